@@ -1,0 +1,72 @@
+//! The `bitmirror` command. Each subcommand has a file; `shared` holds what they have in common.
+
+// Shared building blocks land before their users.
+#![allow(dead_code)]
+
+mod bench;
+mod compare;
+mod decode;
+mod detile;
+mod dump;
+mod gpu;
+mod info;
+mod kernel;
+mod shared;
+mod vectors;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use shared::exit;
+
+/// Bit-exact CPU ports of GPU media kernels, with a fast PyroWave video decoder.
+#[derive(Parser)]
+#[command(
+    version,
+    after_help = "Exit status: 0 success; 1 bad data, a difference or I/O; 2 bad usage."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Decode a PyroWave stream to y4m, raw planes or PNG
+    Decode(decode::Args),
+    /// Describe a PyroWave stream: size, colour, rate and damage
+    Info(info::Args),
+    /// Time this machine's decoding of a stream, one frame at a time
+    Bench(bench::Args),
+    /// Hold another decoder's output against the reference, and explain the difference
+    Compare(compare::Args),
+    /// Write every stage of one frame as .npy files
+    Dump(dump::Args),
+    /// Write a conformance kit for ports
+    Vectors(vectors::Args),
+    /// Turn a swizzled AMD GFX10 surface into a linear one
+    Detile(detile::Args),
+    /// Turn a linear surface into a swizzled AMD GFX10 one
+    Tile(detile::Args),
+    /// Run one per-element kernel over raw little-endian f32
+    Kernel(kernel::Args),
+    /// Check or time the MSL kernels on a device
+    Gpu(gpu::Args),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Decode(args) => decode::run(args),
+        Command::Info(args) => info::run(args),
+        Command::Bench(args) => bench::run(args),
+        Command::Compare(args) => compare::run(args),
+        Command::Dump(args) => dump::run(args),
+        Command::Vectors(args) => vectors::run(args),
+        Command::Detile(args) => detile::detile(args),
+        Command::Tile(args) => detile::tile(args),
+        Command::Kernel(args) => kernel::run(args),
+        Command::Gpu(args) => gpu::run(args),
+    };
+    outcome.unwrap_or_else(|error| exit::report(&error))
+}

@@ -1,0 +1,1 @@
+//! The y4m format.

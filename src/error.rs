@@ -1,0 +1,103 @@
+//! The library's one error type.
+
+use std::{fmt, io};
+
+/// The result of every fallible call in this crate.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Whose fault an [`Error`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The caller's: a buffer, size or option that does not fit.
+    InvalidArgument,
+    /// The data's: it breaks the rules of its format.
+    Malformed,
+    /// The request is valid, but past a stated limit.
+    Limit,
+    /// This machine lacks the backend, device or compiler that was asked for.
+    Unsupported,
+    /// Reading, writing or driving a device failed.
+    Io,
+}
+
+/// A cause and, where known, a place. It prints as `frame N, byte M: cause`.
+#[derive(Debug)]
+pub struct Error(Box<Details>);
+
+#[derive(Debug)]
+struct Details {
+    kind: ErrorKind,
+    cause: String,
+    frame: Option<u64>,
+    byte: Option<u64>,
+}
+
+impl Error {
+    #[cold]
+    pub(crate) fn new(kind: ErrorKind, cause: impl Into<String>) -> Self {
+        Self(Box::new(Details { kind, cause: cause.into(), frame: None, byte: None }))
+    }
+
+    pub(crate) fn argument(cause: impl Into<String>) -> Self {
+        Self::new(ErrorKind::InvalidArgument, cause)
+    }
+
+    pub(crate) fn malformed(cause: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Malformed, cause)
+    }
+
+    pub(crate) fn limit(cause: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Limit, cause)
+    }
+
+    pub(crate) fn unsupported(cause: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Unsupported, cause)
+    }
+
+    /// Adds `offset` to the place, so that each layer can say where its slice began.
+    pub(crate) fn offset_by(mut self, offset: u64) -> Self {
+        self.0.byte = Some(self.0.byte.unwrap_or(0) + offset);
+        self
+    }
+
+    pub(crate) fn in_frame(mut self, frame: u64) -> Self {
+        self.0.frame = Some(frame);
+        self
+    }
+
+    /// Whose fault it is.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// The frame of the stream in which it happened, counted from 0.
+    pub fn frame(&self) -> Option<u64> {
+        self.0.frame
+    }
+
+    /// The offset of the bad data in the stream or slice that the caller supplied.
+    pub fn byte(&self) -> Option<u64> {
+        self.0.byte
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.0.frame, self.0.byte) {
+            (Some(frame), Some(byte)) => write!(f, "frame {frame}, byte {byte}: ")?,
+            (Some(frame), None) => write!(f, "frame {frame}: ")?,
+            (None, Some(byte)) => write!(f, "byte {byte}: ")?,
+            (None, None) => {}
+        }
+        f.write_str(&self.0.cause)
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl From<io::Error> for Error {
+    fn from(error: io::Error) -> Self {
+        Self::new(ErrorKind::Io, error.to_string())
+    }
+}
