@@ -2,8 +2,10 @@
 
 use std::fmt;
 
+use rayon::prelude::*;
+
 use crate::simd::Isa;
-use crate::{Arithmetic, Error, Result};
+use crate::{Arithmetic, Error, PlaneMut, Result};
 
 /// An implementation of the kernels. All of them give the same bits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -145,6 +147,21 @@ impl Execution {
         match self.threading {
             Threading::Rayon => rayon::current_num_threads(),
             Threading::Single => 1,
+        }
+    }
+
+    /// Cuts `plane` into pieces of `rows` rows and hands each to `work` with its index.
+    pub(crate) fn for_each_stripe<'a, T: Send>(
+        self,
+        mut plane: PlaneMut<'a, T>,
+        rows: usize,
+        work: impl Fn(usize, PlaneMut<'a, T>) + Sync,
+    ) {
+        let stripes = (0..plane.height().div_ceil(rows)).map(|i| (i, plane.take_rows(rows)));
+        if self.threads() > 1 {
+            stripes.par_bridge().for_each(|(index, stripe)| work(index, stripe));
+        } else {
+            stripes.for_each(|(index, stripe)| work(index, stripe));
         }
     }
 }

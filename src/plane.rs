@@ -46,6 +46,13 @@ impl<T> Clone for Plane<'_, T> {
 
 impl<T> Copy for Plane<'_, T> {}
 
+impl<T> Default for PlaneMut<'_, T> {
+    /// A plane without rows.
+    fn default() -> Self {
+        Self { data: &mut [], width: 0, height: 0, stride: 0 }
+    }
+}
+
 impl<'a, T> Plane<'a, T> {
     /// Views `data`. The last row needs no padding.
     ///

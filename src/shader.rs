@@ -2,9 +2,14 @@
 
 mod address;
 mod arithmetic;
+mod simdgroup;
+pub(crate) mod texture;
+mod threadgroup;
 
-#[allow(unused_imports)]
 pub use address::AddressMode;
 pub use arithmetic::{Arithmetic, Contraction, HalfStore, Subnormals, UnormStore};
 #[allow(unused_imports)]
 pub(crate) use arithmetic::{canonical, fma, same_bits};
+pub(crate) use simdgroup::{SIMD_WIDTH, Simdgroup};
+pub use texture::Coefficient;
+pub(crate) use threadgroup::Threadgroup;
