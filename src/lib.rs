@@ -7,16 +7,20 @@
 #![allow(dead_code)]
 
 pub mod convert;
+pub mod dequant;
 pub mod detile;
+pub mod idwt;
 pub mod mct;
 pub mod oracle;
 pub mod present;
+pub mod pyrowave;
 pub mod sample;
 
 #[cfg(feature = "gpu")]
 #[path = "../gpu/mod.rs"]
 pub mod gpu;
 
+mod cases;
 mod error;
 mod execution;
 mod plane;
@@ -27,4 +31,4 @@ pub use error::{Error, ErrorKind, Result};
 pub use execution::{Backend, Execution, Threading};
 pub use half::f16;
 pub use plane::{Plane, PlaneMut};
-pub use shader::{Arithmetic, Contraction, HalfStore, Subnormals, UnormStore};
+pub use shader::{Arithmetic, Coefficient, Contraction, HalfStore, Subnormals, UnormStore};

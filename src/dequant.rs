@@ -1,0 +1,82 @@
+//! `wavelet_dequant`: from PyroWave's coded blocks to one band of wavelet coefficients.
+//!
+//! The kernel is Hans-Kristian Arntzen's, from PyroWave, as punktfunk ported it to Metal.
+//! `docs/format.md` describes a block.
+//!
+//! The kernel has no multiply that feeds an inexact add, and no subnormal, so of the
+//! [`Arithmetic`](crate::Arithmetic) choices only the rounding of an f16 store changes its result.
+
+mod block;
+pub(crate) mod reference;
+
+pub(crate) use block::check;
+
+use crate::execution::Engine;
+use crate::shader::SIMD_WIDTH;
+use crate::{Coefficient, Error, Execution, PlaneMut, Result};
+
+/// The offset of a block that was not sent, whose coefficients are all zero.
+pub const ABSENT: u32 = u32::MAX;
+
+/// The side of a block, in coefficients.
+pub(crate) const BLOCK: usize = 32;
+
+/// Decodes a band, whose size is that of `output`.
+///
+/// `offsets` has an entry for each 32x32 block, row by row: where its record begins in `payload`,
+/// counted in 4-byte words, or [`ABSENT`]. What blocks hold beyond the band's edge is discarded.
+///
+/// ```
+/// use bitmirror::{Execution, PlaneMut, dequant};
+///
+/// // One cell, whose first group has one plane; quantiser and scale are 1; a negative sign.
+/// let block = [1, 0, 4, 0, 32, 0, 0, 0, 1, 0, 0x60, 0b1, 0b1, 0, 0, 0];
+/// let mut band = [0f32; 16];
+/// dequant::band(&[0], &block, PlaneMut::packed(&mut band, 4, 4)?, Execution::default())?;
+/// assert_eq!(band[..2], [-1.5, 0.0]);
+/// # Ok::<(), bitmirror::Error>(())
+/// ```
+///
+/// # Errors
+/// `offsets` has the wrong length, or a block is malformed. `output` is then untouched.
+pub fn band<T: Coefficient>(
+    offsets: &[u32],
+    payload: &[u8],
+    output: PlaneMut<'_, T>,
+    execution: Execution,
+) -> Result<()> {
+    let engine = execution.engine()?;
+    let (width, height) = (output.width(), output.height());
+    let blocks = width.div_ceil(BLOCK) * height.div_ceil(BLOCK);
+    if offsets.len() != blocks {
+        return Err(Error::argument(format!(
+            "a {width}x{height} band has {blocks} blocks, but there are {} offsets",
+            offsets.len()
+        )));
+    }
+    for &offset in offsets.iter().filter(|&&offset| offset != ABSENT) {
+        check(engine, payload, offset)?;
+    }
+    if blocks == 0 {
+        return Ok(());
+    }
+    match engine {
+        Engine::Reference(_) | Engine::Fast(_) => {
+            reference::dispatch(offsets, payload, output, SIMD_WIDTH, execution);
+        }
+    }
+    Ok(())
+}
+
+/// A block's step size: a float with three bits of mantissa, whose exponent counts down from 4.
+#[inline(always)]
+fn quantiser(code: u8) -> f32 {
+    let (exponent, mantissa) = (u32::from(code >> 3), u32::from(code & 7));
+    f32::from_bits((127 + 4 - exponent) << 23 | mantissa << 20)
+}
+
+/// The factor on the step size that the top half of a cell's scale byte asks for.
+#[inline(always)]
+fn cell_scale(scale_byte: u8) -> f32 {
+    f32::from(scale_byte >> 4) / 8.0 + 0.25
+}

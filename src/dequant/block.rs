@@ -1,0 +1,106 @@
+//! The parts of a block record, and the proof that they lie inside it.
+
+use crate::execution::Engine;
+use crate::{Error, Result};
+
+/// A block record, cut into its parts.
+pub(super) struct Block<'a> {
+    /// Bit `4 * row + column` is set for each 8x8 cell that is coded.
+    pub(super) ballot: u16,
+    pub(super) quant_code: u8,
+    pub(super) control_words: &'a [[u8; 2]],
+    pub(super) scale_bytes: &'a [u8],
+    /// The planes and signs, and then the rest of the payload, which vector loads may run into.
+    pub(super) body: &'a [u8],
+    /// How much of `body` belongs to this block.
+    pub(super) body_len: usize,
+}
+
+impl<'a> Block<'a> {
+    /// Finds the block that begins `offset` words into `payload`.
+    #[inline(always)]
+    pub(super) fn at(payload: &'a [u8], offset: u32) -> Result<Self, &'static str> {
+        const PAST_PAYLOAD: &str = "a block ends past the payload";
+        let record = payload.get((offset as usize).saturating_mul(4)..).ok_or(PAST_PAYLOAD)?;
+        let (header, rest) = record.split_first_chunk::<8>().ok_or(PAST_PAYLOAD)?;
+        let ballot = u16::from_le_bytes([header[0], header[1]]);
+        let len = 4 * usize::from(u16::from_le_bytes([header[2], header[3]]) & 0xfff);
+        if len > record.len() {
+            return Err(PAST_PAYLOAD);
+        }
+        let cells = ballot.count_ones() as usize;
+        let body_len =
+            len.checked_sub(8 + 3 * cells).ok_or("a block's tables end past its length")?;
+        let (control_words, rest) = rest.split_at(2 * cells);
+        let (scale_bytes, body) = rest.split_at(cells);
+        let control_words = control_words.as_chunks().0;
+        Ok(Self { ballot, quant_code: header[4], control_words, scale_bytes, body, body_len })
+    }
+
+    #[inline(always)]
+    pub(super) fn cells(&self) -> impl Iterator<Item = Cell> {
+        let tables = self.control_words.iter().zip(self.scale_bytes);
+        tables.map(|(&word, &scale_byte)| Cell { control: u16::from_le_bytes(word), scale_byte })
+    }
+
+    /// Where the signs begin in `body`.
+    #[inline(always)]
+    pub(super) fn planes_len(&self) -> usize {
+        self.cells().map(Cell::planes_len).sum()
+    }
+
+    fn count_signs(&self) -> usize {
+        let mut planes = self.body.iter();
+        let mut signs = 0;
+        for cell in self.cells() {
+            for group in 0..8 {
+                let non_zero = planes.by_ref().take(cell.planes(group)).fold(0, |any, p| any | p);
+                signs += if cell.control == 0 { 0 } else { non_zero.count_ones() as usize };
+            }
+        }
+        signs
+    }
+}
+
+/// What the tables say of one 8x8 cell.
+#[derive(Clone, Copy)]
+pub(super) struct Cell {
+    pub(super) control: u16,
+    pub(super) scale_byte: u8,
+}
+
+impl Cell {
+    /// The planes that every group has.
+    #[inline(always)]
+    pub(super) fn base_planes(self) -> usize {
+        usize::from(self.scale_byte & 15)
+    }
+
+    #[inline(always)]
+    pub(super) fn planes(self, group: usize) -> usize {
+        self.base_planes() + usize::from(self.control >> (2 * group) & 3)
+    }
+
+    #[inline(always)]
+    pub(super) fn planes_len(self) -> usize {
+        let extra = self.control.count_ones() + (self.control & 0xaaaa).count_ones();
+        8 * self.base_planes() + extra as usize
+    }
+}
+
+/// Checks that the tables, planes and signs of the block at word `offset` end inside it.
+pub(crate) fn check(_engine: Engine, payload: &[u8], offset: u32) -> Result<()> {
+    let malformed = |cause: String| Error::malformed(cause).offset_by(4 * u64::from(offset));
+    let block = Block::at(payload, offset).map_err(|cause| malformed(cause.into()))?;
+    let (planes, room) = (block.planes_len(), block.body_len);
+    if planes > room {
+        return Err(malformed(format!(
+            "a block has {planes} bytes of planes, but room for {room}"
+        )));
+    }
+    let (signs, room) = (block.count_signs(), 8 * (room - planes));
+    if signs > room {
+        return Err(malformed(format!("a block has {signs} signs, but room for {room}")));
+    }
+    Ok(())
+}

@@ -1,0 +1,138 @@
+//! What the samples mean, and the weights that turn them into R'G'B'.
+
+/// The chromaticities of red, green and blue.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Primaries {
+    /// Those of BT.709 and sRGB.
+    #[default]
+    Bt709,
+    /// Those of BT.2020.
+    Bt2020,
+}
+
+/// The curve between light and signal.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Transfer {
+    /// Standard dynamic range.
+    #[default]
+    Sdr,
+    /// SMPTE ST 2084.
+    Pq,
+}
+
+/// The weights of R', G' and B' in Y'.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Matrix {
+    /// Those of BT.709.
+    #[default]
+    Bt709,
+    /// Those of BT.2020, without constant luminance.
+    Bt2020,
+}
+
+/// Which codes are black and white.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Range {
+    /// The lowest and the highest.
+    #[default]
+    Full,
+    /// 16 and 235, in 8 bits.
+    Limited,
+}
+
+/// Where a 4:2:0 chroma sample lies among its 2x2 pixels. It is always between their rows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Siting {
+    /// Between the columns, as in JPEG.
+    #[default]
+    Centre,
+    /// On the left column, as in MPEG-2.
+    Left,
+}
+
+/// The colour description of a frame. Only the RGB pixel formats depend on it.
+///
+/// PyroWave's own encoder always sends the default, whatever the video is, so prefer what a
+/// container or the application's protocol says.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Colour {
+    /// The primaries.
+    pub primaries: Primaries,
+    /// The transfer curve.
+    pub transfer: Transfer,
+    /// The Y'CbCr matrix.
+    pub matrix: Matrix,
+    /// The range of the codes.
+    pub range: Range,
+    /// The place of 4:2:0 chroma samples.
+    pub siting: Siting,
+}
+
+/// The constants that turn samples in -0.5..=0.5, before the DC shift, into RGB codes:
+///
+/// ```text
+/// y = (Y + luma_offset) * luma_gain        R = y + cr_to_red * cr
+/// cb = Cb + chroma_offset                  G = y + (cb_to_green * cb + cr_to_green * cr)
+/// cr = Cr + chroma_offset                  B = y + cb_to_blue * cb
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub(super) struct RgbWeights {
+    pub(super) luma_offset: f32,
+    pub(super) luma_gain: f32,
+    pub(super) chroma_offset: f32,
+    pub(super) cr_to_red: f32,
+    pub(super) cb_to_green: f32,
+    pub(super) cr_to_green: f32,
+    pub(super) cb_to_blue: f32,
+    /// The code of white.
+    pub(super) white: f32,
+    /// The share of the farther chroma sample in an even pixel and in an odd one.
+    pub(super) far_share: [f32; 2],
+}
+
+impl RgbWeights {
+    /// For 8-bit RGB, from samples whose black, white and grey are those of 8-bit video.
+    pub(super) fn for_bytes(colour: Colour) -> Self {
+        Self::new(colour, 8, 255.0)
+    }
+
+    /// For 16-bit PQ codes, from samples whose black, white and grey are those of 10-bit video.
+    pub(super) fn for_pq(colour: Colour) -> Self {
+        Self::new(colour, 10, 65535.0)
+    }
+
+    fn new(colour: Colour, depth: u32, white: f64) -> Self {
+        let (red, blue) = match colour.matrix {
+            Matrix::Bt709 => (0.2126, 0.0722),
+            Matrix::Bt2020 => (0.2627, 0.0593),
+        };
+        let green = 1.0 - red - blue;
+        let byte_step = f64::from(1 << (depth - 8)) / f64::from((1 << depth) - 1);
+        let (black, luma_span, chroma_span) = match colour.range {
+            Range::Full => (0.0, 1.0, 1.0),
+            Range::Limited => (16.0 * byte_step, 219.0 * byte_step, 224.0 * byte_step),
+        };
+        let cr_to_red = 2.0 * (1.0 - red) * white / chroma_span;
+        let cb_to_blue = 2.0 * (1.0 - blue) * white / chroma_span;
+        Self {
+            luma_offset: (0.5 - black) as f32,
+            luma_gain: (white / luma_span) as f32,
+            chroma_offset: (0.5 - 128.0 * byte_step) as f32,
+            cr_to_red: cr_to_red as f32,
+            cb_to_green: (-cb_to_blue * blue / green) as f32,
+            cr_to_green: (-cr_to_red * red / green) as f32,
+            cb_to_blue: cb_to_blue as f32,
+            white: white as f32,
+            far_share: match colour.siting {
+                Siting::Centre => [0.25, 0.25],
+                Siting::Left => [0.0, 0.5],
+            },
+        }
+    }
+}

@@ -1,0 +1,108 @@
+//! From a frame to pixels.
+
+use super::frame::Parser;
+use super::{BlockCounts, Frame, Picture, PixelFormat, Primaries, Transfer, reference};
+use crate::execution::Engine;
+use crate::{Error, Execution, Result};
+
+/// How frames are read and decoded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Options {
+    /// The backend, arithmetic and threads.
+    pub execution: Execution,
+    /// Frames of more pixels are refused before anything is allocated. The default is 8192².
+    pub max_pixels: u64,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { execution: Execution::default(), max_pixels: 8192 * 8192 }
+    }
+}
+
+impl Options {
+    /// The same, with another backend, arithmetic or threading.
+    #[must_use]
+    pub fn with_execution(self, execution: Execution) -> Self {
+        Self { execution, ..self }
+    }
+
+    /// The same, with another limit.
+    #[must_use]
+    pub fn with_max_pixels(self, max_pixels: u64) -> Self {
+        Self { max_pixels, ..self }
+    }
+}
+
+/// Decodes frames into the caller's memory.
+///
+/// Frames do not depend on each other, and may differ in size. A decoder only keeps its working
+/// memory from one to the next.
+#[derive(Debug)]
+pub struct Decoder {
+    parser: Parser,
+    synthesis: Synthesis,
+}
+
+impl Decoder {
+    /// Makes a decoder. Memory is allocated by the first frame.
+    ///
+    /// # Errors
+    /// The options ask for a backend that cannot run: see [`Execution::resolved_backend`].
+    pub fn new(options: Options) -> Result<Self> {
+        let Options { execution, .. } = options;
+        let synthesis = Synthesis { execution, engine: execution.engine()? };
+        Ok(Self { parser: Parser::new(options), synthesis })
+    }
+
+    /// Decodes one whole frame: its records, back to back in any order. Counters are ignored.
+    ///
+    /// [`FrameHeader::peek`](super::FrameHeader::peek) tells the shape that `picture` must have.
+    ///
+    /// # Errors
+    /// The frame is malformed or over the limit, or `picture` does not fit it. `picture` is then
+    /// untouched.
+    pub fn decode(&mut self, frame: &[u8], picture: Picture<'_>) -> Result<BlockCounts> {
+        let frame = self.parser.parse(frame)?;
+        self.synthesis.run(&frame, picture)?;
+        Ok(frame.counts)
+    }
+
+    /// Decodes a frame that was read from a stream or assembled from packets.
+    ///
+    /// # Errors
+    /// `picture` does not fit the frame.
+    pub fn decode_frame(&mut self, frame: &Frame<'_>, picture: Picture<'_>) -> Result<()> {
+        self.synthesis.run(frame, picture)
+    }
+}
+
+/// The half of a decoder that can run while a frame borrows the other.
+#[derive(Debug)]
+struct Synthesis {
+    execution: Execution,
+    engine: Engine,
+}
+
+impl Synthesis {
+    fn run(&mut self, frame: &Frame<'_>, picture: Picture<'_>) -> Result<()> {
+        if picture.shape != frame.header.shape {
+            return Err(Error::argument(format!(
+                "the frame is {}, but the picture is {}",
+                frame.header.shape, picture.shape
+            )));
+        }
+        let colour = picture.colour.unwrap_or(frame.header.colour);
+        if picture.format == PixelFormat::ScRgb
+            && (colour.primaries, colour.transfer) != (Primaries::Bt2020, Transfer::Pq)
+        {
+            return Err(Error::argument("scrgb needs BT.2020 primaries and the PQ transfer"));
+        }
+        match self.engine {
+            Engine::Reference(_) | Engine::Fast(_) => {
+                reference::decode(frame, picture, colour, self.execution)
+            }
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! The definition of each pixel format, one sample at a time.
+
+use super::Image;
+use crate::pyrowave::colour::RgbWeights;
+use crate::pyrowave::{Colour, Picture, PixelFormat};
+use crate::shader::canonical;
+use crate::{Execution, PlaneMut, Result};
+
+pub(super) fn store(
+    planes: &[Image; 3],
+    picture: Picture<'_>,
+    colour: Colour,
+    execution: Execution,
+) -> Result<()> {
+    let sample = |component: usize, x: usize, y: usize| {
+        planes[component].samples[y * planes[component].width + x]
+    };
+    let code =
+        |component, x, y, bits| execution.arithmetic.store_unorm(sample(component, x, y), bits);
+    // In a plane of Cb, Cr pairs, where `x` counts samples.
+    let paired = |plane, x: usize, y, bits| match plane {
+        0 => code(0, x, y, bits),
+        _ => code(1 + x % 2, x / 2, y, bits),
+    };
+    let bytes = RgbWeights::for_bytes(colour);
+    for (index, plane) in picture.planes.into_iter().enumerate() {
+        match picture.format {
+            PixelFormat::Yuv8 => fill(plane, |x, y| [code(index, x, y, 8) as u8]),
+            PixelFormat::Yuv10 => fill(plane, |x, y| code(index, x, y, 10).to_le_bytes()),
+            PixelFormat::Yuv16 => fill(plane, |x, y| code(index, x, y, 16).to_le_bytes()),
+            PixelFormat::YuvF32 => fill(plane, |x, y| canonical(sample(index, x, y)).to_le_bytes()),
+            PixelFormat::Nv12 => fill(plane, |x, y| [paired(index, x, y, 8) as u8]),
+            PixelFormat::P010 => fill(plane, |x, y| (paired(index, x, y, 10) << 6).to_le_bytes()),
+            PixelFormat::Rgba => fill(plane, |x, y| {
+                let [r, g, b] = rgb(planes, x, y, &bytes);
+                [r as u8, g as u8, b as u8, u8::MAX]
+            }),
+            PixelFormat::Bgra => fill(plane, |x, y| {
+                let [r, g, b] = rgb(planes, x, y, &bytes);
+                [b as u8, g as u8, r as u8, u8::MAX]
+            }),
+            PixelFormat::ScRgb => return Err(crate::Error::unsupported("scrgb is not built yet")),
+        }
+    }
+    Ok(())
+}
+
+fn fill<const BYTES: usize>(
+    mut plane: PlaneMut<'_, u8>,
+    element: impl Fn(usize, usize) -> [u8; BYTES],
+) {
+    for y in 0..plane.height() {
+        for (x, bytes) in plane.row_mut(y).as_chunks_mut().0.iter_mut().enumerate() {
+            *bytes = element(x, y);
+        }
+    }
+}
+
+/// The R'G'B' codes of a pixel. This is our own step, so no `Arithmetic` applies.
+fn rgb([luma, cb, cr]: &[Image; 3], x: usize, y: usize, weights: &RgbWeights) -> [u16; 3] {
+    let centred = |plane: &Image, x: usize, y: usize| {
+        let sample = plane.samples[y * plane.width + x];
+        (if sample > 0.0 { sample.min(1.0) } else { 0.0 }) - 0.5
+    };
+    let mix = |near: f32, far: f32, far_share: f32| near + (far - near) * far_share;
+    let far = |pixel: usize, samples: usize| match pixel % 2 {
+        0 => (pixel / 2).saturating_sub(1),
+        _ => (pixel / 2 + 1).min(samples - 1),
+    };
+    let [cb, cr] = [cb, cr].map(|plane| {
+        let at = |x, y| centred(plane, x, y) + weights.chroma_offset;
+        if plane.width == luma.width {
+            return at(x, y);
+        }
+        let in_row = |y| mix(at(x / 2, y), at(far(x, plane.width), y), weights.far_share[x % 2]);
+        mix(in_row(y / 2), in_row(far(y, plane.height)), 0.25)
+    });
+    let luma = (centred(luma, x, y) + weights.luma_offset) * weights.luma_gain;
+    let differences = [
+        weights.cr_to_red * cr,
+        weights.cb_to_green * cb + weights.cr_to_green * cr,
+        weights.cb_to_blue * cb,
+    ];
+    differences.map(|d| (luma + d).clamp(0.0, weights.white).round_ties_even() as u16)
+}
