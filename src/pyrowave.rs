@@ -1,17 +1,83 @@
 //! Decoding PyroWave video.
+//!
+//! PyroWave is Hans-Kristian Arntzen's intra-only wavelet codec for game streaming. A frame is a
+//! header and a set of independent blocks, so it can be decoded whatever subset of them arrives.
+//!
+//! A [`Decoder`] writes into a [`Picture`], which is a view of the caller's memory. What comes
+//! before it depends on what you have:
+//!
+//! | You have | Use |
+//! |---|---|
+//! | A whole frame in memory | [`Decoder::decode`] |
+//! | A file or a pipe | [`Reader`], then [`Decoder::decode_frame`] |
+//! | Packets from a network | [`Assembler`], then [`Decoder::decode_frame`] |
+//! | A frame from a punktfunk or Moonlight host | [`Deframer`], then as a whole frame or a packet |
+//!
+//! # A file
+//!
+//! ```
+//! use bitmirror::pyrowave::{Decoder, Options, Picture, PixelFormat, Reader};
+//!
+//! let file = std::fs::File::open("samples/photo-1080p.pwv1")?;
+//! let mut reader = Reader::new(file, Options::default())?;
+//! let mut decoder = Decoder::new(Options::default())?;
+//! let mut pixels = Vec::new();
+//! while let Some(frame) = reader.next_frame()? {
+//!     let shape = frame.header().shape;
+//!     pixels.resize(PixelFormat::Yuv8.packed_len(shape), 0);
+//!     decoder.decode_frame(&frame, Picture::packed(PixelFormat::Yuv8, shape, &mut pixels)?)?;
+//! }
+//! assert_eq!(pixels.len(), 1920 * 1080 * 3 / 2);
+//! # Ok::<(), bitmirror::Error>(())
+//! ```
+//!
+//! # A whole frame, into planes with padded rows
+//!
+//! ```
+//! use bitmirror::pyrowave::{Decoder, FrameHeader, Options, Picture, PixelFormat};
+//!
+//! // A frame of 320x180 without blocks, which is mid-grey.
+//! let frame = [0x3f, 0xc1, 0x2c, 0x80, 0, 0, 0, 0];
+//! let shape = FrameHeader::peek(&frame)?.expect("a header").shape;
+//! let stride = shape.width().next_multiple_of(256);
+//! let mut luma = vec![0; stride * shape.height()];
+//! let mut chroma = vec![0; stride * shape.height() / 2];
+//!
+//! let planes = [(&mut luma[..], stride), (&mut chroma[..], stride)];
+//! let picture = Picture::strided(PixelFormat::Nv12, shape, planes)?;
+//! let counts = Decoder::new(Options::default())?.decode(&frame, picture)?;
+//! assert_eq!((counts.missing(), luma[0]), (0, 128));
+//! # Ok::<(), bitmirror::Error>(())
+//! ```
+//!
+//! `docs/decoding.md` covers loss, errors and limits, and `docs/format.md` the bitstream.
 
+mod assembler;
 mod colour;
+mod container;
 mod decoder;
 mod fast;
 pub(crate) mod frame;
+mod framing;
+mod input;
 pub(crate) mod layout;
+mod loss;
 mod picture;
+mod reader;
 pub(crate) mod record;
 pub(crate) mod reference;
+mod resend;
+mod sequence;
+mod store;
 
+pub use assembler::Assembler;
 pub use colour::{Colour, Matrix, Primaries, Range, Siting, Transfer};
+pub use container::{Container, StreamInfo};
 pub use decoder::{Decoder, Options};
 pub use frame::{BlockCounts, Frame};
+pub use framing::{Deframer, Framing};
 pub use layout::{Chroma, Shape};
+pub use loss::{LossPolicy, Progress, Totals};
 pub use picture::{Picture, PixelFormat};
+pub use reader::Reader;
 pub use record::FrameHeader;

@@ -1,8 +1,110 @@
 //! `bitmirror bench`.
 
-#[derive(clap::Args)]
-pub struct Args {}
+use std::process::ExitCode;
+use std::time::{Duration, Instant};
 
-pub fn run(_: Args) -> anyhow::Result<std::process::ExitCode> {
-    anyhow::bail!("this command is not built yet")
+use anyhow::{Result, bail};
+use bitmirror::pyrowave::{Decoder, FrameHeader, PixelFormat};
+use bitmirror::{Arithmetic, Threading};
+use serde_json::json;
+
+use crate::shared::colour::ColourArgs;
+use crate::shared::execution::ExecutionArgs;
+use crate::shared::files;
+use crate::shared::pixels::{Pixels, blame_usage};
+use crate::shared::stream::{FormatName, StreamArgs, default_format};
+
+/// How much of a stream is held in memory and decoded over and over.
+const MAX_FRAMES: usize = 120;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    stream: StreamArgs,
+    /// The pixel format [default: planes at the container's depth, else yuv8]
+    #[arg(long, value_enum)]
+    format: Option<FormatName>,
+    /// How long to measure
+    #[arg(long, value_name = "S", default_value = "2", value_parser = parse_seconds)]
+    seconds: Duration,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    execution: ExecutionArgs,
+    #[command(flatten)]
+    colour: ColourArgs,
+}
+
+fn parse_seconds(text: &str) -> Result<Duration> {
+    Ok(Duration::try_from_secs_f64(text.parse()?)?)
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let execution = args.execution.start(Arithmetic::SPEC)?;
+    let mut reader = args.stream.open(execution)?;
+    let format = args.format.map_or(default_format(&reader.info()), PixelFormat::from);
+    let mut frames: Vec<(FrameHeader, Vec<u8>)> = Vec::new();
+    while frames.len() < MAX_FRAMES
+        && let Some(frame) = reader.next_frame().map_err(|error| args.stream.fault(error))?
+    {
+        let mut bytes = frame.header().to_bytes().to_vec();
+        frame.blocks().for_each(|block| bytes.extend(block));
+        frames.push((frame.header(), bytes));
+    }
+    let Some(shape) = frames.first().map(|(header, _)| header.shape) else {
+        bail!("{} has no frames", files::input_name(&args.stream.input));
+    };
+
+    let mut decoder = Decoder::new(args.stream.options(execution))?;
+    let mut pixels = Pixels::new(format);
+    let mut time = |(header, bytes): &(FrameHeader, Vec<u8>)| -> Result<Duration> {
+        let picture = pixels.picture(header.shape, args.colour.apply(header.colour));
+        let picture = picture.map_err(blame_usage)?;
+        let start = Instant::now();
+        decoder.decode(bytes, picture)?;
+        Ok(start.elapsed())
+    };
+    // The first frame allocates the working memory, and is not counted.
+    time(&frames[0])?;
+    let (start, mut times) = (Instant::now(), Vec::new());
+    while times.is_empty() || start.elapsed() < args.seconds {
+        times.push(time(&frames[times.len() % frames.len()])?);
+    }
+
+    times.sort_unstable();
+    let percentile = |percent: usize| {
+        times[(times.len() * percent).div_ceil(100).max(1) - 1].as_nanos() as f64 / 1e6
+    };
+    let [min, median, p99] = [0, 50, 99].map(percentile);
+    let backend = execution.resolved_backend()?;
+    let threads = match execution.threading {
+        Threading::Single => 1,
+        _ => rayon::current_num_threads(),
+    };
+    let report = if args.json {
+        let report = json!({
+            "backend": backend.to_string(),
+            "threads": threads,
+            "format": format.to_string(),
+            "width": shape.width(),
+            "height": shape.height(),
+            "chroma": shape.chroma().to_string(),
+            "frames": times.len(),
+            "min_ms": min,
+            "median_ms": median,
+            "p99_ms": p99,
+        });
+        format!("{report:#}")
+    } else {
+        format!(
+            "stream   {shape} as {format}\nbackend  {backend}\nthreads  {threads}\n\
+             frames   {}\nmin      {min:.3} ms\nmedian   {median:.3} ms ({:.0} frames/s)\n\
+             p99      {p99:.3} ms",
+            times.len(),
+            1e3 / median
+        )
+    };
+    files::print(report)?;
+    Ok(ExitCode::SUCCESS)
 }

@@ -1,7 +1,11 @@
 //! What the subcommands have in common.
 
+pub mod colour;
 pub mod execution;
 pub mod exit;
 pub mod files;
+pub mod losses;
+pub mod pixels;
 pub mod png;
+pub mod stream;
 pub mod y4m;

@@ -1,0 +1,53 @@
+//! The account of a stream's blocks.
+
+use bitmirror::pyrowave::BlockCounts;
+
+#[derive(Default)]
+pub struct Losses {
+    pub frames: u64,
+    /// Frames with missing blocks.
+    pub partial_frames: u64,
+    pub announced: u64,
+    pub received: u64,
+    pub missing: u64,
+    /// Blocks beyond the number that their frame announced.
+    pub surplus: u64,
+    pub repeated: u64,
+    pub rejected: u64,
+}
+
+impl Losses {
+    pub fn add(&mut self, counts: BlockCounts) {
+        self.frames += 1;
+        self.partial_frames += u64::from(counts.missing() > 0);
+        self.announced += u64::from(counts.announced);
+        self.received += u64::from(counts.received);
+        self.missing += u64::from(counts.missing());
+        self.surplus += u64::from(counts.received.saturating_sub(counts.announced));
+        self.repeated += u64::from(counts.repeated);
+        self.rejected += u64::from(counts.rejected);
+    }
+
+    /// What deserves a warning, if anything. Repeated blocks do not.
+    pub fn summary(&self) -> Option<String> {
+        let Self { frames, partial_frames, announced, missing, surplus, rejected, .. } = *self;
+        let mut parts = Vec::new();
+        if missing > 0 {
+            parts.push(format!(
+                "{missing} of {announced} blocks missing, in {partial_frames} of {frames} frames"
+            ));
+        }
+        if rejected > 0 {
+            parts.push(format!("{} skipped, out of range or damaged", count(rejected, "block")));
+        }
+        if surplus > 0 {
+            parts.push(format!("{} more than announced", count(surplus, "block")));
+        }
+        (!parts.is_empty()).then(|| parts.join("; "))
+    }
+}
+
+/// Such as "1 frame" and "2 frames".
+pub fn count(number: u64, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
