@@ -1,0 +1,108 @@
+//! The sizes and hashes that AMD's addrlib gives.
+
+use std::collections::HashMap;
+
+use bitmirror::detile::{Dispatch, Surface, SurfaceOptions, Tables, detile};
+
+use crate::common::{data, sha256, table};
+use crate::{executions, noise};
+
+struct Row(HashMap<String, String>);
+
+impl Row {
+    fn all(file: &str) -> impl Iterator<Item = Self> {
+        table(&data("detile").join(file)).into_iter().map(Self)
+    }
+
+    /// The columns that only `mips.tsv` has are 0 in `cases.tsv`.
+    fn get(&self, column: &str) -> u32 {
+        self.0.get(column).map_or(0, |text| text.parse().unwrap())
+    }
+
+    fn surface(&self) -> Surface {
+        let options = SurfaceOptions::default()
+            .with_config(self.0["config"].parse().unwrap())
+            .with_layers(self.get("layers"))
+            .with_levels(self.get("levels").max(1))
+            .with_pipe_bank_xor(self.get("pipe_bank_xor"));
+        let mode = self.0["mode"].parse().unwrap();
+        Surface::new(mode, self.get("bpe"), self.get("width"), self.get("height"), options).unwrap()
+    }
+}
+
+/// The terms, and the block table if there is one.
+fn each_family(dispatch: &Dispatch, mut check: impl FnMut(Tables<'_>)) {
+    check(dispatch.tables());
+    if let Some(table) = dispatch.block_table() {
+        check(Tables::Block(&table));
+    }
+}
+
+#[test]
+fn every_surface_and_level_gives_its_hash() {
+    for row in Row::all("cases.tsv").chain(Row::all("mips.tsv")) {
+        let (surface, level) = (row.surface(), row.get("level"));
+        assert_eq!(surface.tiled_bytes(), row.get("tiled_bytes") as usize, "{:?}", row.0);
+        assert_eq!(surface.slice_bytes(), row.get("slice_bytes") as usize, "{:?}", row.0);
+        let tiled = noise(surface.tiled_bytes());
+        for execution in executions() {
+            let mut linear = vec![0; surface.level(level).unwrap().linear_bytes];
+            surface.detile(&tiled, level, &mut linear, execution).unwrap();
+            assert_eq!(sha256(&linear), row.0["sha256"], "{execution:?} {:?}", row.0);
+        }
+    }
+}
+
+#[test]
+fn every_level_has_its_place() {
+    for row in Row::all("mips.tsv") {
+        let level = row.surface().level(row.get("level")).unwrap();
+        let tail = (row.get("in_tail") == 1).then(|| (row.get("tail_x"), row.get("tail_y")));
+        assert_eq!(level.tail, tail, "{:?}", row.0);
+        assert_eq!(
+            [level.width, level.height, level.offset as u32, level.blocks_per_row],
+            ["level_width", "level_height", "offset", "blocks_per_row"].map(|name| row.get(name)),
+            "{:?}",
+            row.0
+        );
+    }
+}
+
+#[test]
+fn one_dispatch_of_all_layers_is_right_only_where_the_layer_does_not_matter() {
+    for row in Row::all("cases.tsv") {
+        let (surface, layers) = (row.surface(), row.get("layers"));
+        let tiled = noise(surface.tiled_bytes());
+        let dispatch = surface.dispatch(0, 0).unwrap();
+        each_family(&dispatch, |tables| {
+            for execution in executions() {
+                let mut linear = vec![0; surface.level(0).unwrap().linear_bytes];
+                detile(&tiled, tables, &dispatch.parameters, layers, &mut linear, execution)
+                    .unwrap();
+                let right = sha256(&linear) == row.0["sha256"];
+                assert_eq!(right, row.0["layerless"] == "yes", "{execution:?} {:?}", row.0);
+            }
+        });
+    }
+}
+
+#[test]
+fn a_dispatch_for_each_layer_is_always_right() {
+    for row in Row::all("cases.tsv").chain(Row::all("mips.tsv")) {
+        let (surface, level) = (row.surface(), row.get("level"));
+        let tiled = noise(surface.tiled_bytes());
+        let mut linear = vec![0; surface.level(level).unwrap().linear_bytes];
+        let layer_bytes = linear.len() / row.get("layers") as usize;
+        for (layer, linear) in (0..).zip(linear.chunks_mut(layer_bytes)) {
+            let dispatch = surface.dispatch(level, layer).unwrap();
+            let tiled = &tiled[dispatch.offset..];
+            let mut outputs = Vec::new();
+            each_family(&dispatch, |tables| {
+                detile(tiled, tables, &dispatch.parameters, 1, linear, Default::default()).unwrap();
+                outputs.push(linear.to_vec());
+            });
+            assert!(outputs.iter().all(|output| output == linear), "{:?}", row.0);
+        }
+        assert_eq!(sha256(&linear), row.0["sha256"], "{:?}", row.0);
+    }
+}
