@@ -7,6 +7,7 @@
 //! [`Arithmetic`](crate::Arithmetic) choices only the rounding of an f16 store changes its result.
 
 mod block;
+pub(crate) mod fast;
 pub(crate) mod reference;
 
 pub(crate) use block::check;
@@ -61,9 +62,10 @@ pub fn band<T: Coefficient>(
         return Ok(());
     }
     match engine {
-        Engine::Reference(_) | Engine::Fast(_) => {
-            reference::dispatch(offsets, payload, output, SIMD_WIDTH, execution);
+        Engine::Reference(_) => {
+            reference::dispatch(offsets, payload, output, SIMD_WIDTH, execution)
         }
+        Engine::Fast(isa) => fast::band(isa, offsets, payload, output, execution),
     }
     Ok(())
 }

@@ -13,6 +13,7 @@
 //! Under [`Contraction::Fused`](crate::Contraction::Fused), each `x -= c * (left + right)` is
 //! `fma(-c, left + right, x)`; the two scalings stay multiplies of their own.
 
+pub(crate) mod fast;
 pub(crate) mod reference;
 
 use std::ops::RangeInclusive;
@@ -82,9 +83,8 @@ pub fn level<T: Coefficient>(
         )));
     }
     match engine {
-        Engine::Reference(_) | Engine::Fast(_) => {
-            reference::dispatch(bands, shift, output, execution)
-        }
+        Engine::Reference(_) => reference::dispatch(bands, shift, output, execution),
+        Engine::Fast(isa) => fast::level(isa, bands, shift, output, execution),
     }
     Ok(())
 }

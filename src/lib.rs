@@ -21,6 +21,8 @@ pub mod sample;
 pub mod gpu;
 
 mod cases;
+#[cfg(test)]
+mod equivalence;
 mod error;
 mod execution;
 mod plane;

@@ -10,19 +10,65 @@
 
 #![allow(unsafe_code)]
 
+#[cfg(target_endian = "big")]
+compile_error!("bitmirror needs a little-endian target");
+
+mod bytes;
+mod edges;
+mod halves;
 mod lanes;
 mod moves;
 mod texels;
 
-#[allow(unused_imports)]
+pub(crate) use bytes::{Bytes, NO_BYTE};
+pub(crate) use edges::{store_clipped, window};
+pub(crate) use halves::Halves;
 pub(crate) use lanes::{LANES, Lanes};
 pub(crate) use moves::Moves;
 pub(crate) use texels::Texels;
 
 /// A token that proves the CPU has a backend's instructions, and carries its operations.
-pub(crate) trait Simd: Lanes + Moves + Texels {}
+pub(crate) trait Simd: Lanes + Bytes + Halves + Moves + Texels {
+    /// Runs `kernel` in a function of its own, compiled with this backend's instructions.
+    #[inline(never)]
+    fn outlined<K: Kernel>(self, kernel: K) -> K::Output {
+        kernel.run(self)
+    }
 
-impl<S: Lanes + Moves + Texels> Simd for S {}
+    /// Runs `body`, which must be marked `#[inline(always)]`, in a function of its own with this
+    /// backend's instructions. Code that holds a token enters its hot loops this way.
+    #[inline(always)]
+    fn vectorised<R>(self, body: impl FnOnce() -> R) -> R {
+        struct Call<F>(F);
+
+        impl<R, F: FnOnce() -> R> Kernel for Call<F> {
+            type Output = R;
+
+            #[inline(always)]
+            fn run<S: Simd>(self, _: S) -> R {
+                self.0()
+            }
+        }
+        self.outlined(Call(body))
+    }
+}
+
+impl Simd for Wide<false> {}
+#[cfg(target_arch = "aarch64")]
+impl Simd for Wide<true> {}
+
+#[cfg(target_arch = "x86_64")]
+impl Simd for Avx2 {
+    #[inline(always)]
+    fn outlined<K: Kernel>(self, kernel: K) -> K::Output {
+        #[inline(never)]
+        #[target_feature(enable = "avx2,f16c,bmi1,bmi2,popcnt")]
+        fn with_avx2<K: Kernel>(simd: Avx2, kernel: K) -> K::Output {
+            kernel.run(simd)
+        }
+        avx2!(with_avx2(self, kernel))
+    }
+}
 
 /// A computation to compile once for each backend. `run` must be `#[inline(always)]`.
 pub(crate) trait Kernel {

@@ -1,5 +1,6 @@
 //! The parts of a block record, and the proof that they lie inside it.
 
+use super::fast::IsSound;
 use crate::execution::Engine;
 use crate::{Error, Result};
 
@@ -89,7 +90,12 @@ impl Cell {
 }
 
 /// Checks that the tables, planes and signs of the block at word `offset` end inside it.
-pub(crate) fn check(_engine: Engine, payload: &[u8], offset: u32) -> Result<()> {
+pub(crate) fn check(engine: Engine, payload: &[u8], offset: u32) -> Result<()> {
+    if let Engine::Fast(isa) = engine
+        && isa.run(IsSound { payload, offset })
+    {
+        return Ok(());
+    }
     let malformed = |cause: String| Error::malformed(cause).offset_by(4 * u64::from(offset));
     let block = Block::at(payload, offset).map_err(|cause| malformed(cause.into()))?;
     let (planes, room) = (block.planes_len(), block.body_len);

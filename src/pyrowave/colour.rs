@@ -1,5 +1,7 @@
 //! What the samples mean, and the weights that turn them into R'G'B'.
 
+use super::PixelFormat;
+
 /// The chromaticities of red, green and blue.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -92,22 +94,16 @@ pub(super) struct RgbWeights {
     pub(super) cb_to_blue: f32,
     /// The code of white.
     pub(super) white: f32,
-    /// The share of the farther chroma sample in an even pixel and in an odd one.
-    pub(super) far_share: [f32; 2],
+    /// For an even pixel and an odd one, the weights of the nearer and the farther chroma sample
+    /// of a row. They sum to a quarter, because rows are then mixed as `3 * near + far`.
+    pub(super) upsampling: [[f32; 2]; 2],
 }
 
 impl RgbWeights {
-    /// For 8-bit RGB, from samples whose black, white and grey are those of 8-bit video.
-    pub(super) fn for_bytes(colour: Colour) -> Self {
-        Self::new(colour, 8, 255.0)
-    }
-
-    /// For 16-bit PQ codes, from samples whose black, white and grey are those of 10-bit video.
-    pub(super) fn for_pq(colour: Colour) -> Self {
-        Self::new(colour, 10, 65535.0)
-    }
-
-    fn new(colour: Colour, depth: u32, white: f64) -> Self {
+    /// Black, white and grey are those of 8-bit video for 8-bit RGB. For scRGB they are those of
+    /// 10-bit video, and the codes, which are PQ, have 16 bits.
+    pub(super) fn new(colour: Colour, format: PixelFormat) -> Self {
+        let (depth, white) = if format == PixelFormat::ScRgb { (10, 65535.0) } else { (8, 255.0) };
         let (red, blue) = match colour.matrix {
             Matrix::Bt709 => (0.2126, 0.0722),
             Matrix::Bt2020 => (0.2627, 0.0593),
@@ -129,9 +125,9 @@ impl RgbWeights {
             cr_to_green: (-cr_to_red * red / green) as f32,
             cb_to_blue: cb_to_blue as f32,
             white: white as f32,
-            far_share: match colour.siting {
-                Siting::Centre => [0.25, 0.25],
-                Siting::Left => [0.0, 0.5],
+            upsampling: match colour.siting {
+                Siting::Centre => [[0.1875, 0.0625]; 2],
+                Siting::Left => [[0.25, 0.0], [0.125, 0.125]],
             },
         }
     }

@@ -1,7 +1,7 @@
 //! From a frame to pixels.
 
 use super::frame::Parser;
-use super::{BlockCounts, Frame, Picture, PixelFormat, Primaries, Transfer, reference};
+use super::{BlockCounts, Frame, Picture, PixelFormat, Primaries, Transfer, fast, reference};
 use crate::execution::Engine;
 use crate::{Error, Execution, Result};
 
@@ -52,7 +52,11 @@ impl Decoder {
     /// The options ask for a backend that cannot run: see [`Execution::resolved_backend`].
     pub fn new(options: Options) -> Result<Self> {
         let Options { execution, .. } = options;
-        let synthesis = Synthesis { execution, engine: execution.engine()? };
+        let fast = match execution.engine()? {
+            Engine::Reference(_) => None,
+            Engine::Fast(isa) => Some(fast::decoder(isa)),
+        };
+        let synthesis = Synthesis { execution, fast };
         Ok(Self { parser: Parser::new(options), synthesis })
     }
 
@@ -82,7 +86,7 @@ impl Decoder {
 #[derive(Debug)]
 struct Synthesis {
     execution: Execution,
-    engine: Engine,
+    fast: Option<Box<dyn fast::Decode>>,
 }
 
 impl Synthesis {
@@ -99,10 +103,9 @@ impl Synthesis {
         {
             return Err(Error::argument("scrgb needs BT.2020 primaries and the PQ transfer"));
         }
-        match self.engine {
-            Engine::Reference(_) | Engine::Fast(_) => {
-                reference::decode(frame, picture, colour, self.execution)
-            }
+        match &mut self.fast {
+            Some(fast) => fast.decode(frame, picture, colour, self.execution),
+            None => reference::decode(frame, picture, colour, self.execution),
         }
     }
 }

@@ -14,10 +14,18 @@ impl Coefficient for f32 {}
 pub(crate) mod sealed {
     use super::{Arithmetic, f16};
 
-    pub trait Texel {
+    pub enum Row<H, F> {
+        Half(H),
+        Float(F),
+    }
+
+    pub trait Texel: Sized {
         /// What the texture holds after a shader writes `value`.
         fn store(value: f32, arithmetic: Arithmetic) -> Self;
         fn load(self) -> f32;
+        /// Lets fast paths convert whole rows.
+        fn as_row(row: &[Self]) -> Row<&[f16], &[f32]>;
+        fn as_row_mut(row: &mut [Self]) -> Row<&mut [f16], &mut [f32]>;
     }
 
     impl Texel for f16 {
@@ -28,6 +36,14 @@ pub(crate) mod sealed {
         fn load(self) -> f32 {
             self.to_f32()
         }
+
+        fn as_row(row: &[Self]) -> Row<&[f16], &[f32]> {
+            Row::Half(row)
+        }
+
+        fn as_row_mut(row: &mut [Self]) -> Row<&mut [f16], &mut [f32]> {
+            Row::Half(row)
+        }
     }
 
     impl Texel for f32 {
@@ -37,6 +53,14 @@ pub(crate) mod sealed {
 
         fn load(self) -> f32 {
             self
+        }
+
+        fn as_row(row: &[Self]) -> Row<&[f16], &[f32]> {
+            Row::Float(row)
+        }
+
+        fn as_row_mut(row: &mut [Self]) -> Row<&mut [f16], &mut [f32]> {
+            Row::Float(row)
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Lane-wise arithmetic, comparison and conversion.
 
 #[cfg(target_arch = "x86_64")]
-mod avx2;
+pub(super) mod avx2;
 #[cfg(test)]
 mod tests;
 mod wide;
@@ -11,13 +11,13 @@ use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Sub};
 use bytemuck::must_cast;
 use half::f16;
 
-use super::Kernel;
-
 pub(crate) const LANES: usize = 8;
 
 /// Eight f32 or i32 lanes. Integer arithmetic wraps. A mask has all or none of a lane's bits set.
 pub(crate) trait Lanes: Copy + Send + Sync + 'static {
     type F32: Copy
+        + Send
+        + Sync
         + Add<Output = Self::F32>
         + Sub<Output = Self::F32>
         + Mul<Output = Self::F32>
@@ -28,9 +28,6 @@ pub(crate) trait Lanes: Copy + Send + Sync + 'static {
         + BitAnd<Output = Self::I32>
         + BitOr<Output = Self::I32>
         + BitXor<Output = Self::I32>;
-
-    /// Runs `kernel` in a function of its own, compiled with this backend's instructions.
-    fn outlined<K: Kernel>(self, kernel: K) -> K::Output;
 
     fn load(self, lanes: &[f32; LANES]) -> Self::F32;
     fn to_array(self, v: Self::F32) -> [f32; LANES];
@@ -46,7 +43,8 @@ pub(crate) trait Lanes: Copy + Send + Sync + 'static {
 
     fn shift_left<const BITS: i32>(self, v: Self::I32) -> Self::I32;
     fn to_float(self, v: Self::I32) -> Self::F32;
-    /// To nearest, ties to even. Every lane must fit an i32.
+    /// To nearest, ties to even. Lanes must be below 2^31. NaN, and lanes below -2^31, give
+    /// something that is not positive.
     fn round_to_int(self, v: Self::F32) -> Self::I32;
 
     /// The nearest f16, ties to even, widened again.

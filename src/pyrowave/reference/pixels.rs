@@ -4,7 +4,7 @@ use super::Image;
 use crate::pyrowave::colour::RgbWeights;
 use crate::pyrowave::{Colour, Picture, PixelFormat};
 use crate::shader::canonical;
-use crate::{Execution, PlaneMut, Result};
+use crate::{Execution, Plane, PlaneMut, Result, f16, present};
 
 pub(super) fn store(
     planes: &[Image; 3],
@@ -22,7 +22,7 @@ pub(super) fn store(
         0 => code(0, x, y, bits),
         _ => code(1 + x % 2, x / 2, y, bits),
     };
-    let bytes = RgbWeights::for_bytes(colour);
+    let weights = RgbWeights::new(colour, picture.format);
     for (index, plane) in picture.planes.into_iter().enumerate() {
         match picture.format {
             PixelFormat::Yuv8 => fill(plane, |x, y| [code(index, x, y, 8) as u8]),
@@ -32,14 +32,18 @@ pub(super) fn store(
             PixelFormat::Nv12 => fill(plane, |x, y| [paired(index, x, y, 8) as u8]),
             PixelFormat::P010 => fill(plane, |x, y| (paired(index, x, y, 10) << 6).to_le_bytes()),
             PixelFormat::Rgba => fill(plane, |x, y| {
-                let [r, g, b] = rgb(planes, x, y, &bytes);
+                let [r, g, b] = rgb(planes, x, y, &weights);
                 [r as u8, g as u8, b as u8, u8::MAX]
             }),
             PixelFormat::Bgra => fill(plane, |x, y| {
-                let [r, g, b] = rgb(planes, x, y, &bytes);
+                let [r, g, b] = rgb(planes, x, y, &weights);
                 [b as u8, g as u8, r as u8, u8::MAX]
             }),
-            PixelFormat::ScRgb => return Err(crate::Error::unsupported("scrgb is not built yet")),
+            PixelFormat::ScRgb if index == 0 => {
+                let light = scrgb(planes, &weights, execution)?;
+                fill::<8>(plane, |x, y| bytemuck::must_cast(light[y * planes[0].width + x]));
+            }
+            PixelFormat::ScRgb => {}
         }
     }
     Ok(())
@@ -56,13 +60,22 @@ fn fill<const BYTES: usize>(
     }
 }
 
+fn scrgb(planes: &[Image; 3], weights: &RgbWeights, execution: Execution) -> Result<Vec<[f16; 4]>> {
+    let Image { width, height, .. } = planes[0];
+    let pixels = (0..width * height).map(|i| rgb(planes, i % width, i / width, weights));
+    let codes: Vec<_> = pixels.map(|[r, g, b]| [r, g, b, u16::MAX]).collect();
+    let mut light = vec![[f16::ZERO; 4]; codes.len()];
+    let target = PlaneMut::packed(&mut light, width, height)?;
+    present::pq_to_scrgb(Plane::packed(&codes, width, height)?, target, execution)?;
+    Ok(light)
+}
+
 /// The R'G'B' codes of a pixel. This is our own step, so no `Arithmetic` applies.
 fn rgb([luma, cb, cr]: &[Image; 3], x: usize, y: usize, weights: &RgbWeights) -> [u16; 3] {
     let centred = |plane: &Image, x: usize, y: usize| {
         let sample = plane.samples[y * plane.width + x];
         (if sample > 0.0 { sample.min(1.0) } else { 0.0 }) - 0.5
     };
-    let mix = |near: f32, far: f32, far_share: f32| near + (far - near) * far_share;
     let far = |pixel: usize, samples: usize| match pixel % 2 {
         0 => (pixel / 2).saturating_sub(1),
         _ => (pixel / 2 + 1).min(samples - 1),
@@ -72,8 +85,9 @@ fn rgb([luma, cb, cr]: &[Image; 3], x: usize, y: usize, weights: &RgbWeights) ->
         if plane.width == luma.width {
             return at(x, y);
         }
-        let in_row = |y| mix(at(x / 2, y), at(far(x, plane.width), y), weights.far_share[x % 2]);
-        mix(in_row(y / 2), in_row(far(y, plane.height)), 0.25)
+        let [near_weight, far_weight] = weights.upsampling[x % 2];
+        let in_row = |y| at(x / 2, y) * near_weight + at(far(x, plane.width), y) * far_weight;
+        in_row(y / 2) * 3.0 + in_row(far(y, plane.height))
     });
     let luma = (centred(luma, x, y) + weights.luma_offset) * weights.luma_gain;
     let differences = [

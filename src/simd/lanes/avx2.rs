@@ -7,7 +7,7 @@ use bytemuck::must_cast;
 use half::f16;
 
 use super::{LANES, Lanes};
-use crate::simd::{Avx2, Kernel, avx2};
+use crate::simd::{Avx2, avx2};
 
 /// Made only through an [`Avx2`] token, so a value is proof of the instructions too.
 #[derive(Clone, Copy)]
@@ -39,16 +39,6 @@ operators!(I32: BitXor bitxor _mm256_xor_si256);
 impl Lanes for Avx2 {
     type F32 = F32;
     type I32 = I32;
-
-    #[inline(always)]
-    fn outlined<K: Kernel>(self, kernel: K) -> K::Output {
-        #[inline(never)]
-        #[target_feature(enable = "avx2,f16c,bmi1,bmi2,popcnt")]
-        fn with_avx2<K: Kernel>(simd: Avx2, kernel: K) -> K::Output {
-            kernel.run(simd)
-        }
-        avx2!(with_avx2(self, kernel))
-    }
 
     #[inline(always)]
     fn load(self, lanes: &[f32; LANES]) -> F32 {

@@ -36,6 +36,8 @@ impl Kernel for Pair {
         assert_eq!(one_nan, a.map(|x| canonical(x).to_bits()));
         let small = a.map(|x| if x.abs() < 2e9 { x } else { 0.0 });
         let rounded = s.to_int_array(s.round_to_int(s.load(&small)));
+        let negative = s.round_to_int(s.min(s.splat(0.0), va));
+        assert!(s.to_int_array(negative).iter().all(|&lane| lane <= 0));
         assert_eq!(rounded, small.map(|x| x.round_ties_even() as i32));
 
         let (a, b) = (a.map(|x| x.to_bits() as i32), b.map(|x| x.to_bits() as i32));
@@ -82,6 +84,7 @@ impl Kernel for Halves {
             let x = [here, tie, tie.next_up(), tie.next_down(), any, -any, here * 3.0, here / 3.0];
             let nearest = |i: usize| f16::from_f32(x[i]).to_f32();
             check("round_to_half", s.to_array(s.round_to_half(s.load(&x))), nearest);
+            check("narrow", s.to_array(s.widen(s.narrow(s.load(&x)))), nearest);
             check("to_half", s.to_half(s.load(&x)).map(f16::to_f32), nearest);
         }
     }

@@ -8,9 +8,9 @@ use half::f16;
 use wide::{f32x8, i16x8, i32x8};
 
 use super::{LANES, Lanes};
+use crate::simd::Wide;
 #[cfg(target_arch = "aarch64")]
 use crate::simd::neon;
-use crate::simd::{Kernel, Wide};
 
 const SIGN: i32 = i32::MIN;
 const EXPONENT: i32 = 0x7f80_0000;
@@ -21,11 +21,6 @@ const BIAS_RATIO: f32 = f32::from_bits((127 + 112) << 23);
 impl<const NEON: bool> Lanes for Wide<NEON> {
     type F32 = f32x8;
     type I32 = i32x8;
-
-    #[inline(never)]
-    fn outlined<K: Kernel>(self, kernel: K) -> K::Output {
-        kernel.run(self)
-    }
 
     #[inline(always)]
     fn load(self, lanes: &[f32; LANES]) -> f32x8 {

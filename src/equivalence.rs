@@ -1,0 +1,218 @@
+//! One harness that holds every backend of the PyroWave kernels and decoder against the reference.
+
+use std::fmt::Debug;
+
+use half::f16;
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+
+use crate::cases::block::Recipe;
+use crate::cases::rng::Rng;
+use crate::idwt::Shift;
+use crate::pyrowave::{
+    Chroma, Colour, Decoder, Matrix, Options, Picture, PixelFormat, Primaries, Range, Shape,
+    Siting, Transfer,
+};
+use crate::shader::canonical;
+use crate::{
+    Arithmetic, Backend, Coefficient, Execution, Plane, PlaneMut, Threading, cases, dequant, idwt,
+};
+
+/// Runs `run` on the reference, then on each other backend with one thread and with five, and
+/// requires equal results.
+#[track_caller]
+fn assert_backends_agree<T: PartialEq + Debug + Send>(run: impl Fn(Execution) -> Vec<T> + Sync) {
+    let expected = run(Execution::default().with_backend(Backend::Reference));
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(5).build().unwrap();
+    for backend in Backend::available().skip(1) {
+        for threading in [Threading::Single, Threading::Rayon] {
+            let execution = Execution::default().with_backend(backend).with_threading(threading);
+            let got = pool.install(|| run(execution));
+            assert_eq!(got.len(), expected.len());
+            if let Some(i) = (0..got.len()).find(|&i| got[i] != expected[i]) {
+                panic!(
+                    "{backend}, {threading:?}: element {i} is {:x?}, not {:x?}",
+                    got[i], expected[i]
+                );
+            }
+        }
+    }
+}
+
+/// Lets `write` fill a plane in the middle of sentinels, and returns the bits of all of it.
+fn guarded<T: Coefficient>(
+    (width, height, padding): (usize, usize, usize),
+    write: impl FnOnce(PlaneMut<'_, T>),
+) -> Vec<u32> {
+    let (stride, sentinel) = (width + padding, T::store(-1234.0, Arithmetic::SPEC));
+    let mut memory = vec![sentinel; 9 + stride * height + 9];
+    write(PlaneMut::new(&mut memory[9..], width, height, stride).unwrap());
+    for (i, value) in memory.iter().enumerate() {
+        let inside = (9..9 + stride * height).contains(&i) && (i - 9) % stride < width;
+        assert!(inside || value.load() == sentinel.load(), "sentinel {i} was overwritten");
+    }
+    memory.into_iter().map(|value| canonical(value.load()).to_bits()).collect()
+}
+
+fn recipes() -> impl Strategy<Value = Recipe> {
+    prop_oneof![
+        Just(Recipe::ORDINARY),
+        Just(Recipe::ANYTHING),
+        Just(Recipe::SUBNORMAL),
+        (0..=15u32).prop_map(Recipe::with_base_planes),
+        // Lone cells, around which the fast path switches between its shortcuts.
+        (5..60u32, 3..40u32).prop_map(|(blocks, cells)| Recipe {
+            blocks,
+            cells,
+            ..Recipe::ORDINARY
+        }),
+        Just(Recipe { blocks: 15, cells: 10, quant_codes: 0..=120, ..Recipe::ANYTHING }),
+    ]
+}
+
+fn check_band(recipe: &Recipe, size: (usize, usize, usize), seed: u64) {
+    let (offsets, payload) =
+        recipe.band(size.0.div_ceil(32) * size.1.div_ceil(32), &mut Rng::new(seed));
+    assert_backends_agree(|execution| {
+        let halves = guarded::<f16>(size, |band| {
+            dequant::band(&offsets, &payload, band, execution).unwrap()
+        });
+        let floats = guarded::<f32>(size, |band| {
+            dequant::band(&offsets, &payload, band, execution).unwrap()
+        });
+        [halves, floats].concat()
+    });
+}
+
+fn check_level<T: Coefficient>(
+    size: (usize, usize),
+    crop: usize,
+    shift: Shift,
+    wild: u32,
+    seed: u64,
+) {
+    let mut rng = Rng::new(seed);
+    let mut coefficient = |_| match rng.within(0..=999) {
+        roll if roll < wild => f32::from_bits(rng.bits()),
+        roll if roll < 400 => [0.0, -0.0][roll as usize % 2],
+        _ => rng.bits() as i32 as f32 / 2f32.powi(rng.within(28..=58) as i32),
+    };
+    let stride = size.0 + 3;
+    let mut band = || {
+        (0..stride * size.1).map(&mut coefficient).map(|x| T::store(x, Arithmetic::SPEC)).collect()
+    };
+    let bands: [Vec<T>; 4] = [band(), band(), band(), band()];
+    let bands = bands.each_ref().map(|band| Plane::new(band, size.0, size.1, stride).unwrap());
+    assert_backends_agree(|execution| {
+        let size = (2 * size.0 - crop, 2 * size.1 - crop, crop);
+        guarded(size, |output| idwt::level(bands, shift, output, execution).unwrap())
+    });
+}
+
+const FORMATS: [PixelFormat; 9] = {
+    use PixelFormat::*;
+    [Yuv8, Yuv10, Yuv16, YuvF32, Rgba, Bgra, ScRgb, Nv12, P010]
+};
+
+fn check_frame(shape: Shape, format: PixelFormat, recipe: &Recipe, seed: u64) {
+    let mut rng = Rng::new(seed);
+    let frame = cases::frame::random(shape, recipe, &mut rng);
+    let earlier = cases::frame::random(shape, &Recipe { blocks: 30, ..Recipe::ANYTHING }, &mut rng);
+    let colour = Colour {
+        primaries: Primaries::Bt2020,
+        transfer: Transfer::Pq,
+        matrix: if rng.percent(50) { Matrix::Bt709 } else { Matrix::Bt2020 },
+        range: if rng.percent(50) { Range::Full } else { Range::Limited },
+        siting: if rng.percent(50) { Siting::Centre } else { Siting::Left },
+    };
+    let padding = rng.within(0..=5) as usize;
+    assert_backends_agree(|execution| {
+        let sizes = format.plane_sizes(shape).map(|(row, rows)| (row + padding, rows));
+        let mut planes: Vec<_> =
+            sizes.map(|(stride, rows)| (vec![0xa5; stride * rows + 40], stride)).collect();
+        let mut decoder = Decoder::new(Options::default().with_execution(execution)).unwrap();
+        // Nothing of an earlier frame may linger in the fast decoder's buffers.
+        let frames = [&earlier, &frame];
+        for frame in &frames[usize::from(execution.backend == Backend::Reference)..] {
+            let planes = planes.iter_mut().map(|(bytes, stride)| (&mut bytes[1..], *stride));
+            let picture = Picture::strided(format, shape, planes).unwrap().with_colour(colour);
+            decoder.decode(frame, picture).unwrap();
+        }
+        planes.into_iter().flat_map(|(bytes, _)| bytes).collect()
+    });
+}
+
+#[test]
+fn blocks_of_every_plane_count() {
+    for base in 0..=15 {
+        for coefficients in [5, 100] {
+            check_band(&Recipe { coefficients, ..Recipe::with_base_planes(base) }, (64, 64, 0), 1);
+        }
+    }
+}
+
+#[test]
+fn frames_in_every_format_that_are_large_enough_to_share() {
+    let recipe = Recipe { blocks: 40, cells: 30, ..Recipe::ORDINARY };
+    for (seed, format) in FORMATS.into_iter().enumerate() {
+        check_frame(Shape::new(134, 1030, Chroma::Yuv420).unwrap(), format, &recipe, seed as u64);
+    }
+    check_frame(Shape::new(419, 787, Chroma::Yuv444).unwrap(), PixelFormat::Bgra, &recipe, 0);
+}
+
+proptest! {
+    #![proptest_config(Config {
+        cases: 64,
+        rng_seed: RngSeed::Fixed(0xb17),
+        failure_persistence: None,
+        max_shrink_iters: 64,
+        ..Config::default()
+    })]
+
+    #[test]
+    fn bands(recipe in recipes(), size in (1..100usize, 1..100usize, 0..4usize), seed: u64) {
+        check_band(&recipe, size, seed);
+    }
+
+    #[test]
+    fn damaged_blocks_get_the_same_verdict(recipe in recipes(), seed: u64) {
+        let mut rng = Rng::new(seed);
+        let sound = recipe.block(&mut rng).record(0, 0);
+        let damaged = (0..32).map(|_| {
+            let mut record = sound.clone();
+            record[rng.within(0..=sound.len().min(80) as u32 - 1) as usize] ^= 1 << rng.within(0..=7);
+            record
+        });
+        let damaged: Vec<_> = damaged.collect();
+        assert_backends_agree(|execution| {
+            let verdict = |record: &Vec<u8>| {
+                let mut band = vec![0f32; 1024];
+                let outcome = dequant::band(&[0], record, PlaneMut::packed(&mut band, 32, 32).unwrap(), execution);
+                outcome.map(|()| band).map_err(|error| error.to_string())
+            };
+            damaged.iter().map(verdict).collect()
+        });
+    }
+
+    #[test]
+    fn levels(size in (4..70usize, 4..90usize), crop in 0..4usize, dc: bool, wild in 0..3u32, seed: u64) {
+        let shift = if dc { Shift::Dc } else { Shift::None };
+        check_level::<f16>(size, crop, shift, wild, seed);
+        check_level::<f32>(size, crop, shift, wild, seed);
+    }
+
+    #[test]
+    fn frames(
+        (width, height) in prop_oneof![(1..330usize, 1..200usize), (1..1200usize, 1..9usize)],
+        subsampled: bool,
+        format in 0..FORMATS.len(),
+        recipe in recipes(),
+        seed: u64,
+    ) {
+        let shape = match subsampled || format >= 7 {
+            true => Shape::new(width.next_multiple_of(2), height.next_multiple_of(2), Chroma::Yuv420),
+            false => Shape::new(width, height, Chroma::Yuv444),
+        };
+        check_frame(shape.unwrap(), FORMATS[format], &recipe, seed);
+    }
+}

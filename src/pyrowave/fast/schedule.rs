@@ -1,0 +1,112 @@
+//! Sharing one frame between threads.
+//!
+//! Going on down a plane is free, but starting in the middle of one costs a few rows of every
+//! level. So a thread keeps to its part, and only when it has run out does it take over the lower
+//! half of the largest part that is left.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use crate::pyrowave::Shape;
+use crate::{Error, PlaneMut, Result};
+
+/// The rows that a thread claims at a time.
+const STEP: usize = 16;
+
+/// Taking over fewer rows than this would cost more than it saves.
+const SMALLEST_PART: usize = 32;
+
+/// Waking a thread for fewer pixels than this would, too.
+const PIXELS_PER_THREAD: usize = 1 << 16;
+
+pub(super) fn useful_threads(shape: Shape, threads: usize) -> usize {
+    (shape.width() * shape.height() / PIXELS_PER_THREAD).clamp(1, threads)
+}
+
+/// Some rows of one of the picture's planes, from the even row `top` on.
+pub(super) struct Stripe<'a> {
+    pub(super) plane: usize,
+    pub(super) top: usize,
+    pub(super) rows: PlaneMut<'a, u8>,
+}
+
+impl Stripe<'_> {
+    fn bytes(&self) -> usize {
+        self.rows.width() * self.rows.height()
+    }
+
+    fn take(&mut self, rows: usize) -> Self {
+        let taken = Self { rows: self.rows.take_rows(rows), ..*self };
+        self.top += taken.rows.height();
+        taken
+    }
+}
+
+struct Part<'a> {
+    rest: Stripe<'a>,
+    started: bool,
+}
+
+pub(super) struct Schedule<'a> {
+    parts: Mutex<Vec<Part<'a>>>,
+    failure: Mutex<Option<Error>>,
+}
+
+impl<'a> Schedule<'a> {
+    pub(super) fn new(planes: impl Iterator<Item = Stripe<'a>>, threads: usize) -> Self {
+        let planes: Vec<_> = planes.collect();
+        let total: usize = planes.iter().map(Stripe::bytes).sum();
+        let mut parts = Vec::new();
+        for mut plane in planes {
+            let count = (plane.bytes() / total.div_ceil(threads)).max(1);
+            let rows = plane.rows.height().div_ceil(count).next_multiple_of(STEP);
+            while plane.rows.height() > 0 {
+                parts.push(Part { rest: plane.take(rows), started: false });
+            }
+        }
+        Self { parts: Mutex::new(parts), failure: Mutex::new(None) }
+    }
+
+    /// Hands stripes to `fill` until none is worth taking, and tells it whether each follows
+    /// directly on the last.
+    pub(super) fn work(&self, mut fill: impl FnMut(Stripe<'a>, bool) -> Result<()>) {
+        let mut own = None;
+        while let Some((part, stripe)) = self.claim(own) {
+            if let Err(error) = fill(stripe, own.replace(part) == Some(part)) {
+                *lock(&self.failure) = Some(error);
+            }
+        }
+    }
+
+    pub(super) fn outcome(&self) -> Result<()> {
+        lock(&self.failure).take().map_or(Ok(()), Err)
+    }
+
+    fn claim(&self, own: Option<usize>) -> Option<(usize, Stripe<'a>)> {
+        let mut parts = lock(&self.parts);
+        let index = match own.filter(|&own| parts[own].rest.rows.height() > 0) {
+            Some(own) => own,
+            None => adopt(&mut parts)?,
+        };
+        Some((index, parts[index].rest.take(STEP)))
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Finds a part for a thread that has none: one that nobody has started, or else a new one.
+fn adopt(parts: &mut Vec<Part<'_>>) -> Option<usize> {
+    let (index, part) = parts
+        .iter_mut()
+        .enumerate()
+        .filter(|(_, part)| !part.started || part.rest.rows.height() >= 2 * SMALLEST_PART)
+        .max_by_key(|(_, part)| (!part.started, part.rest.bytes()))?;
+    if !std::mem::replace(&mut part.started, true) {
+        return Some(index);
+    }
+    let upper = part.rest.take((part.rest.rows.height() / 2).next_multiple_of(STEP));
+    let lower = std::mem::replace(&mut part.rest, upper);
+    parts.push(Part { rest: lower, started: true });
+    Some(parts.len() - 1)
+}
