@@ -1,8 +1,96 @@
 //! `bitmirror dump`.
 
-#[derive(clap::Args)]
-pub struct Args {}
+pub mod npy;
+mod sheet;
 
-pub fn run(_: Args) -> anyhow::Result<std::process::ExitCode> {
-    anyhow::bail!("this command is not built yet")
+use std::io::{Read, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use bitmirror::pyrowave::Frame;
+use bitmirror::{ErrorKind, Execution, oracle};
+use serde_json::{Value, json};
+
+use crate::compare::arithmetic_json;
+use crate::shared::execution::{ArithmeticName, ExecutionArgs};
+use crate::shared::exit::{self, usage};
+use crate::shared::files::{self, Output};
+use crate::shared::losses::{Losses, count};
+use crate::shared::stream::StreamArgs;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    stream: StreamArgs,
+    /// The folder to write into
+    #[arg(short, long, value_name = "DIR")]
+    output: PathBuf,
+    /// Which frame, counted from 0
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    frame: u64,
+    /// Whose arithmetic to reproduce
+    #[arg(long, value_enum, default_value = "spec")]
+    arith: ArithmeticName,
+    #[command(flatten)]
+    execution: ExecutionArgs,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let execution = args.execution.start(args.arith.into())?;
+    let input = files::open(&args.stream.input)?;
+    let stages = with_frame(&args.stream, input, args.frame, execution, |frame| {
+        let mut losses = Losses::default();
+        losses.add(frame.counts());
+        losses.summary().into_iter().for_each(exit::warn);
+        Ok(oracle::stages(frame, execution)?)
+    })?;
+    create_folder(&args.output)?;
+    let write = |name: &str, bytes: &[u8]| -> Result<()> {
+        Ok(Output::create(&args.output.join(name), &[&args.stream.input])?.write_all(bytes)?)
+    };
+    for stage in &stages {
+        write(&npy::file_name(stage), &npy::write(stage)?)?;
+    }
+    write("contact-sheet.png", &sheet::draw(&stages)?)?;
+    let listed = stages.iter().map(|stage| {
+        json!({ "file": npy::file_name(stage), "width": stage.width(), "height": stage.height() })
+    });
+    let index = json!({
+        "version": 1,
+        "frame": args.frame,
+        "arithmetic": arithmetic_json(execution.arithmetic),
+        "stages": listed.collect::<Value>(),
+    });
+    write("stages.json", format!("{index:#}\n").as_bytes())?;
+    Ok(ExitCode::SUCCESS)
+}
+
+pub fn create_folder(path: &Path) -> Result<()> {
+    if path == Path::new("-") {
+        return Err(usage("the output is a folder, so it cannot be standard output"));
+    }
+    std::fs::create_dir_all(path).with_context(|| format!("cannot create {}", path.display()))
+}
+
+/// Hands frame `number` of a stream to `work`. Damage in the frames before it does not matter.
+pub fn with_frame<T>(
+    stream: &StreamArgs,
+    input: impl Read,
+    number: u64,
+    execution: Execution,
+    work: impl FnOnce(&Frame<'_>) -> Result<T>,
+) -> Result<T> {
+    let mut reader = stream.read(input, execution)?;
+    while reader.frames_read() < number {
+        match reader.salvage_frame() {
+            Ok(None) => break,
+            Err(error) if error.kind() == ErrorKind::Io => return Err(stream.fault(error)),
+            _ => {}
+        }
+    }
+    let frames = count(reader.frames_read(), "frame");
+    let frame = reader.next_frame().map_err(|error| stream.fault(error))?;
+    let name = files::input_name(&stream.input);
+    work(&frame.with_context(|| format!("{name} has {frames}, so there is no frame {number}"))?)
 }

@@ -1,0 +1,154 @@
+//! The outcome in words and tables, for the terminal and for the page.
+
+use bitmirror::oracle::{Difference, Explanation, Part, Ranked};
+use bitmirror::{Arithmetic, Contraction, HalfStore, UnormStore};
+
+use super::{Args, Outcome, PLANES};
+use crate::shared::losses::count;
+
+/// Rows of cells, the first of them the heading.
+pub type Table = Vec<Vec<String>>;
+
+pub fn preset_name(arithmetic: Arithmetic) -> Option<&'static str> {
+    [(Arithmetic::SPEC, "spec"), (Arithmetic::NVIDIA, "nvidia"), (Arithmetic::APPLE, "apple")]
+        .into_iter()
+        .find_map(|(preset, name)| (preset == arithmetic).then_some(name))
+}
+
+/// The names of the contraction, the f16 store and the unorm store.
+pub fn choices(arithmetic: Arithmetic) -> [&'static str; 3] {
+    let Arithmetic { contraction, half_store, unorm_store, .. } = arithmetic;
+    [
+        if contraction == Contraction::Fused { "fused" } else { "off" },
+        if half_store == HalfStore::TowardZero { "toward-zero" } else { "nearest-even" },
+        if unorm_store == UnormStore::FixedPoint { "fixed-point" } else { "nearest-even" },
+    ]
+}
+
+pub fn verdict(args: &Args, outcome: &Outcome) -> String {
+    if let Some(mismatch) = &outcome.mismatch {
+        return format!("FAIL: {}", mismatch.message());
+    }
+    let (total, frames) = (outcome.total(), count(outcome.frames, "frame"));
+    let name = preset_name(args.arith.into()).unwrap_or_default();
+    let scope = format!("{frames} of {}, {name} arithmetic", outcome.format);
+    match outcome.passes(args.tolerance) {
+        true if total.differing == 0 => format!("PASS: identical ({scope})"),
+        true => format!("PASS: within a tolerance of {}: {total} ({scope})", args.tolerance),
+        false => format!("FAIL: {total} ({scope})"),
+    }
+}
+
+pub fn first_difference(outcome: &Outcome) -> Option<String> {
+    let first = outcome.first.as_ref()?;
+    let [x, y] = first.position;
+    Some(format!(
+        "First difference: frame {}, plane {}, x {x}, y {y}. Frames that differ: {} of {}.",
+        first.frame, PLANES[first.plane], outcome.differing_frames, outcome.frames
+    ))
+}
+
+fn row(cells: &[&str]) -> Vec<String> {
+    cells.iter().map(|&cell| cell.into()).collect()
+}
+
+fn largest(difference: Difference) -> String {
+    match difference.f16_steps {
+        Some(_) if difference.differing > 0 => format!("{:.2e}", difference.largest),
+        _ => difference.largest.to_string(),
+    }
+}
+
+pub fn plane_table(outcome: &Outcome) -> Table {
+    let mut table = vec![row(&["plane", "differing", "of", "largest", "mean", "PSNR dB"])];
+    table[0].extend(outcome.total().f16_steps.map(|_| "f16 steps".into()));
+    for (name, plane) in PLANES.into_iter().zip(outcome.planes) {
+        let mean = match plane.f16_steps {
+            Some(_) => format!("{:+.2e}", plane.mean()),
+            None => format!("{:+.4}", plane.mean()),
+        };
+        let (differing, samples) = (plane.differing.to_string(), plane.samples.to_string());
+        let psnr = format!("{:.2}", plane.psnr());
+        let mut cells = row(&[name, &differing, &samples, &largest(plane), &mean, &psnr]);
+        cells.extend(plane.f16_steps.map(|steps| steps.to_string()));
+        table.push(cells);
+    }
+    table
+}
+
+pub fn ranking_table(explanation: &Explanation) -> Table {
+    let heading = ["--arith", "contraction", "f16 store", "unorm store", "differing", "largest"];
+    let rows = explanation.ranking.iter().map(|&Ranked { arithmetic, difference, .. }| {
+        let name = preset_name(arithmetic).unwrap_or("-");
+        let [contraction, half, unorm] = choices(arithmetic);
+        row(&[
+            name,
+            contraction,
+            half,
+            unorm,
+            &difference.differing.to_string(),
+            &largest(difference),
+        ])
+    });
+    [row(&heading)].into_iter().chain(rows).collect()
+}
+
+/// A band's error in words and its share, if the band is coded.
+type BandCell = Option<(String, f64)>;
+
+/// A row for each level of each plane, with its name.
+pub fn band_rows(explanation: &Explanation) -> Vec<(String, [BandCell; 4])> {
+    let is_float = explanation.ranking.iter().any(|ranked| ranked.difference.f16_steps.is_some());
+    let cell = |plane, level, part| {
+        let mut bands = explanation.bands.iter();
+        let error =
+            bands.find(|e| (e.band.plane, e.band.level, e.band.part) == (plane, level, part))?;
+        let rms = if is_float { format!("{:.1e}", error.rms) } else { format!("{:.3}", error.rms) };
+        Some((format!("{rms} ({:.0} %)", 100.0 * error.share), error.share))
+    };
+    let levels = (0..3).flat_map(|plane| (0..5).rev().map(move |level| (plane, level)));
+    levels
+        .map(|(plane, level)| {
+            let parts = [Part::Ll, Part::Hl, Part::Lh, Part::Hh];
+            (format!("{} level {level}", PLANES[plane]), parts.map(|part| cell(plane, level, part)))
+        })
+        .filter(|(_, cells)| cells.iter().any(Option::is_some))
+        .collect()
+}
+
+fn band_table(explanation: &Explanation) -> Table {
+    let rows = band_rows(explanation).into_iter().map(|(name, cells)| {
+        let cells = cells.map(|cell| cell.map(|(text, _)| text).unwrap_or_default());
+        [name].into_iter().chain(cells).collect()
+    });
+    [row(&["", "LL", "HL", "LH", "HH"])].into_iter().chain(rows).collect()
+}
+
+fn aligned(table: &Table) -> String {
+    let width = |column: usize| table.iter().map(|row| row[column].len()).max().unwrap_or(0);
+    let line = |row: &Vec<String>| {
+        let cells = row.iter().enumerate().map(|(column, cell)| match column {
+            0 => format!("  {cell:<0$}", width(0)),
+            _ => format!("  {cell:>0$}", width(column)),
+        });
+        cells.collect::<String>()
+    };
+    table.iter().map(line).collect::<Vec<_>>().join("\n")
+}
+
+pub fn outcome(args: &Args, outcome: &Outcome) -> String {
+    let mut parts = vec![verdict(args, outcome)];
+    if let Some(first) = first_difference(outcome) {
+        parts.extend([aligned(&plane_table(outcome)), first]);
+        if let Some(explained) = &outcome.explained {
+            let explanation = &explained.explanation;
+            parts.push(format!("Frame {}: {explanation}", explained.frame));
+            parts.push(aligned(&ranking_table(explanation)));
+            if explanation.cause.is_none() {
+                let table = aligned(&band_table(explanation));
+                parts.push(format!("Error by level and band, as RMS and share:\n{table}"));
+            }
+        }
+    }
+    parts.join("\n\n")
+}

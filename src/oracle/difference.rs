@@ -1,0 +1,175 @@
+//! How far a candidate is from the reference.
+
+use std::fmt;
+
+use half::f16;
+
+use super::coding::{Coding, Planes};
+use crate::pyrowave::reference::Image;
+use crate::pyrowave::{Decoder, Frame, Options, Picture, PixelFormat};
+use crate::{Execution, Result};
+
+/// The errors of some samples. An error is the candidate's sample minus the reference's.
+///
+/// Any NaN equals any NaN, and the two zeros are equal. A NaN or an infinity in place of something
+/// else is an infinite error, which the mean and the PSNR leave out.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Difference {
+    /// How many samples were compared.
+    pub samples: u64,
+    /// How many of them differ.
+    pub differing: u64,
+    /// The largest error without its sign: in codes, or for floats as a value.
+    pub largest: f64,
+    /// For floats, the largest distance in f16 steps, and at least 1 if anything differs.
+    /// A picture's samples are measured before their +0.5 shift, where the transform rounds them.
+    pub f16_steps: Option<u32>,
+    /// The x and y of the first sample that differs, row by row.
+    pub first: Option<[usize; 2]>,
+    sum: f64,
+    pub(super) squares: f64,
+    peak: f64,
+}
+
+impl Difference {
+    /// Between samples of `coding`.
+    pub(super) fn of_samples(expected: &Image, found: &Image, coding: Coding) -> Self {
+        Self::between(expected, found, coding.top(), coding.bits.is_none().then_some(0.5))
+    }
+
+    /// `float_shift` is `None` for codes, and for floats what was added after their last rounding.
+    pub(super) fn between(
+        expected: &Image,
+        found: &Image,
+        peak: f32,
+        float_shift: Option<f32>,
+    ) -> Self {
+        let samples = expected.samples.len() as u64;
+        let mut total = Self { samples, peak: peak.into(), ..Self::default() };
+        let mut steps = 0;
+        for (at, (&expected_sample, &sample)) in
+            expected.samples.iter().zip(&found.samples).enumerate()
+        {
+            let error = f64::from(error(expected_sample, sample));
+            if error == 0.0 {
+                continue;
+            }
+            total.differing += 1;
+            total.first.get_or_insert_with(|| [at % expected.width, at / expected.width]);
+            total.largest = total.largest.max(error.abs());
+            if error.is_finite() {
+                total.sum += error;
+                total.squares += error * error;
+            }
+            if let Some(shift) = float_shift {
+                steps = steps.max(f16_steps(expected_sample, sample, shift));
+            }
+        }
+        Self { f16_steps: float_shift.map(|_| steps), ..total }
+    }
+
+    /// The mean error, with its sign.
+    pub fn mean(&self) -> f64 {
+        self.sum / self.samples.max(1) as f64
+    }
+
+    /// The peak signal-to-noise ratio in dB, which is infinite if nothing differs.
+    pub fn psnr(&self) -> f64 {
+        if self.squares == 0.0 {
+            return f64::INFINITY;
+        }
+        10.0 * (self.peak * self.peak * self.samples as f64 / self.squares).log10()
+    }
+
+    /// Whether no error is above `tolerance` codes, or for floats f16 steps.
+    pub fn is_within(&self, tolerance: u32) -> bool {
+        self.f16_steps.map_or(self.largest, f64::from) <= f64::from(tolerance)
+    }
+
+    /// The errors of these samples and of `later` ones together.
+    #[must_use]
+    pub fn and(self, later: Self) -> Self {
+        Self {
+            samples: self.samples + later.samples,
+            differing: self.differing + later.differing,
+            largest: self.largest.max(later.largest),
+            f16_steps: self.f16_steps.max(later.f16_steps),
+            first: self.first.or(later.first),
+            sum: self.sum + later.sum,
+            squares: self.squares + later.squares,
+            peak: self.peak.max(later.peak),
+        }
+    }
+}
+
+impl fmt::Display for Difference {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} of {} samples differ", self.differing, self.samples)?;
+        match self.f16_steps {
+            _ if self.differing == 0 => Ok(()),
+            Some(steps) => write!(f, ", by at most {:.2e} ({steps} in f16 steps)", self.largest),
+            None => write!(f, ", by at most {}", self.largest),
+        }
+    }
+}
+
+/// `found - expected`, but 0 between NaNs and between equal infinities, and never NaN.
+pub(super) fn error(expected: f32, found: f32) -> f32 {
+    match found - expected {
+        error if !error.is_nan() => error,
+        _ if found == expected || (found.is_nan() && expected.is_nan()) => 0.0,
+        _ => f32::INFINITY,
+    }
+}
+
+/// The distance before `shift` was added. It is 0 only if there is no [`error`].
+pub(super) fn f16_steps(a: f32, b: f32, shift: f32) -> u32 {
+    let ordinal = |shifted: f32| {
+        let value = shifted - shift;
+        let magnitude = i32::from(f16::from_f32(value).to_bits() & 0x7fff);
+        if value < 0.0 { -magnitude } else { magnitude }
+    };
+    match error(a, b) {
+        0.0 => 0,
+        _ if a.is_nan() || b.is_nan() => u16::MAX.into(),
+        _ => ordinal(a).abs_diff(ordinal(b)).max(1),
+    }
+}
+
+/// How a picture differs from the reference's.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Comparison {
+    /// Those of Y, Cb and Cr.
+    pub planes: [Difference; 3],
+}
+
+impl Comparison {
+    pub(super) fn between(expected: &Planes, found: &Planes, coding: Coding) -> Self {
+        Self { planes: [0, 1, 2].map(|i| Difference::of_samples(&expected[i], &found[i], coding)) }
+    }
+
+    /// The three planes together.
+    pub fn total(&self) -> Difference {
+        self.planes.into_iter().fold(Difference::default(), Difference::and)
+    }
+}
+
+/// Measures `candidate`, another decoder's picture of `frame`, against `execution`'s.
+///
+/// # Errors
+/// `format` is not Y'CbCr, `candidate` is not exactly one picture, or `execution` cannot run.
+pub fn compare(
+    frame: &Frame<'_>,
+    format: PixelFormat,
+    candidate: &[u8],
+    execution: Execution,
+) -> Result<Comparison> {
+    let (coding, shape) = (Coding::new(format)?, frame.header.shape);
+    let found = coding.unpack(shape, candidate)?;
+    let mut expected = vec![0; candidate.len()];
+    let mut decoder = Decoder::new(Options::default().with_execution(execution))?;
+    decoder.decode_frame(frame, Picture::packed(format, shape, &mut expected)?)?;
+    Ok(Comparison::between(&coding.unpack(shape, &expected)?, &found, coding))
+}

@@ -1,0 +1,116 @@
+//! Wrong samples beyond a border or a tile: by a model if one fits, else by the errors' place.
+
+use super::trial::{Finding, Trial, energy};
+use super::{Cause, place};
+use crate::Result;
+use crate::oracle::coding::zip;
+use crate::oracle::difference::error;
+use crate::oracle::wavelet::{Edges, Extension};
+use crate::pyrowave::layout::LEVELS;
+use crate::pyrowave::reference::Image;
+
+/// Up to this many pixels, every model is tried. In a larger picture even the coarsest level has
+/// an inside, so the place of the errors tells which models are worth the time.
+const SMALL_PICTURE: usize = 1 << 19;
+
+#[derive(Clone, Copy)]
+struct Model {
+    edges: Edges,
+    /// `None` for every level.
+    level: Option<usize>,
+}
+
+impl Model {
+    fn all() -> Vec<Self> {
+        let wrong = || Extension::ALL.into_iter().filter(|&rule| rule != Extension::Mirror);
+        let edges = (wrong().map(|border| Edges { border, seam: None }))
+            .chain(Extension::ALL.map(|seam| Edges { seam: Some(seam), ..Edges::RIGHT }))
+            .chain(wrong().map(|border| Edges { border, seam: Some(border) }));
+        let levels = || [None].into_iter().chain((0..LEVELS).map(Some));
+        edges.flat_map(|edges| levels().map(move |level| Self { edges, level })).collect()
+    }
+
+    fn cause(self) -> Cause {
+        if self.edges.seam.is_some() { Cause::TileSeams } else { Cause::Mirroring }
+    }
+
+    /// The reference's plane, plus what this fault adds to `right`, the same under linear steps.
+    fn plane(self, trial: &Trial<'_>, plane: usize, right: &Image) -> Image {
+        let edges = |level| match self.level {
+            Some(faulty) if faulty != level => Edges::RIGHT,
+            _ => self.edges,
+        };
+        let added = zip(&trial.linear(plane, |_| true, edges), right, |wrong, right| wrong - right);
+        let arithmetic = trial.closest().arithmetic;
+        zip(&trial.planes(arithmetic)[plane], &added, |value, added| {
+            trial.coding.store(value + added, arithmetic)
+        })
+    }
+
+    fn describe(self) -> String {
+        let levels = self.level.map_or("every level".into(), |level| format!("level {level}"));
+        match self.edges.seam {
+            Some(seam) => format!(
+                "The tile seams are wrong: beyond each 32x32 tile, {levels} reads {} instead of \
+                 the neighbouring tiles.",
+                seam.describe()
+            ),
+            None => format!(
+                "The mirroring is wrong: beyond the borders, {levels} reads {}.",
+                self.edges.border.describe()
+            ),
+        }
+    }
+}
+
+fn advice(cause: &Cause) -> &'static str {
+    match cause {
+        Cause::TileSeams => "A tile needs an apron of 4 interleaved samples on every side.",
+        _ => "The interleaved samples mirror at the coded size, and index -1 reads 1.",
+    }
+}
+
+pub(super) fn find(trial: &Trial<'_>) -> Result<Option<Finding>> {
+    let place = place::find(trial);
+    let mut models = Model::all();
+    let (width, height) = trial.coded_size(0);
+    if width * height > SMALL_PICTURE {
+        models.retain(|model| {
+            place.as_ref().is_some_and(|place| {
+                place.cause == model.cause() && model.level.is_none_or(|l| l == place.level)
+            })
+        });
+    }
+    let by_place = place.map(|place| Finding {
+        summary: format!("{} {}", place.evidence, advice(&place.cause)),
+        cause: place.cause,
+        arithmetic: None,
+        remainder: None,
+    });
+    Ok(by_model(trial, &models).or(by_place))
+}
+
+fn by_model(trial: &Trial<'_>, models: &[Model]) -> Option<Finding> {
+    // Linear steps miss the roundings to f16, so they can only account for larger errors.
+    if models.is_empty() || trial.closest().gross == 0 {
+        return None;
+    }
+    let right = [0, 1, 2].map(|plane| trial.linear(plane, |_| true, |_| Edges::RIGHT));
+    let worst = trial.worst_plane();
+    let left = trial.each(models, |model| {
+        energy(&zip(&model.plane(trial, worst, &right[worst]), &trial.candidate[worst], error))
+    });
+    let (model, _) = models.iter().zip(left).min_by(|(_, a), (_, b)| a.total_cmp(b))?;
+    let predicted = [0, 1, 2].map(|plane| model.plane(trial, plane, &right[plane]));
+    let score = trial.score(&predicted, trial.closest().arithmetic);
+    trial.passes(score).then(|| Finding {
+        cause: model.cause(),
+        arithmetic: None,
+        summary: format!(
+            "{} A model of this reproduces the candidate. {}",
+            model.describe(),
+            advice(&model.cause())
+        ),
+        remainder: Some(score.difference),
+    })
+}

@@ -1,0 +1,281 @@
+//! Errors that lie only at the borders, or only on tile seams, whatever their values.
+//!
+//! A fault in the last level shows in the samples themselves. One in a coarser level is blurred
+//! over much of the picture, but the forward transform of the error brings it back into focus.
+
+use std::collections::HashSet;
+
+use super::Cause;
+use super::trial::Trial;
+use crate::oracle::coding::{map, zip};
+use crate::oracle::wavelet::{self, APRON};
+use crate::pyrowave::layout::LEVELS;
+use crate::pyrowave::reference::Image;
+
+/// How far a wrong border can reach into the picture: an apron at each of the five levels.
+const BORDER_REACH: usize = APRON << LEVELS;
+
+/// The odds at which scattered errors may all land in a zone.
+const CHANCE: f64 = 1e-4;
+
+pub(super) struct Place {
+    pub(super) cause: Cause,
+    /// The finest level that shows the errors.
+    pub(super) level: usize,
+    pub(super) evidence: String,
+}
+
+/// One plane at one scale.
+struct View {
+    /// How much evidence each sample is: 0 for none, NaN where it cannot be seen.
+    weights: Image,
+    errors: Image,
+    /// The reference.
+    picture: Image,
+}
+
+#[derive(Clone, Copy)]
+enum Zone {
+    Border { reach: usize },
+    Seams { tile: usize },
+}
+
+impl Zone {
+    fn reach(self) -> usize {
+        match self {
+            Self::Border { reach } => reach,
+            Self::Seams { tile } => APRON.min(tile / 8),
+        }
+    }
+
+    /// The distance to the nearest line of the zone and that line's axis and number, or `None`
+    /// where a sample says nothing about the zone.
+    fn nearest(self, at: [usize; 2], size: [usize; 2]) -> Option<(usize, [usize; 2])> {
+        let border =
+            |axis: usize| (at[axis], [axis, 0]).min((size[axis] - 1 - at[axis], [axis, 1]));
+        let border = border(0).min(border(1));
+        let Self::Seams { tile } = self else { return Some(border) };
+        let seam = |axis: usize| {
+            let line = (at[axis] + tile / 2) / tile;
+            let inner = line > 0 && line * tile < size[axis];
+            let distance = (2 * at[axis] + 1).abs_diff(2 * line * tile) / 2;
+            (if inner { distance } else { tile }, [axis, line])
+        };
+        Some(seam(0).min(seam(1))).filter(|_| border.0 >= 2 * APRON)
+    }
+}
+
+/// A sum over the zone and over everything.
+#[derive(Clone, Copy, Default)]
+struct Share {
+    inside: f64,
+    all: f64,
+}
+
+impl Share {
+    fn add(&mut self, inside: bool, amount: f32) {
+        if amount.is_finite() {
+            self.all += f64::from(amount);
+            self.inside += if inside { f64::from(amount) } else { 0.0 };
+        }
+    }
+
+    fn get(self) -> f64 {
+        if self.all > 0.0 { self.inside / self.all } else { 0.0 }
+    }
+}
+
+/// What the views say about one zone.
+#[derive(Default)]
+struct Tally {
+    evidence: Share,
+    area: Share,
+    /// The picture's own edges, which any fault's errors tend to follow.
+    detail: Share,
+    squared_error: Share,
+    /// The squared error in the zone's half next to its lines, of that in the zone.
+    core: Share,
+    /// Places far enough apart to be separate witnesses.
+    patches: HashSet<[usize; 2]>,
+    lines: HashSet<[usize; 2]>,
+    /// The thirds of the width and of the height that hold evidence.
+    thirds: [[bool; 3]; 2],
+}
+
+impl Tally {
+    fn new(views: &[View], zone: Zone) -> Self {
+        let mut tally = Self::default();
+        let patch = 2 * zone.reach().max(APRON);
+        for View { weights, errors, picture } in views {
+            let size = [picture.width, picture.height];
+            for (index, &value) in picture.samples.iter().enumerate() {
+                let at @ [x, y] = [index % size[0], index / size[0]];
+                let weight = weights.samples[y * weights.width + x];
+                let Some((distance, line)) = zone.nearest(at, size) else { continue };
+                let inside = distance < zone.reach();
+                let squared_error = errors.samples[y * errors.width + x].powi(2);
+                tally.squared_error.add(inside, squared_error);
+                if inside {
+                    tally.core.add(2 * distance < zone.reach(), squared_error);
+                }
+                if weight.is_nan() {
+                    continue;
+                }
+                let step = |back: usize| (value - picture.samples[index - back]).powi(2);
+                tally.detail.add(inside, step(x.min(1)) + step(y.min(1) * size[0]));
+                tally.area.add(inside, 1.0);
+                tally.evidence.add(inside, weight);
+                if inside && weight > 0.0 {
+                    tally.patches.insert([x / patch, y / patch]);
+                    tally.lines.insert(line);
+                    (0..2).for_each(|axis| tally.thirds[axis][3 * at[axis] / size[axis]] = true);
+                }
+            }
+        }
+        tally
+    }
+
+    fn shows(&self, zone: Zone) -> bool {
+        let expected = self.area.get().max(self.detail.get());
+        let witnesses = self.patches.len() as i32;
+        let spread = self.thirds.iter().any(|axis| axis.iter().filter(|&&held| held).count() > 1);
+        let unlikely = expected <= 0.6 && witnesses >= 6 && expected.powi(witnesses) <= CHANCE;
+        // Whole tiles or rows that were never written have edges too, but do not fade from them.
+        let shaped = match zone {
+            Zone::Border { reach } => {
+                let near_side = self.lines.iter().any(|&[_, side]| side == 0);
+                reach <= APRON || (reach <= 16 && near_side) || self.core.get() >= 0.9
+            }
+            Zone::Seams { .. } => {
+                self.lines.len() >= 2 && self.squared_error.get() >= 1.15 * self.area.get()
+            }
+        };
+        spread && unlikely && shaped
+    }
+}
+
+/// The share of the evidence that lies in `zone`. It is quick, because evidence is sparse.
+fn share(views: &[View], zone: Zone) -> Share {
+    let mut share = Share::default();
+    for View { weights, picture, .. } in views {
+        for (y, row) in weights.samples.chunks(weights.width).take(picture.height).enumerate() {
+            for (x, &weight) in row[..picture.width].iter().enumerate().filter(|(_, w)| **w > 0.0) {
+                if let Some((distance, _)) = zone.nearest([x, y], [picture.width, picture.height]) {
+                    share.add(distance < zone.reach(), weight);
+                }
+            }
+        }
+    }
+    share
+}
+
+/// The narrowest border or the widest tiling that holds `enough` of the evidence, if that is more
+/// than chance.
+fn judge(views: &[View], enough: f64, widest_border: usize) -> Option<(Zone, Tally)> {
+    let holds = |zone: &Zone| share(views, *zone).get() >= enough;
+    let reaches = (1..).map(|power| 1 << power).take_while(|&reach| reach <= widest_border);
+    let border = reaches.map(|reach| Zone::Border { reach }).find(holds);
+    let seams = [32, 64, 16].map(|tile| Zone::Seams { tile }).into_iter().filter(holds);
+    let mut tallies = border.into_iter().chain(seams).map(|zone| (zone, Tally::new(views, zone)));
+    tallies.find(|(zone, tally)| tally.shows(*zone))
+}
+
+fn place(zone: Zone, tally: &Tally, level: usize, what: &str) -> Place {
+    let (cause, claim, lines) = match zone {
+        Zone::Border { .. } => {
+            (Cause::Mirroring, "only at the borders, as from wrong mirroring", "a border".into())
+        }
+        Zone::Seams { tile } => {
+            (Cause::TileSeams, "on tile seams", format!("a multiple of {tile} in x or y"))
+        }
+    };
+    let evidence = format!(
+        "The errors lie {claim}: {:.1} % of {what} are within {} samples of {lines}, on {:.1} % \
+         of the area.",
+        100.0 * tally.evidence.get(),
+        zone.reach(),
+        100.0 * tally.area.get()
+    );
+    Place { cause, level, evidence }
+}
+
+pub(super) fn find(trial: &Trial<'_>) -> Option<Place> {
+    let errors = [0, 1, 2].map(|plane| trial.errors(plane, trial.closest().arithmetic));
+    in_samples(trial, &errors, 0.0, "the differences")
+        .or_else(|| {
+            in_samples(trial, &errors, trial.coding.rounding(), "the errors above rounding")
+        })
+        .or_else(|| in_bands(trial, &errors, true))
+        .or_else(|| in_bands(trial, &errors, false))
+}
+
+fn in_samples(trial: &Trial<'_>, errors: &[Image; 3], above: f32, what: &str) -> Option<Place> {
+    let views = [0, 1, 2].map(|plane| View {
+        weights: map(&errors[plane], |error| (error.abs() > above).into()),
+        errors: errors[plane].clone(),
+        picture: trial.planes(trial.closest().arithmetic)[plane].clone(),
+    });
+    let (zone, tally) = judge(&views, 0.98, BORDER_REACH)?;
+    // Errors just above rounding in the zone and just below it elsewhere are no contrast.
+    let contrast = tally.squared_error.get() >= (2.0 * tally.area.get()).min(0.75);
+    contrast.then(|| place(zone, &tally, 0, what))
+}
+
+/// Looks at the finest level whose high bands hold errors. A clamp bends coarse errors into fine
+/// ones, which `skip_clamped` avoids at the price of seeing less.
+fn in_bands(trial: &Trial<'_>, errors: &[Image; 3], skip_clamped: bool) -> Option<Place> {
+    let levels = views_by_level(trial, errors, skip_clamped);
+    let border = Zone::Border { reach: 2 * APRON };
+    let shares: Vec<_> = levels.iter().map(|views| share(views, border)).collect();
+    let mut finer = 0.0;
+    for (level, views) in levels.iter().enumerate() {
+        if finer < shares[level].all / 20.0
+            && let Some((zone, tally)) = judge(views, 0.9, 2 * APRON)
+        {
+            // Wrong seams spread over all of a coarser level, but a wrong border stays put.
+            let [inside, all] = [|s: &Share| s.inside, |s: &Share| s.all]
+                .map(|part| shares.iter().map(part).sum::<f64>());
+            if matches!(zone, Zone::Seams { .. }) || inside >= 0.95 * all {
+                let what = format!("the errors at level {level}, the finest that has any,");
+                return Some(place(zone, &tally, level, &what));
+            }
+        }
+        finer += shares[level].all;
+    }
+    None
+}
+
+/// For each level, the squares of the error's high-band coefficients that are more than rounding.
+fn views_by_level(trial: &Trial<'_>, errors: &[Image; 3], skip_clamped: bool) -> Vec<Vec<View>> {
+    let coding = trial.coding;
+    // Five deviations of the noise from a code, or from an f16 below 1 if that is coarser.
+    let floor = 2.0 * (coding.top() / 1024.0).max(coding.bits.map_or(0.0, |_| 1.0));
+    let mut levels: Vec<Vec<View>> = (0..LEVELS).map(|_| Vec::new()).collect();
+    for (plane, errors) in errors.iter().enumerate() {
+        let picture = &trial.planes(trial.closest().arithmetic)[plane];
+        let hidden = zip(picture, &trial.candidate[plane], |value, found| {
+            let clamped = coding.is_clamped(found) || coding.is_clamped(value * coding.top());
+            if skip_clamped && clamped { f32::NAN } else { 0.0 }
+        });
+        let (coded, mut size) = (trial.coded_size(plane), (picture.width, picture.height));
+        let mut seen = wavelet::resize(&zip(errors, &hidden, |a, b| a + b), coded, Some(f32::NAN));
+        let [mut errors, mut picture] = [errors, picture].map(|i| wavelet::resize(i, coded, None));
+        for (depth, views) in levels[trial.shape.last_level(plane)..].iter_mut().enumerate() {
+            let mut weights = wavelet::analyse(seen);
+            seen = wavelet::low_band(&weights);
+            for (y, row) in weights.samples.chunks_mut(weights.width).enumerate() {
+                for (x, sample) in row.iter_mut().enumerate() {
+                    let kind = x % 2 + y % 2 * 2;
+                    let error = *sample * wavelet::weight(kind) * (1 << depth) as f32;
+                    let quiet = error.abs() <= floor || (kind == 0 && !error.is_nan());
+                    *sample = if quiet { 0.0 } else { error * error };
+                }
+            }
+            let cropped = wavelet::resize(&picture, size, None);
+            views.push(View { weights, errors: errors.clone(), picture: cropped });
+            [errors, picture] = [errors, picture].map(|i| wavelet::low_band(&wavelet::analyse(i)));
+            size = (size.0.div_ceil(2), size.1.div_ceil(2));
+        }
+    }
+    levels
+}
