@@ -24,8 +24,8 @@ pub fn pow_interval(x: f32, y: f32) -> Option<RangeInclusive<f32>> {
 /// the store to the target. It is `None` if a code is negative, not finite or near the curve's pole.
 ///
 /// It allows for [`pow_interval`], division within 2.5 ulp, rounding in either direction, fusing,
-/// and any order of the matrix's sums. The curve is ill-conditioned, so expect a width of parts in
-/// a thousand.
+/// and any order of the matrix's sums. The curve is ill-conditioned, so the interval of peak white
+/// is 0.7 % wide.
 pub fn pq_to_scrgb_interval(codes: [f32; 3]) -> Option<[RangeInclusive<f32>; 3]> {
     let light = [curve(codes[0])?, curve(codes[1])?, curve(codes[2])?];
     let [red, green, blue] = BT2020_TO_BT709.map(|row| {
