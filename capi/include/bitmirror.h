@@ -1,0 +1,669 @@
+/* bitmirror: bit-exact CPU ports of GPU media kernels, with a fast PyroWave video decoder.
+ * SPDX-License-Identifier: MIT OR Apache-2.0
+ *
+ * Rules for every function:
+ * - A negative status is an error, and bitmirror_last_error() has its text.
+ * - A null pointer is an error unless the function says that it may be null. Any other pointer
+ *   must be valid for the length that comes with it, and is not kept after the call.
+ * - Zero a struct before filling it in. Zero is the default of every field, and `reserved` fields
+ *   must stay zero: later versions give them a meaning without changing the struct's size.
+ * - A context may be shared by threads. Any other object is for one thread at a time.
+ */
+
+#ifndef BITMIRROR_H
+#define BITMIRROR_H
+
+/* Generated from capi/src by `make -C capi header`. Do not edit. */
+
+#include <stddef.h>
+#include <stdint.h>
+
+/**
+ * Cb and Cr have half the width and half the height of Y.
+ */
+#define BITMIRROR_CHROMA_420 0
+
+/**
+ * Cb and Cr have the size of Y.
+ */
+#define BITMIRROR_CHROMA_444 1
+
+/**
+ * The primaries of BT.709 and sRGB.
+ */
+#define BITMIRROR_PRIMARIES_BT709 0
+
+/**
+ * The primaries of BT.2020.
+ */
+#define BITMIRROR_PRIMARIES_BT2020 1
+
+/**
+ * Standard dynamic range.
+ */
+#define BITMIRROR_TRANSFER_SDR 0
+
+/**
+ * SMPTE ST 2084.
+ */
+#define BITMIRROR_TRANSFER_PQ 1
+
+/**
+ * The Y'CbCr matrix of BT.709.
+ */
+#define BITMIRROR_MATRIX_BT709 0
+
+/**
+ * The Y'CbCr matrix of BT.2020, without constant luminance.
+ */
+#define BITMIRROR_MATRIX_BT2020 1
+
+/**
+ * Black and white are the lowest and the highest code.
+ */
+#define BITMIRROR_RANGE_FULL 0
+
+/**
+ * Black and white are 16 and 235, in 8 bits.
+ */
+#define BITMIRROR_RANGE_LIMITED 1
+
+/**
+ * 4:2:0 chroma lies between the columns, as in JPEG.
+ */
+#define BITMIRROR_SITING_CENTRE 0
+
+/**
+ * 4:2:0 chroma lies on the left column, as in MPEG-2.
+ */
+#define BITMIRROR_SITING_LEFT 1
+
+/**
+ * Gathers packets, in any order and with any loss, into frames. A frame is due once it is
+ * complete, once a later one begins, or after a flush, if the loss policy accepts it.
+ */
+typedef struct bitmirror_assembler bitmirror_assembler;
+
+/**
+ * Options and a pool of threads. Wherever a function takes a context, it may be null: that means
+ * the default options, but the calling thread alone.
+ */
+typedef struct bitmirror_context bitmirror_context;
+
+/**
+ * Decodes PyroWave frames of any size. It keeps nothing but working memory between them.
+ */
+typedef struct bitmirror_decoder bitmirror_decoder;
+
+/**
+ * Turns framed frames into records that lie back to back.
+ */
+typedef struct bitmirror_deframer bitmirror_deframer;
+
+/**
+ * The outcome of a call. Errors are negative, and later versions may add more.
+ */
+typedef int32_t bitmirror_status;
+
+/**
+ * An implementation of the kernels. All of them give the same bits.
+ */
+typedef uint32_t bitmirror_backend;
+
+/**
+ * Which GPU's arithmetic is reproduced.
+ */
+typedef uint32_t bitmirror_arithmetic;
+
+/**
+ * What a context is made from.
+ */
+typedef struct bitmirror_options {
+  /**
+   * Frames of more pixels are refused. 0 is 8192 * 8192.
+   */
+  uint64_t max_pixels;
+  /**
+   * Which implementation runs.
+   */
+  bitmirror_backend backend;
+  /**
+   * Which arithmetic it reproduces.
+   */
+  bitmirror_arithmetic arithmetic;
+  /**
+   * Up to 1024. 0 is one for each core; with 1, the calling thread works and none is started.
+   */
+  uint32_t threads;
+  uint64_t reserved[5];
+} bitmirror_options;
+
+/**
+ * When a frame that lacks blocks is worth showing. A complete frame always is.
+ */
+typedef uint32_t bitmirror_loss_policy;
+
+/**
+ * A colour description. Only the RGB pixel formats depend on it.
+ */
+typedef struct bitmirror_colour {
+  /**
+   * One of `BITMIRROR_PRIMARIES_*`.
+   */
+  uint32_t primaries;
+  /**
+   * One of `BITMIRROR_TRANSFER_*`.
+   */
+  uint32_t transfer;
+  /**
+   * One of `BITMIRROR_MATRIX_*`.
+   */
+  uint32_t matrix;
+  /**
+   * One of `BITMIRROR_RANGE_*`.
+   */
+  uint32_t range;
+  /**
+   * One of `BITMIRROR_SITING_*`.
+   */
+  uint32_t siting;
+  uint64_t reserved[2];
+} bitmirror_colour;
+
+/**
+ * The record that describes a frame.
+ */
+typedef struct bitmirror_frame_header {
+  /**
+   * In pixels.
+   */
+  uint32_t width;
+  /**
+   * In pixels.
+   */
+  uint32_t height;
+  /**
+   * One of `BITMIRROR_CHROMA_*`.
+   */
+  uint32_t chroma;
+  /**
+   * The frame's number, modulo 8.
+   */
+  uint32_t counter;
+  /**
+   * How many blocks were sent.
+   */
+  uint32_t blocks;
+  /**
+   * PyroWave's own encoder leaves this all zero, whatever the video is.
+   */
+  struct bitmirror_colour colour;
+  uint64_t reserved[4];
+} bitmirror_frame_header;
+
+/**
+ * What became of a frame's blocks.
+ */
+typedef struct bitmirror_block_counts {
+  /**
+   * How many the header says were sent.
+   */
+  uint32_t announced;
+  /**
+   * How many different ones arrived. If that is fewer, the rest decode as zeros.
+   */
+  uint32_t received;
+  /**
+   * Further copies of those.
+   */
+  uint32_t repeated;
+  /**
+   * Those that lie beyond the frame's layout.
+   */
+  uint32_t rejected;
+  uint64_t reserved[2];
+} bitmirror_block_counts;
+
+/**
+ * What has arrived of the newest frame.
+ */
+typedef struct bitmirror_progress {
+  /**
+   * The frame's number, modulo 8.
+   */
+  uint32_t counter;
+  /**
+   * 1 once its header has arrived, else 0.
+   */
+  uint32_t has_header;
+  /**
+   * 1 if the loss policy would let it through after a flush, else 0.
+   */
+  uint32_t acceptable;
+  /**
+   * Its blocks so far. None are announced before the header.
+   */
+  struct bitmirror_block_counts counts;
+  uint64_t reserved[4];
+} bitmirror_progress;
+
+/**
+ * The account of everything that an assembler has been given.
+ */
+typedef struct bitmirror_totals {
+  /**
+   * Frames that were taken with all their blocks.
+   */
+  uint64_t frames_complete;
+  /**
+   * Frames that were taken without some blocks, or without their header.
+   */
+  uint64_t frames_partial;
+  /**
+   * Frames that the policy refused, had no known size, waited too long, or were reset.
+   */
+  uint64_t frames_dropped;
+  /**
+   * Frames that the counter passed over. A long gap counts modulo 8.
+   */
+  uint64_t frames_skipped;
+  /**
+   * The sum over all frames.
+   */
+  uint64_t blocks_announced;
+  /**
+   * The sum over all frames.
+   */
+  uint64_t blocks_received;
+  /**
+   * The sum over all frames.
+   */
+  uint64_t blocks_repeated;
+  /**
+   * The sum over all frames.
+   */
+  uint64_t blocks_rejected;
+  /**
+   * Blocks and headers that came too late for their frame.
+   */
+  uint64_t records_late;
+  /**
+   * Packets that were malformed or over the limit.
+   */
+  uint64_t packets_refused;
+  uint64_t reserved[6];
+} bitmirror_totals;
+
+/**
+ * How decoded samples are laid out. Samples wider than a byte are little-endian.
+ */
+typedef uint32_t bitmirror_format;
+
+/**
+ * One plane of a picture. It needs no alignment, and the padding between rows is left alone.
+ */
+typedef struct bitmirror_picture_plane {
+  /**
+   * The first row.
+   */
+  uint8_t *data;
+  /**
+   * The bytes that may be written from `data` on. The last row needs no padding.
+   */
+  size_t len;
+  /**
+   * The bytes from the start of one row to the start of the next.
+   */
+  size_t stride;
+} bitmirror_picture_plane;
+
+/**
+ * The memory to decode a frame into. A smaller frame fills its top left corner.
+ */
+typedef struct bitmirror_picture {
+  /**
+   * The layout of the planes.
+   */
+  bitmirror_format format;
+  /**
+   * As many as the format has; the others are ignored. Their rows must not interleave.
+   */
+  struct bitmirror_picture_plane planes[3];
+  /**
+   * The description to convert to RGB by, or null for the frame header's.
+   */
+  const struct bitmirror_colour *colour;
+  uint64_t reserved[4];
+} bitmirror_picture;
+
+/**
+ * How the records of one frame are wrapped.
+ */
+typedef uint32_t bitmirror_framing;
+
+/**
+ * The fastest one that this CPU has and that implements the arithmetic.
+ */
+#define BITMIRROR_BACKEND_AUTO 0
+
+/**
+ * The specification, run as a GPU runs it. Slow, and the only one for every arithmetic.
+ */
+#define BITMIRROR_BACKEND_REFERENCE 1
+
+/**
+ * The fast path on the target's baseline vectors.
+ */
+#define BITMIRROR_BACKEND_PORTABLE 2
+
+/**
+ * The fast path on x86-64 with AVX2 and F16C.
+ */
+#define BITMIRROR_BACKEND_AVX2 3
+
+/**
+ * The fast path on 64-bit Arm.
+ */
+#define BITMIRROR_BACKEND_NEON 4
+
+/**
+ * Every operation as written.
+ */
+#define BITMIRROR_ARITHMETIC_SPEC 0
+
+/**
+ * NVIDIA's fusing and rounding, as measured.
+ */
+#define BITMIRROR_ARITHMETIC_NVIDIA 1
+
+/**
+ * Apple's fusing, rounding and flushing, from reports.
+ */
+#define BITMIRROR_ARITHMETIC_APPLE 2
+
+/**
+ * Whatever is missing.
+ */
+#define BITMIRROR_LOSS_ALWAYS 0
+
+/**
+ * With more than half of its blocks.
+ */
+#define BITMIRROR_LOSS_OVER_HALF 1
+
+/**
+ * With the whole of its coarsest level.
+ */
+#define BITMIRROR_LOSS_COARSEST_LEVEL 2
+
+/**
+ * With the whole of its coarsest level, and more than 90 % of its blocks.
+ */
+#define BITMIRROR_LOSS_NEARLY_COMPLETE 3
+
+/**
+ * Never.
+ */
+#define BITMIRROR_LOSS_NEVER 4
+
+/**
+ * Not at all: they lie back to back.
+ */
+#define BITMIRROR_FRAMING_DENSE 0
+
+/**
+ * In punktfunk's windows, of which the lost ones are all zeros.
+ */
+#define BITMIRROR_FRAMING_PUNKTFUNK 1
+
+/**
+ * In either form of the Moonlight forks: with padding records, or as counted packets.
+ */
+#define BITMIRROR_FRAMING_MOONLIGHT 2
+
+/**
+ * Planes of Y, Cb and Cr, a byte a sample.
+ */
+#define BITMIRROR_FORMAT_YUV8 0
+
+/**
+ * The same with 10-bit codes in the low bits of two bytes.
+ */
+#define BITMIRROR_FORMAT_YUV10 1
+
+/**
+ * The same with 16-bit codes.
+ */
+#define BITMIRROR_FORMAT_YUV16 2
+
+/**
+ * The same as floats, with 0 to 1 for the codes' range and no clamp.
+ */
+#define BITMIRROR_FORMAT_YUVF32 3
+
+/**
+ * A plane of Y and a plane of Cb, Cr pairs, a byte a sample. For 4:2:0 only.
+ */
+#define BITMIRROR_FORMAT_NV12 4
+
+/**
+ * The same with 10-bit codes in the top bits of two bytes.
+ */
+#define BITMIRROR_FORMAT_P010 5
+
+/**
+ * One plane of R, G, B, 255 bytes.
+ */
+#define BITMIRROR_FORMAT_RGBA 6
+
+/**
+ * One plane of B, G, R, 255 bytes.
+ */
+#define BITMIRROR_FORMAT_BGRA 7
+
+/**
+ * One plane of linear R, G, B, 1 as half floats, where 1 is 80 nits. For BT.2020 PQ only.
+ */
+#define BITMIRROR_FORMAT_SCRGB 8
+
+/**
+ * Success.
+ */
+#define BITMIRROR_OK 0
+
+/**
+ * No error, but there is nothing to give: no frame is due, or the packet has no header.
+ */
+#define BITMIRROR_NONE 1
+
+/**
+ * A pointer, buffer, size or option does not fit.
+ */
+#define BITMIRROR_ERROR_ARGUMENT -1
+
+/**
+ * The data breaks the rules of its format.
+ */
+#define BITMIRROR_ERROR_MALFORMED -2
+
+/**
+ * The request is valid, but past a limit.
+ */
+#define BITMIRROR_ERROR_LIMIT -3
+
+/**
+ * This machine lacks the backend, or cannot start the threads.
+ */
+#define BITMIRROR_ERROR_UNSUPPORTED -4
+
+/**
+ * A defect in the library. Free the objects that the call used.
+ */
+#define BITMIRROR_ERROR_INTERNAL -5
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+/**
+ * Makes a context, and starts its threads. `options` may be null, for the defaults.
+ */
+bitmirror_status bitmirror_context_new(const struct bitmirror_options *options,
+                                       struct bitmirror_context **context);
+
+/**
+ * Frees a context, which may be null. Its threads end once no decoder uses them.
+ */
+void bitmirror_context_free(struct bitmirror_context *context);
+
+/**
+ * Tells which backend runs, which is never `BITMIRROR_BACKEND_AUTO`.
+ */
+bitmirror_status bitmirror_context_backend(const struct bitmirror_context *context,
+                                           bitmirror_backend *backend);
+
+/**
+ * Makes an assembler with the backend and the limit of `context`. It works on the calling thread.
+ */
+bitmirror_status bitmirror_assembler_new(const struct bitmirror_context *context,
+                                         bitmirror_loss_policy policy,
+                                         struct bitmirror_assembler **assembler);
+
+/**
+ * Frees an assembler, which may be null.
+ */
+void bitmirror_assembler_free(struct bitmirror_assembler *assembler);
+
+/**
+ * Copies in a packet: any run of whole records. After an error nothing of it has been kept, and
+ * the assembler can go on. Four frames can wait beside the newest; one more drops the oldest.
+ */
+bitmirror_status bitmirror_assembler_push(struct bitmirror_assembler *assembler,
+                                          const uint8_t *packet,
+                                          size_t len);
+
+/**
+ * Shows the oldest frame that is due, or returns `BITMIRROR_NONE`. `counts` may be null.
+ * Take the frame with `bitmirror_decoder_decode_next` or `bitmirror_assembler_skip`.
+ */
+bitmirror_status bitmirror_assembler_peek(const struct bitmirror_assembler *assembler,
+                                          struct bitmirror_frame_header *header,
+                                          struct bitmirror_block_counts *counts);
+
+/**
+ * Takes the oldest frame that is due without decoding it, or returns `BITMIRROR_NONE`.
+ */
+bitmirror_status bitmirror_assembler_skip(struct bitmirror_assembler *assembler);
+
+/**
+ * Stops waiting for the rest of the newest frame, as at a deadline or the end of a stream.
+ */
+bitmirror_status bitmirror_assembler_flush(struct bitmirror_assembler *assembler);
+
+/**
+ * Drops every frame, and forgets the counter and the size, as after a seek or a reconnection.
+ */
+bitmirror_status bitmirror_assembler_reset(struct bitmirror_assembler *assembler);
+
+/**
+ * Tells what has arrived of the newest frame. `BITMIRROR_NONE` if it has been taken or flushed.
+ */
+bitmirror_status bitmirror_assembler_progress(const struct bitmirror_assembler *assembler,
+                                              struct bitmirror_progress *progress);
+
+/**
+ * Gives the account of all packets so far. A reset does not clear it.
+ */
+bitmirror_status bitmirror_assembler_totals(const struct bitmirror_assembler *assembler,
+                                            struct bitmirror_totals *totals);
+
+/**
+ * Makes a decoder that shares the threads of `context`, which may then be freed.
+ */
+bitmirror_status bitmirror_decoder_new(const struct bitmirror_context *context,
+                                       struct bitmirror_decoder **decoder);
+
+/**
+ * Frees a decoder, which may be null.
+ */
+void bitmirror_decoder_free(struct bitmirror_decoder *decoder);
+
+/**
+ * Decodes one whole frame: its records, back to back in any order. `counts` may be null.
+ * After an error the picture is untouched.
+ */
+bitmirror_status bitmirror_decoder_decode(struct bitmirror_decoder *decoder,
+                                          const uint8_t *frame,
+                                          size_t len,
+                                          const struct bitmirror_picture *picture,
+                                          struct bitmirror_block_counts *counts);
+
+/**
+ * Decodes and takes the frame that `bitmirror_assembler_peek` shows. `BITMIRROR_NONE` if no frame
+ * is due. After an error the frame is still there. `counts` may be null.
+ */
+bitmirror_status bitmirror_decoder_decode_next(struct bitmirror_decoder *decoder,
+                                               struct bitmirror_assembler *assembler,
+                                               const struct bitmirror_picture *picture,
+                                               struct bitmirror_block_counts *counts);
+
+/**
+ * Makes a deframer. Only `BITMIRROR_FRAMING_PUNKTFUNK` looks at `window_bytes`.
+ */
+bitmirror_status bitmirror_deframer_new(bitmirror_framing framing,
+                                        size_t window_bytes,
+                                        struct bitmirror_deframer **deframer);
+
+/**
+ * Frees a deframer, which may be null.
+ */
+void bitmirror_deframer_free(struct bitmirror_deframer *deframer);
+
+/**
+ * Gives the records of one frame, for a decoder or an assembler. They belong to the deframer,
+ * last until its next call, and must not be that call's input.
+ */
+bitmirror_status bitmirror_deframer_deframe(struct bitmirror_deframer *deframer,
+                                            const uint8_t *framed,
+                                            size_t framed_len,
+                                            const uint8_t **records,
+                                            size_t *records_len);
+
+/**
+ * Finds the first header in a frame or a packet, cheaply. `BITMIRROR_NONE` if there is none.
+ */
+bitmirror_status bitmirror_peek_header(const uint8_t *data,
+                                       size_t len,
+                                       struct bitmirror_frame_header *header);
+
+/**
+ * Tells the bytes of a picture without padding, for the size and chroma in `header`.
+ */
+bitmirror_status bitmirror_picture_packed_len(bitmirror_format format,
+                                              const struct bitmirror_frame_header *header,
+                                              size_t *len);
+
+/**
+ * Fills in `picture` so that its rows and planes follow each other in `buffer` without padding.
+ */
+bitmirror_status bitmirror_picture_packed(bitmirror_format format,
+                                          const struct bitmirror_frame_header *header,
+                                          uint8_t *buffer,
+                                          size_t len,
+                                          struct bitmirror_picture *picture);
+
+/**
+ * The text of this thread's last error, in UTF-8, or "". It lasts until the thread's next error.
+ */
+const char *bitmirror_last_error(void);
+
+/**
+ * The library's version, such as "0.1.0".
+ */
+const char *bitmirror_version(void);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
+#endif  /* BITMIRROR_H */

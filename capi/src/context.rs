@@ -1,0 +1,158 @@
+//! The backend, arithmetic, threads and limits that work is done with.
+
+use std::sync::Arc;
+
+use bitmirror::pyrowave::Options;
+use bitmirror::{Arithmetic, Backend, Execution, Threading};
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use crate::pointers::{create, destroy, optional, store, unused};
+use crate::status::{
+    BITMIRROR_ERROR_UNSUPPORTED, Failure, Result, bitmirror_status, code_of, guard, lookup,
+};
+
+/// An implementation of the kernels. All of them give the same bits.
+pub type bitmirror_backend = u32;
+/// The fastest one that this CPU has and that implements the arithmetic.
+pub const BITMIRROR_BACKEND_AUTO: bitmirror_backend = 0;
+/// The specification, run as a GPU runs it. Slow, and the only one for every arithmetic.
+pub const BITMIRROR_BACKEND_REFERENCE: bitmirror_backend = 1;
+/// The fast path on the target's baseline vectors.
+pub const BITMIRROR_BACKEND_PORTABLE: bitmirror_backend = 2;
+/// The fast path on x86-64 with AVX2 and F16C.
+pub const BITMIRROR_BACKEND_AVX2: bitmirror_backend = 3;
+/// The fast path on 64-bit Arm.
+pub const BITMIRROR_BACKEND_NEON: bitmirror_backend = 4;
+
+/// Which GPU's arithmetic is reproduced.
+pub type bitmirror_arithmetic = u32;
+/// Every operation as written.
+pub const BITMIRROR_ARITHMETIC_SPEC: bitmirror_arithmetic = 0;
+/// NVIDIA's fusing and rounding, as measured.
+pub const BITMIRROR_ARITHMETIC_NVIDIA: bitmirror_arithmetic = 1;
+/// Apple's fusing, rounding and flushing, from reports.
+pub const BITMIRROR_ARITHMETIC_APPLE: bitmirror_arithmetic = 2;
+
+const BACKENDS: &[(u32, Backend)] = &[
+    (BITMIRROR_BACKEND_AUTO, Backend::Auto),
+    (BITMIRROR_BACKEND_REFERENCE, Backend::Reference),
+    (BITMIRROR_BACKEND_PORTABLE, Backend::Portable),
+    (BITMIRROR_BACKEND_AVX2, Backend::Avx2),
+    (BITMIRROR_BACKEND_NEON, Backend::Neon),
+];
+
+const ARITHMETICS: &[(u32, Arithmetic)] = &[
+    (BITMIRROR_ARITHMETIC_SPEC, Arithmetic::SPEC),
+    (BITMIRROR_ARITHMETIC_NVIDIA, Arithmetic::NVIDIA),
+    (BITMIRROR_ARITHMETIC_APPLE, Arithmetic::APPLE),
+];
+
+const MAX_THREADS: u32 = 1024;
+
+/// What a context is made from.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct bitmirror_options {
+    /// Frames of more pixels are refused. 0 is 8192 * 8192.
+    pub max_pixels: u64,
+    /// Which implementation runs.
+    pub backend: bitmirror_backend,
+    /// Which arithmetic it reproduces.
+    pub arithmetic: bitmirror_arithmetic,
+    /// Up to 1024. 0 is one for each core; with 1, the calling thread works and none is started.
+    pub threads: u32,
+    pub reserved: [u64; 5],
+}
+
+/// Options and a pool of threads. Wherever a function takes a context, it may be null: that means
+/// the default options, but the calling thread alone.
+#[derive(Clone)]
+pub struct bitmirror_context {
+    pub(crate) options: Options,
+    pool: Option<Arc<ThreadPool>>,
+}
+
+impl bitmirror_context {
+    fn new(given: bitmirror_options) -> Result<Self> {
+        unused(&given.reserved, "options")?;
+        let execution = Execution::default()
+            .with_backend(lookup(BACKENDS, given.backend, "backend")?)
+            .with_arithmetic(lookup(ARITHMETICS, given.arithmetic, "arithmetic")?);
+        execution.resolved_backend()?;
+        let (threading, pool) = match given.threads {
+            1 => (Threading::Single, None),
+            threads @ ..=MAX_THREADS => {
+                let builder = ThreadPoolBuilder::new().num_threads(threads as usize);
+                let pool = builder.thread_name(|index| format!("bitmirror-{index}")).build();
+                let pool =
+                    pool.map_err(|error| Failure::new(BITMIRROR_ERROR_UNSUPPORTED, error))?;
+                (Threading::Rayon, Some(Arc::new(pool)))
+            }
+            threads => return Err(Failure::argument(format!("{threads} threads are too many"))),
+        };
+        let mut options = Options::default().with_execution(execution.with_threading(threading));
+        if given.max_pixels != 0 {
+            options.max_pixels = given.max_pixels;
+        }
+        Ok(Self { options, pool })
+    }
+
+    /// A share of the caller's context, or the default for null.
+    pub(crate) unsafe fn shared(context: *const Self) -> Result<Self> {
+        // SAFETY: the caller vouches for the pointer.
+        match unsafe { optional(context, "context") }? {
+            Some(context) => Ok(context.clone()),
+            None => Self::new(bitmirror_options { threads: 1, ..Default::default() }),
+        }
+    }
+
+    pub(crate) fn install<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        match &self.pool {
+            Some(pool) => pool.install(work),
+            None => work(),
+        }
+    }
+}
+
+/// Runs a kernel on the threads of the caller's context, which may be null.
+pub(crate) unsafe fn run<T: Send>(
+    context: *const bitmirror_context,
+    kernel: impl FnOnce(Execution) -> bitmirror::Result<T> + Send,
+) -> Result<T> {
+    // SAFETY: the caller vouches for the pointer.
+    let context = unsafe { bitmirror_context::shared(context) }?;
+    Ok(context.install(|| kernel(context.options.execution))?)
+}
+
+/// Makes a context, and starts its threads. `options` may be null, for the defaults.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bitmirror_context_new(
+    options: *const bitmirror_options,
+    context: *mut *mut bitmirror_context,
+) -> bitmirror_status {
+    // SAFETY: the caller vouches for the pointers.
+    guard(|| unsafe {
+        create(context, "context", || {
+            bitmirror_context::new(optional(options, "options")?.copied().unwrap_or_default())
+        })
+    })
+}
+
+/// Frees a context, which may be null. Its threads end once no decoder uses them.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bitmirror_context_free(context: *mut bitmirror_context) {
+    // SAFETY: the caller vouches for the pointer.
+    unsafe { destroy(context) }
+}
+
+/// Tells which backend runs, which is never `BITMIRROR_BACKEND_AUTO`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bitmirror_context_backend(
+    context: *const bitmirror_context,
+    backend: *mut bitmirror_backend,
+) -> bitmirror_status {
+    // SAFETY: the caller vouches for the pointers.
+    guard(|| unsafe {
+        store(backend, code_of(BACKENDS, run(context, Execution::resolved_backend)?), "backend")
+    })
+}

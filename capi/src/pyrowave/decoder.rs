@@ -1,0 +1,85 @@
+//! From a frame to pixels.
+
+use bitmirror::pyrowave::{Decoder, FrameHeader};
+
+use super::assembler::bitmirror_assembler;
+use super::header::bitmirror_block_counts;
+use super::picture::bitmirror_picture;
+use crate::context::bitmirror_context;
+use crate::pointers::{borrow, borrow_mut, create, destroy, slice, span, store_optional};
+use crate::status::{BITMIRROR_ERROR_MALFORMED, Failure, bitmirror_status, guard};
+
+/// Decodes PyroWave frames of any size. It keeps nothing but working memory between them.
+pub struct bitmirror_decoder {
+    context: bitmirror_context,
+    decoder: Decoder,
+}
+
+/// Makes a decoder that shares the threads of `context`, which may then be freed.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bitmirror_decoder_new(
+    context: *const bitmirror_context,
+    decoder: *mut *mut bitmirror_decoder,
+) -> bitmirror_status {
+    // SAFETY: the caller vouches for the pointers.
+    guard(|| unsafe {
+        create(decoder, "decoder", || {
+            let context = bitmirror_context::shared(context)?;
+            let decoder = context.install(|| Decoder::new(context.options))?;
+            Ok(bitmirror_decoder { context, decoder })
+        })
+    })
+}
+
+/// Frees a decoder, which may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bitmirror_decoder_free(decoder: *mut bitmirror_decoder) {
+    // SAFETY: the caller vouches for the pointer.
+    unsafe { destroy(decoder) }
+}
+
+/// Decodes one whole frame: its records, back to back in any order. `counts` may be null.
+/// After an error the picture is untouched.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bitmirror_decoder_decode(
+    decoder: *mut bitmirror_decoder,
+    frame: *const u8,
+    len: usize,
+    picture: *const bitmirror_picture,
+    counts: *mut bitmirror_block_counts,
+) -> bitmirror_status {
+    // SAFETY: the caller vouches for the pointers, and `view` refuses planes that overlap `frame`.
+    guard(|| unsafe {
+        let bitmirror_decoder { context, decoder } = borrow_mut(decoder, "decoder")?;
+        let (input, picture) = (span(frame, len, "frame")?, borrow(picture, "picture")?);
+        let frame = slice(frame, len, "frame")?;
+        let header = FrameHeader::peek(frame)?
+            .ok_or_else(|| Failure::new(BITMIRROR_ERROR_MALFORMED, "the frame has no header"))?;
+        let picture = picture.view(header.shape, input)?;
+        let found = context.install(|| decoder.decode(frame, picture))?;
+        store_optional(counts, found.into(), "counts")
+    })
+}
+
+/// Decodes and takes the frame that `bitmirror_assembler_peek` shows. `BITMIRROR_NONE` if no frame
+/// is due. After an error the frame is still there. `counts` may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bitmirror_decoder_decode_next(
+    decoder: *mut bitmirror_decoder,
+    assembler: *mut bitmirror_assembler,
+    picture: *const bitmirror_picture,
+    counts: *mut bitmirror_block_counts,
+) -> bitmirror_status {
+    // SAFETY: the caller vouches for the pointers. The frame lies in memory of our own.
+    guard(|| unsafe {
+        let bitmirror_decoder { context, decoder } = borrow_mut(decoder, "decoder")?;
+        let assembler = &mut borrow_mut(assembler, "assembler")?.assembler;
+        let picture = borrow(picture, "picture")?;
+        let frame = assembler.peek().ok_or_else(Failure::none)?;
+        let picture = picture.view(frame.header().shape, 0..0)?;
+        context.install(|| decoder.decode_frame(&frame, picture))?;
+        store_optional(counts, frame.counts().into(), "counts")?;
+        assembler.pop();
+        Ok(())
+    })
+}
