@@ -38,8 +38,11 @@ pub(crate) struct Strip<S: Simd> {
 }
 
 impl<S: Simd> Strip<S> {
-    fn cell(&self, column: usize) -> Option<&Cell<S>> {
-        self.coded[column].then(|| &self.cells[column])
+    /// Looks up the first `len` cells.
+    #[inline(always)]
+    fn first<'a>(&'a self, len: usize) -> impl Fn(usize) -> Option<&'a Cell<S>> {
+        let (cells, coded) = (&self.cells[..len], &self.coded[..len]);
+        move |column| coded[column].then_some(&cells[column])
     }
 }
 

@@ -74,13 +74,33 @@ impl Halves for Avx2 {
 
     #[inline(always)]
     fn left_neighbours(self, before: F32, v: F32) -> F32 {
-        F32(must_cast(avx2!(_mm256_alignr_epi8::<12>(must_cast(v.0), must_cast(before.0)))))
+        F32(avx2!(slide::<12>(before.0, v.0)))
     }
 
     #[inline(always)]
     fn right_neighbours(self, v: F32, after: F32) -> F32 {
-        F32(must_cast(avx2!(_mm256_alignr_epi8::<4>(must_cast(after.0), must_cast(v.0)))))
+        F32(avx2!(slide::<4>(v.0, after.0)))
     }
+}
+
+/// `vpalignr`. Given the intrinsic between float operations, LLVM emits two `vshufps` instead.
+#[cfg(target_arch = "x86_64")]
+#[inline]
+#[target_feature(enable = "avx2")]
+fn slide<const BYTES: i32>(low: __m256, high: __m256) -> __m256 {
+    let slid;
+    // SAFETY: one AVX2 instruction on registers, in a function that requires AVX2.
+    unsafe {
+        std::arch::asm!(
+            "vpalignr {}, {}, {}, {}",
+            lateout(ymm_reg) slid,
+            in(ymm_reg) high,
+            in(ymm_reg) low,
+            const BYTES,
+            options(pure, nomem, nostack, preserves_flags),
+        );
+    }
+    slid
 }
 
 /// The shuffles of f32 that the two backends on `wide` share. Compilers know these patterns.

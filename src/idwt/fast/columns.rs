@@ -1,5 +1,6 @@
 //! The vertical pass over the even columns of a level, or over the odd ones.
 
+use std::mem::replace;
 use std::ops::Range;
 
 use bytemuck::Zeroable;
@@ -68,18 +69,25 @@ impl<S: Simd> Columns<S> {
         s.vectorised(
             #[inline(always)]
             || {
-                let stride = self.stride;
-                let cells = self.states.iter_mut().zip(&mut self.activity).enumerate();
-                for (column, (saved, activity)) in cells {
-                    let (even, odd) = (low.cell(column), high.cell(column));
-                    let output = &mut self.lifted[column + 1..];
+                // With every slice cut to one length, the loop has no bounds checks.
+                let len = self.states.len();
+                let mut rows = self.lifted.chunks_exact_mut(self.stride);
+                let mut output: [&mut [Quads<S>]; STRIP] = Default::default();
+                for output in &mut output {
+                    *output = &mut rows.next().unwrap_or_default()[1..][..len];
+                }
+                let (states, activities) = (&mut self.states[..len], &mut self.activity[..len]);
+                let (low, high) = (low.first(len), high.first(len));
+                for column in 0..len {
+                    let (saved, activity) = (&mut states[column], &mut activities[column]);
+                    let (even, odd) = (low(column), high(column));
                     if even.is_some() || odd.is_some() {
                         *activity = Activity::Coded;
                     } else if *activity == Activity::Coded {
                         *activity = Activity::Fading;
                     } else {
-                        if std::mem::replace(activity, Activity::Silent) == Activity::Fading {
-                            (0..STRIP).for_each(|y| output[y * stride] = Zeroable::zeroed());
+                        if replace(activity, Activity::Silent) == Activity::Fading {
+                            (0..STRIP).for_each(|y| output[y][column] = Zeroable::zeroed());
                         }
                         continue;
                     }
@@ -87,18 +95,20 @@ impl<S: Simd> Columns<S> {
                     let mut state = *saved;
                     match odd {
                         Some(odd) if whole => {
-                            for y in 0..STRIP {
-                                output[y * stride] =
-                                    quads(s, state.step::<false>(s, even[y], odd[y]));
+                            let mut begun = state.begin::<false>(s, even[0], odd[0]);
+                            for y in 1..STRIP {
+                                let earlier = replace(&mut begun, state.begin::<false>(s, even[y], odd[y]));
+                                output[y - 1][column] = quads(s, state.end::<false>(s, earlier));
                             }
+                            output[STRIP - 1][column] = quads(s, state.end::<false>(s, begun));
                         }
                         None if whole => {
-                            output[0] =
-                                quads(s, state.step::<false>(s, even[0], Zeroable::zeroed()));
+                            let mut begun = state.begin::<false>(s, even[0], Zeroable::zeroed());
                             for y in 1..STRIP {
-                                output[y * stride] =
-                                    quads(s, state.step_without_odd::<false>(s, even[y]));
+                                let earlier = replace(&mut begun, state.begin_without_odd::<false>(s, even[y]));
+                                output[y - 1][column] = quads(s, state.end::<false>(s, earlier));
                             }
+                            output[STRIP - 1][column] = quads(s, state.end::<false>(s, begun));
                         }
                         _ => {
                             let odd = odd.unwrap_or(&zeros);
@@ -108,7 +118,7 @@ impl<S: Simd> Columns<S> {
                                 state.step::<false>(s, even[1], odd[0]);
                             }
                             for y in request.rows.clone() {
-                                output[y * stride] =
+                                output[y][column] =
                                     quads(s, state.step::<false>(s, even[y], odd[y]));
                             }
                         }

@@ -8,12 +8,23 @@ use crate::simd::Simd;
 /// Down the columns, a vector is eight neighbouring columns and each is followed by the next row.
 /// Along the rows (`ALONG_ROWS`), it is four samples of two rows, followed by their next four.
 /// Either way, the output is two vectors behind the input.
+///
+/// The steps form one chain that is too long for a CPU to overlap with the next. So they come in
+/// two parts, and hot loops [begin](Self::begin) on the next input before they
+/// [end](Self::end) the last.
 #[derive(Clone, Copy)]
 pub(super) struct Lifting<S: Simd> {
     scaled_odd: S::F32,
     after_delta: S::F32,
     after_gamma: S::F32,
     after_beta: S::F32,
+}
+
+/// Even and odd samples that have had the first two steps.
+#[derive(Clone, Copy)]
+pub(super) struct Begun<S: Simd> {
+    even: S::F32,
+    odd: S::F32,
 }
 
 impl<S: Simd> Lifting<S> {
@@ -23,58 +34,53 @@ impl<S: Simd> Lifting<S> {
         Self { scaled_odd: zero, after_delta: zero, after_gamma: zero, after_beta: zero }
     }
 
-    /// Takes a vector of even samples and one of odd samples, and returns two finished ones.
+    /// Takes a vector of even samples and one of odd samples.
     #[inline(always)]
-    pub(super) fn step<const ALONG_ROWS: bool>(
-        &mut self,
-        s: S,
-        even: S::Half8,
-        odd: S::Half8,
-    ) -> [S::F32; 2] {
+    pub(super) fn begin<const ALONG_ROWS: bool>(&mut self, s: S, even: S::Half8, odd: S::Half8) -> Begun<S> {
         let (even, odd) = (s.widen(even) * s.splat(K), s.widen(odd) * s.splat(INV_K));
-        let delta = even - s.splat(DELTA) * with_left::<S, ALONG_ROWS>(s, self.scaled_odd, odd);
-        let neighbours = with_right::<S, ALONG_ROWS>(s, self.after_delta, delta);
-        let gamma = self.scaled_odd - s.splat(GAMMA) * neighbours;
-        self.scaled_odd = odd;
-        self.last_two_steps::<ALONG_ROWS>(s, delta, gamma)
+        let even = even - s.splat(DELTA) * with_left::<S, ALONG_ROWS>(s, self.scaled_odd, odd);
+        let neighbours = with_right::<S, ALONG_ROWS>(s, self.after_delta, even);
+        let begun = Begun { even: self.after_delta, odd: self.scaled_odd - s.splat(GAMMA) * neighbours };
+        (self.scaled_odd, self.after_delta) = (odd, even);
+        begun
     }
 
-    /// The same, where the odd samples are zero now and were zero in the step before.
+    /// The same, where the odd samples are zero now and were zero the time before.
     #[inline(always)]
-    pub(super) fn step_without_odd<const ALONG_ROWS: bool>(
-        &mut self,
-        s: S,
-        even: S::Half8,
-    ) -> [S::F32; 2] {
-        let delta = s.widen(even) * s.splat(K);
-        let gamma = s.splat(-GAMMA) * with_right::<S, ALONG_ROWS>(s, self.after_delta, delta);
-        self.last_two_steps::<ALONG_ROWS>(s, delta, gamma)
+    pub(super) fn begin_without_odd<const ALONG_ROWS: bool>(&mut self, s: S, even: S::Half8) -> Begun<S> {
+        let even = s.widen(even) * s.splat(K);
+        let neighbours = with_right::<S, ALONG_ROWS>(s, self.after_delta, even);
+        let begun = Begun { even: self.after_delta, odd: s.splat(-GAMMA) * neighbours };
+        self.after_delta = even;
+        begun
+    }
+
+    /// Returns finished even samples and odd ones.
+    #[inline(always)]
+    pub(super) fn end<const ALONG_ROWS: bool>(&mut self, s: S, begun: Begun<S>) -> [S::F32; 2] {
+        let neighbours = with_left::<S, ALONG_ROWS>(s, self.after_gamma, begun.odd);
+        let even = begun.even - s.splat(BETA) * neighbours;
+        let neighbours = with_right::<S, ALONG_ROWS>(s, self.after_beta, even);
+        let output = [self.after_beta, self.after_gamma - s.splat(ALPHA) * neighbours];
+        (self.after_gamma, self.after_beta) = (begun.odd, even);
+        output
+    }
+
+    #[inline(always)]
+    pub(super) fn step<const ALONG_ROWS: bool>(&mut self, s: S, even: S::Half8, odd: S::Half8) -> [S::F32; 2] {
+        let begun = self.begin::<ALONG_ROWS>(s, even, odd);
+        self.end::<ALONG_ROWS>(s, begun)
     }
 
     /// The last two outputs of a column. A mirrored signal has mirrored steps, so the state has
     /// all that lies beyond the edge.
     #[inline(always)]
     pub(super) fn last_outputs(mut self, s: S) -> [[S::F32; 2]; 2] {
-        let delta = self.after_delta;
-        let gamma = self.scaled_odd - s.splat(GAMMA) * (delta + delta);
-        let before_last = self.last_two_steps::<false>(s, delta, gamma);
-        let beta = self.after_beta;
-        [before_last, [beta, gamma - s.splat(ALPHA) * (beta + beta)]]
-    }
-
-    #[inline(always)]
-    fn last_two_steps<const ALONG_ROWS: bool>(
-        &mut self,
-        s: S,
-        delta: S::F32,
-        gamma: S::F32,
-    ) -> [S::F32; 2] {
-        let neighbours = with_left::<S, ALONG_ROWS>(s, self.after_gamma, gamma);
-        let beta = self.after_delta - s.splat(BETA) * neighbours;
-        let neighbours = with_right::<S, ALONG_ROWS>(s, self.after_beta, beta);
-        let output = [self.after_beta, self.after_gamma - s.splat(ALPHA) * neighbours];
-        (self.after_delta, self.after_gamma, self.after_beta) = (delta, gamma, beta);
-        output
+        let even = self.after_delta;
+        let odd = self.scaled_odd - s.splat(GAMMA) * (even + even);
+        let before_last = self.end::<false>(s, Begun { even, odd });
+        let even = self.after_beta;
+        [before_last, [even, odd - s.splat(ALPHA) * (even + even)]]
     }
 }
 

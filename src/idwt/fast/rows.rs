@@ -1,5 +1,6 @@
 //! The horizontal pass over two rows at once.
 
+use std::mem::replace;
 use std::ops::Range;
 
 use super::Pair;
@@ -22,29 +23,31 @@ pub(super) fn lift<S: Simd>(
         #[inline(always)]
         move || {
             let mut state = Lifting::new(s);
-            for (cell, quad) in [(0, 1), (1, 0), (1, 1)] {
+            for (cell, quad) in [(0, 1), (1, 0)] {
                 state.step::<true>(s, even[cell][quad], odd[cell][quad]);
             }
+            let mut begun = state.begin::<true>(s, even[1][1], odd[1][1]);
             // The output is a cell behind, so these are the inputs that complete cells 0, 1, ...
-            let (even, odd) = (&even[2..], &odd[2..]);
-            let last = even.len() + 1..even.len() + 1;
-            let (mut done, mut at) = (0, 0);
+            let (even, odd) = (even[2..].as_flattened(), odd[2..].as_flattened());
+            let last = even.len() / 2 + 1..even.len() / 2 + 1;
+            // The first result is not one yet, and the second overwrites it.
+            let (mut at, mut next) = (0, 0);
+            let mut done = 0;
             for run in detailed.iter().chain([&last]) {
-                let (start, end) = (run.start.saturating_sub(1), run.end - 1);
-                for even in &even[done..start] {
-                    for &even in even {
-                        output[at] = pair(s, state.step_without_odd::<true>(s, even));
-                        at += stride;
-                    }
+                let (start, end) = (2 * run.start.saturating_sub(1), 2 * (run.end - 1));
+                for &even in &even[done..start] {
+                    let earlier = replace(&mut begun, state.begin_without_odd::<true>(s, even));
+                    output[at] = pair(s, state.end::<true>(s, earlier));
+                    (at, next) = (next, next + stride);
                 }
-                for (even, odd) in even[start..end].iter().zip(&odd[start..end]) {
-                    for quad in 0..2 {
-                        output[at] = pair(s, state.step::<true>(s, even[quad], odd[quad]));
-                        at += stride;
-                    }
+                for (&even, &odd) in even[start..end].iter().zip(&odd[start..end]) {
+                    let earlier = replace(&mut begun, state.begin::<true>(s, even, odd));
+                    output[at] = pair(s, state.end::<true>(s, earlier));
+                    (at, next) = (next, next + stride);
                 }
                 done = end;
             }
+            output[at] = pair(s, state.end::<true>(s, begun));
         },
     );
 }
