@@ -8,3 +8,4 @@ pub(crate) mod mct;
 pub(crate) mod present;
 pub(crate) mod rng;
 pub(crate) mod sample;
+pub(crate) mod values;
