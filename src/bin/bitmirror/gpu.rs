@@ -1,8 +1,77 @@
 //! `bitmirror gpu`.
 
-#[derive(clap::Args)]
-pub struct Args {}
+#[cfg(feature = "gpu")]
+mod bench;
+#[cfg(feature = "gpu")]
+mod check;
+#[cfg(feature = "gpu")]
+mod open;
 
-pub fn run(_: Args) -> anyhow::Result<std::process::ExitCode> {
-    anyhow::bail!("this command is not built yet")
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Subcommand, ValueEnum};
+
+#[derive(clap::Args)]
+#[cfg_attr(feature = "gpu", command(subcommand_required = true, arg_required_else_help = true))]
+#[cfg_attr(not(feature = "gpu"), command(after_help = HOW_TO_GET_IT))]
+pub struct Args {
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Probe a device's arithmetic, then hold each MSL kernel against its reference
+    Check(Setup),
+    /// Time each kernel and whole frames on the CPU and on a device
+    Bench {
+        #[command(flatten)]
+        setup: Setup,
+        /// Print one JSON object instead of a table
+        #[arg(long)]
+        json: bool,
+    },
+}
+
+#[derive(clap::Args)]
+struct Setup {
+    /// What runs the MSL
+    #[arg(long, value_enum, default_value = if cfg!(target_os = "macos") { "metal" } else { "cuda" })]
+    device: DeviceName,
+    /// Use the known entry points of this file instead of the built-in shaders
+    #[arg(long, value_name = "FILE")]
+    msl: Option<PathBuf>,
+    /// Use the first frame of this PyroWave stream too; may be repeated
+    #[arg(long = "stream", value_name = "FILE")]
+    streams: Vec<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum DeviceName {
+    /// A Mac's GPU
+    Metal,
+    /// An NVIDIA GPU, through NVRTC
+    Cuda,
+    /// No GPU: the C++ compiler that CXX names, or c++
+    Host,
+}
+
+#[cfg(feature = "gpu")]
+pub fn run(args: Args) -> Result<ExitCode> {
+    match args.command {
+        Some(Command::Check(setup)) => check::run(&open::gpu(&setup)?),
+        Some(Command::Bench { setup, json }) => bench::run(&open::gpu(&setup)?, json),
+        None => Err(crate::shared::exit::usage("say `gpu check` or `gpu bench`")),
+    }
+}
+
+#[cfg(not(feature = "gpu"))]
+const HOW_TO_GET_IT: &str = "this build lacks the `gpu` feature; to get it, run \
+    `cargo install --locked --path . --features gpu` in bitmirror's source folder";
+
+#[cfg(not(feature = "gpu"))]
+pub fn run(_: Args) -> Result<ExitCode> {
+    Err(crate::shared::exit::usage(HOW_TO_GET_IT))
 }

@@ -1,0 +1,138 @@
+//! Holding a device's results against the references.
+
+use std::fmt;
+
+use half::f16;
+
+use super::job::{Element, Job, Layout, Rig};
+use super::jobs::Subject;
+use crate::shader::same_bits;
+use crate::{Arithmetic, Backend, Execution, Result};
+
+/// How one kernel fared. It prints as a line for people.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Verdict {
+    /// The entry point, or `frame` for a whole PyroWave frame.
+    pub kernel: &'static str,
+    /// The inputs that were tried. The first one that differs is the last.
+    pub cases: usize,
+    /// The numbers that were compared.
+    pub elements: usize,
+    /// The input, the first element that differs and both values, in words. `None` if all agree.
+    pub difference: Option<String>,
+    by_interval: bool,
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { kernel, cases, elements, .. } = self;
+        let how = if self.by_interval { "within their intervals" } else { "with equal bits" };
+        match &self.difference {
+            None => write!(f, "ok       {kernel}: {cases} cases, {elements} elements {how}"),
+            Some(difference) => write!(f, "DIFFERS  {kernel}: {difference}"),
+        }
+    }
+}
+
+pub(super) fn check(rig: Rig, subject: &Subject, arithmetic: Arithmetic) -> Result<Verdict> {
+    let reference =
+        Execution::default().with_backend(Backend::Reference).with_arithmetic(arithmetic);
+    let mut verdict = Verdict {
+        kernel: subject.name,
+        cases: 0,
+        elements: 0,
+        difference: None,
+        by_interval: false,
+    };
+    for mut job in (subject.cases)(rig)? {
+        job.rewind_cpu();
+        job.run_on_cpu(reference)?;
+        rig.device.run(&job.dispatches)?;
+        verdict.cases += 1;
+        verdict.by_interval |= job.intervals.is_some();
+        verdict.difference = compare(rig, &job, &mut verdict.elements)?;
+        if verdict.difference.is_some() {
+            break;
+        }
+    }
+    Ok(verdict)
+}
+
+fn compare(rig: Rig, job: &Job, elements: &mut usize) -> Result<Option<String>> {
+    for output in &job.outputs {
+        let seen: Vec<u8> = rig.device.contents(&output.memory)?;
+        let element = output.layout.element;
+        let pairs = || Number::all(element, &seen).zip(Number::all(element, output.on_cpu()));
+        let interval = |index: usize| job.intervals.as_ref().map(|intervals| &intervals[index]);
+        let mut misses = pairs().enumerate().filter(|&(index, (seen, expected))| {
+            let is_within = interval(index).zip(seen.float()).is_some_and(|(i, x)| i.contains(&x));
+            !(seen.equals(expected) || is_within)
+        });
+        let count = seen.len() / element.bytes();
+        *elements += count;
+        if let Some((index, (seen, expected))) = misses.next() {
+            let allowed = interval(index).map(|i| format!(", and {i:?} is allowed"));
+            return Ok(Some(format!(
+                "case \"{}\", {} at {}: the device has {seen}, the reference {expected}{}; \
+                 {} of {count} differ",
+                job.case,
+                output.name,
+                place(output.layout, index),
+                allowed.unwrap_or_default(),
+                1 + misses.count(),
+            )));
+        }
+    }
+    Ok(None)
+}
+
+fn place(Layout { channels, width, height, layers, .. }: Layout, index: usize) -> String {
+    let mut rest = index / channels;
+    let mut parts = Vec::new();
+    for (axis, size) in [("x", width), ("y", height), ("layer", layers)] {
+        if size > 1 || axis == "x" {
+            parts.push(format!("{axis} {}", rest % size));
+        }
+        rest /= size;
+    }
+    if channels > 1 {
+        parts.push(format!("channel {}", index % channels));
+    }
+    parts.join(", ")
+}
+
+#[derive(Clone, Copy)]
+struct Number {
+    element: Element,
+    bits: u32,
+}
+
+impl Number {
+    fn all(element: Element, bytes: &[u8]) -> impl Iterator<Item = Self> {
+        let little_endian = |bytes: &[u8]| bytes.iter().rfold(0, |n, &b| n << 8 | u32::from(b));
+        bytes.chunks(element.bytes()).map(move |bytes| Self { element, bits: little_endian(bytes) })
+    }
+
+    fn float(self) -> Option<f32> {
+        match self.element {
+            Element::F16 => Some(f16::from_bits(self.bits as u16).into()),
+            Element::F32 => Some(f32::from_bits(self.bits)),
+            Element::U8 | Element::U16 | Element::U32 => None,
+        }
+    }
+
+    fn equals(self, other: Self) -> bool {
+        self.float().zip(other.float()).map_or(self.bits == other.bits, |(a, b)| same_bits(a, b))
+    }
+}
+
+impl fmt::Display for Number {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.float() {
+            Some(value) => write!(f, "{value:?}")?,
+            None => write!(f, "{}", self.bits)?,
+        }
+        write!(f, " (0x{:01$x})", self.bits, 2 * self.element.bytes())
+    }
+}

@@ -1,0 +1,232 @@
+//! The one interface to things that run MSL. It knows no kernel.
+
+mod cuda;
+mod host;
+#[cfg(target_os = "macos")]
+mod metal;
+#[cfg(test)]
+mod tests;
+
+use std::any::Any;
+use std::rc::Rc;
+use std::time::Duration;
+
+use super::DeviceKind;
+use crate::{Error, ErrorKind, Result};
+#[cfg(test)]
+pub(super) use host::Host;
+
+/// The sizes of the arrays in `runtime/bindings.h`.
+pub(super) const BUFFER_SLOTS: usize = 8;
+pub(super) const TEXTURE_SLOTS: usize = 2;
+
+/// MSL text, and the name by which messages call it.
+#[derive(Clone, Debug)]
+pub(super) struct Source {
+    pub name: String,
+    pub text: String,
+}
+
+impl Source {
+    pub fn new(name: &str, text: &str) -> Self {
+        let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+        Self { name: name.into(), text: text.into() }
+    }
+
+    /// Tells a compiler that the next line is this file's `line`.
+    pub fn line_directive(&self, line: usize) -> String {
+        let name = self.name.replace('\\', "\\\\").replace('"', "\\\"");
+        format!("#line {line} \"{}\"\n", name.replace(char::is_control, " "))
+    }
+
+    fn rejected(&self, log: &str) -> Error {
+        Error::malformed(format!("{} does not compile:\n{}", self.name, log.trim_end()))
+    }
+}
+
+/// Something that a device made, and frees when the last clone goes.
+#[derive(Clone)]
+pub(super) struct Handle(Rc<dyn Any>);
+
+impl Handle {
+    fn new(object: impl Any) -> Self {
+        Self(Rc::new(object))
+    }
+
+    fn get<T: Any>(&self) -> &T {
+        self.0.downcast_ref().expect("a handle goes back to the device that made it")
+    }
+}
+
+/// Texel formats, in the order of `runtime/bindings.h`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Format {
+    R8Unorm,
+    R16Unorm,
+    R16Float,
+    R32Float,
+    Rgba8Unorm,
+    Rgba16Unorm,
+    Rgba16Float,
+    Rgba32Float,
+    Rgba32Uint,
+}
+
+impl Format {
+    pub fn bytes(self) -> usize {
+        match self {
+            Self::R8Unorm => 1,
+            Self::R16Float | Self::R16Unorm => 2,
+            Self::R32Float | Self::Rgba8Unorm => 4,
+            Self::Rgba16Unorm | Self::Rgba16Float => 8,
+            Self::Rgba32Float | Self::Rgba32Uint => 16,
+        }
+    }
+}
+
+/// A texture of one mip level. Its contents travel as layers of tightly packed rows.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Image {
+    pub format: Format,
+    pub width: usize,
+    pub height: usize,
+    /// `None` for a `texture2d`, or the length of a `texture2d_array`.
+    pub layers: Option<usize>,
+}
+
+impl Image {
+    pub fn new(format: Format, width: usize, height: usize) -> Self {
+        Self { format, width, height, layers: None }
+    }
+
+    pub fn array(self, layers: usize) -> Self {
+        Self { layers: Some(layers), ..self }
+    }
+
+    fn layer_bytes(self) -> usize {
+        self.width * self.height * self.format.bytes()
+    }
+
+    pub fn bytes(self) -> usize {
+        self.layer_bytes() * self.layers.unwrap_or(1)
+    }
+
+    /// The numbers of an `Image` in `runtime/bindings.h`.
+    fn fields(self) -> [u32; 4] {
+        [self.width, self.height, self.layers.unwrap_or(1), self.format as usize].map(|n| n as u32)
+    }
+}
+
+/// A buffer or a texture. It is never empty.
+#[derive(Clone)]
+pub(super) struct Memory {
+    handle: Handle,
+    pub bytes: usize,
+    pub image: Option<Image>,
+}
+
+impl Memory {
+    /// Layer 0 of an array texture as a `texture2d`, for binding only.
+    pub fn first_layer(&self) -> Self {
+        Self { image: self.image.map(|image| Image { layers: None, ..image }), ..self.clone() }
+    }
+}
+
+/// An entry point of a compiled file.
+#[derive(Clone)]
+pub(super) struct Kernel {
+    pub module: Handle,
+    pub name: &'static str,
+}
+
+/// One launch. Buffers and textures are bound at their positions in the lists.
+#[derive(Clone)]
+pub(super) struct Dispatch {
+    pub kernel: Kernel,
+    pub buffers: Vec<Memory>,
+    pub textures: Vec<Memory>,
+    /// Binds at index 0 a nearest, normalised, mirrored-repeat sampler.
+    pub mirror_sampler: bool,
+    /// Binds this much threadgroup memory at index 0.
+    pub threadgroup_bytes: usize,
+    pub groups: [usize; 3],
+    pub group_size: [usize; 3],
+}
+
+impl Dispatch {
+    /// Enough threadgroups of `group_size` to cover `threads`, with nothing bound.
+    pub fn covering(kernel: Kernel, threads: [usize; 3], group_size: [usize; 3]) -> Self {
+        Self {
+            kernel,
+            buffers: Vec::new(),
+            textures: Vec::new(),
+            mirror_sampler: false,
+            threadgroup_bytes: 0,
+            groups: [0, 1, 2].map(|axis| threads[axis].div_ceil(group_size[axis])),
+            group_size,
+        }
+    }
+
+    pub fn bind(self, buffers: &[&Memory], textures: &[&Memory]) -> Self {
+        let owned = |list: &[&Memory]| list.iter().copied().cloned().collect();
+        Self { buffers: owned(buffers), textures: owned(textures), ..self }
+    }
+}
+
+pub(super) trait Device {
+    /// The hardware or the compiler, for people.
+    fn description(&self) -> String;
+
+    /// Compiles with safe math, contraction off, and these boolean function constants by index.
+    fn compile(&self, source: &Source, constants: &[bool]) -> Result<Handle>;
+
+    /// A buffer of `bytes`, or a texture if `image` says which. Its contents are unspecified.
+    fn allocate(&self, bytes: usize, image: Option<Image>) -> Result<Handle>;
+
+    /// Replaces the contents. Panics unless `bytes` has their length.
+    fn write(&self, memory: &Memory, bytes: &[u8]) -> Result<()>;
+
+    /// Copies the contents out. Panics unless `bytes` has their length.
+    fn read(&self, memory: &Memory, bytes: &mut [u8]) -> Result<()>;
+
+    /// Runs the dispatches in order, waits, and returns the time by the device's own clock.
+    fn run(&self, dispatches: &[Dispatch]) -> Result<Duration>;
+}
+
+impl dyn Device {
+    /// A buffer that holds `contents`.
+    pub fn buffer(&self, contents: &[u8]) -> Result<Memory> {
+        self.filled(None, contents)
+    }
+
+    /// A buffer, or with `image` a texture, that holds `contents`.
+    pub fn filled(&self, image: Option<Image>, contents: &[u8]) -> Result<Memory> {
+        let bytes = contents.len();
+        assert!(bytes > 0 && image.is_none_or(|image| image.bytes() == bytes));
+        let memory = Memory { handle: self.allocate(bytes, image)?, bytes, image };
+        self.write(&memory, contents)?;
+        Ok(memory)
+    }
+
+    pub fn contents<T: bytemuck::Pod>(&self, memory: &Memory) -> Result<Vec<T>> {
+        let mut contents = vec![T::zeroed(); memory.bytes / size_of::<T>()];
+        self.read(memory, bytemuck::cast_slice_mut(&mut contents))?;
+        Ok(contents)
+    }
+}
+
+pub(super) fn open(kind: DeviceKind) -> Result<Box<dyn Device>> {
+    Ok(match kind {
+        #[cfg(target_os = "macos")]
+        DeviceKind::Metal => Box::new(metal::Metal::open()?),
+        #[cfg(not(target_os = "macos"))]
+        DeviceKind::Metal => return Err(Error::unsupported("the metal device needs macOS")),
+        DeviceKind::Cuda => Box::new(cuda::Cuda::open()?),
+        DeviceKind::Host => Box::new(host::Host::open(&[])?),
+    })
+}
+
+/// The error of a device that failed at its work.
+fn failure(cause: impl Into<String>) -> Error {
+    Error::new(ErrorKind::Io, cause)
+}

@@ -1,0 +1,218 @@
+//! One piece of work, set up both for a device and for the CPU. Checking and timing share it.
+
+use std::ops::RangeInclusive;
+
+use bytemuck::{Pod, cast_slice, cast_slice_mut};
+
+use super::device::{Device, Dispatch, Format, Image, Kernel, Memory};
+use super::jobs::wavelet::OwnedFrame;
+use super::shaders::Shaders;
+use crate::{Execution, Result};
+
+/// What outputs start as, so that a missing or stray write shows. It is no NaN in any format.
+const UNWRITTEN: u8 = 0x5a;
+
+/// The type of the numbers in an output.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Element {
+    U8,
+    U16,
+    U32,
+    F16,
+    F32,
+}
+
+impl Element {
+    pub fn bytes(self) -> usize {
+        match self {
+            Self::U8 => 1,
+            Self::U16 | Self::F16 => 2,
+            Self::U32 | Self::F32 => 4,
+        }
+    }
+
+    fn of(format: Format) -> Self {
+        match format {
+            Format::R8Unorm | Format::Rgba8Unorm => Self::U8,
+            Format::R16Unorm | Format::Rgba16Unorm => Self::U16,
+            Format::R16Float | Format::Rgba16Float => Self::F16,
+            Format::R32Float | Format::Rgba32Float => Self::F32,
+            Format::Rgba32Uint => Self::U32,
+        }
+    }
+}
+
+/// The arrangement of an output, by which a message places an element.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Layout {
+    pub element: Element,
+    pub channels: usize,
+    pub width: usize,
+    pub height: usize,
+    pub layers: usize,
+}
+
+impl Layout {
+    pub fn plane(element: Element, width: usize, height: usize) -> Self {
+        Self { element, channels: 1, width, height, layers: 1 }
+    }
+
+    fn bytes(self) -> usize {
+        self.element.bytes() * self.channels * self.width * self.height * self.layers
+    }
+}
+
+pub(super) struct Output {
+    pub name: &'static str,
+    pub layout: Layout,
+    pub memory: Memory,
+    /// What the kernel finds there, if it reads it too.
+    in_place: Option<Vec<u8>>,
+    /// The CPU's copy, in words so that it can be viewed as any element.
+    words: Vec<u32>,
+}
+
+impl Output {
+    pub fn on_cpu(&self) -> &[u8] {
+        &cast_slice(&self.words)[..self.memory.bytes]
+    }
+
+    fn on_cpu_mut(&mut self) -> &mut [u8] {
+        &mut cast_slice_mut(&mut self.words)[..self.memory.bytes]
+    }
+}
+
+type CpuSide = Box<dyn FnMut(&mut [Output], Execution) -> Result<()>>;
+
+/// For each element of a job's one output, where a GPU's result may lie.
+pub(super) type Intervals = Vec<RangeInclusive<f32>>;
+
+pub(super) struct Job {
+    /// What sets this input apart, for people.
+    pub case: String,
+    pub dispatches: Vec<Dispatch>,
+    pub outputs: Vec<Output>,
+    /// Replaces the demand for equal bits.
+    pub intervals: Option<Intervals>,
+    /// What changes from frame to frame, unlike parameters and tables.
+    inputs: Vec<(Memory, Vec<u8>)>,
+    cpu: CpuSide,
+}
+
+impl Job {
+    /// Gives the CPU's in-place outputs their inputs back.
+    pub fn rewind_cpu(&mut self) {
+        for Output { in_place, words, .. } in &mut self.outputs {
+            if let Some(bytes) = in_place {
+                cast_slice_mut(words)[..bytes.len()].copy_from_slice(bytes);
+            }
+        }
+    }
+
+    pub fn run_on_cpu(&mut self, execution: Execution) -> Result<()> {
+        (self.cpu)(&mut self.outputs, execution)
+    }
+
+    pub fn upload(&self, device: &dyn Device) -> Result<()> {
+        let in_place = self.outputs.iter().filter_map(|o| Some((&o.memory, o.in_place.as_ref()?)));
+        let inputs = self.inputs.iter().map(|(memory, bytes)| (memory, bytes));
+        inputs.chain(in_place).try_for_each(|(memory, bytes)| device.write(memory, bytes))
+    }
+
+    /// Replaces the CPU's copy of each output with the device's.
+    pub fn download(&mut self, device: &dyn Device) -> Result<()> {
+        let read = |output: &mut Output| device.read(&output.memory.clone(), output.on_cpu_mut());
+        self.outputs.iter_mut().try_for_each(read)
+    }
+}
+
+/// What jobs are made from.
+#[derive(Clone, Copy)]
+pub(super) struct Rig<'a> {
+    pub device: &'a (dyn Device + 'static),
+    pub shaders: &'a Shaders,
+    /// Whole PyroWave frames that the user supplied, each with a name.
+    pub frames: &'a [OwnedFrame],
+}
+
+impl<'a> Rig<'a> {
+    pub fn kernel(self, name: &'static str) -> Result<Kernel> {
+        self.shaders.kernel(self.device, name, false)
+    }
+
+    /// A buffer of parameters or tables.
+    pub fn constants<T: Pod>(self, values: &[T]) -> Result<Memory> {
+        self.device.buffer(cast_slice(values))
+    }
+
+    pub fn draft(self, case: impl Into<String>) -> Draft<'a> {
+        Draft { device: self.device, case: case.into(), inputs: Vec::new(), outputs: Vec::new() }
+    }
+}
+
+/// A job whose memory is being set up.
+pub(super) struct Draft<'a> {
+    device: &'a (dyn Device + 'static),
+    case: String,
+    inputs: Vec<(Memory, Vec<u8>)>,
+    outputs: Vec<Output>,
+}
+
+impl Draft<'_> {
+    /// A buffer, or with `image` a texture, that the kernel reads.
+    pub fn input<T: Pod>(&mut self, image: Option<Image>, values: &[T]) -> Result<Memory> {
+        let memory = self.device.filled(image, cast_slice(values))?;
+        self.inputs.push((memory.clone(), cast_slice(values).to_vec()));
+        Ok(memory)
+    }
+
+    pub fn output_buffer(&mut self, name: &'static str, layout: Layout) -> Result<Memory> {
+        self.output(name, layout, None, None)
+    }
+
+    pub fn output_texture(&mut self, name: &'static str, image: Image) -> Result<Memory> {
+        let Image { format, width, height, layers } = image;
+        let element = Element::of(format);
+        let (channels, layers) = (format.bytes() / element.bytes(), layers.unwrap_or(1));
+        self.output(name, Layout { element, channels, width, height, layers }, Some(image), None)
+    }
+
+    /// A buffer that the kernel both reads and writes.
+    pub fn in_place<T: Pod>(
+        &mut self,
+        name: &'static str,
+        element: Element,
+        values: &[T],
+    ) -> Result<Memory> {
+        let layout = Layout::plane(element, values.len(), 1);
+        self.output(name, layout, None, Some(cast_slice(values).to_vec()))
+    }
+
+    fn output(
+        &mut self,
+        name: &'static str,
+        layout: Layout,
+        image: Option<Image>,
+        in_place: Option<Vec<u8>>,
+    ) -> Result<Memory> {
+        let words = vec![u32::from_ne_bytes([UNWRITTEN; 4]); layout.bytes().div_ceil(4)];
+        let contents = in_place.as_deref().unwrap_or(&cast_slice(&words)[..layout.bytes()]);
+        let memory = self.device.filled(image, contents)?;
+        self.outputs.push(Output { name, layout, memory: memory.clone(), in_place, words });
+        Ok(memory)
+    }
+
+    /// `cpu` does the work of `dispatches`, into the `N` outputs in the order of their making.
+    pub fn finish<const N: usize>(
+        self,
+        dispatches: Vec<Dispatch>,
+        mut cpu: impl FnMut([&mut [u8]; N], Execution) -> Result<()> + 'static,
+    ) -> Job {
+        let Self { case, inputs, outputs, .. } = self;
+        let cpu = move |outputs: &mut [Output], execution| {
+            let outputs: &mut [Output; N] = outputs.try_into().expect("one for each output");
+            cpu(outputs.each_mut().map(Output::on_cpu_mut), execution)
+        };
+        Job { case, dispatches, outputs, intervals: None, inputs, cpu: Box::new(cpu) }
+    }
+}

@@ -1,0 +1,95 @@
+//! The saturating conversion in bulk, and the kernel that Tint generated around it.
+
+use bytemuck::cast_slice_mut;
+
+use super::{ROW_GROUP, Subject, TIMED_SIZE};
+use crate::cases::{convert as inputs, rng::Rng, values};
+use crate::gpu::device::{Dispatch, Format, Image};
+use crate::gpu::job::{Element, Job, Layout, Rig};
+use crate::{Plane, PlaneMut, Result, convert};
+
+const BULK: &str = "saturate_u32";
+const DIAGONAL: &str = "v_1";
+
+pub(super) const SUBJECTS: &[Subject] = &[
+    Subject {
+        name: BULK,
+        entries: &[BULK],
+        cases: |rig| {
+            Ok(vec![
+                bulk(rig, "hard values", inputs::floats())?,
+                bulk(rig, "one value", vec![2.9])?,
+            ])
+        },
+        workloads: |rig| {
+            let (width, height) = TIMED_SIZE;
+            let values = values::uniform(width * height, -1e9..5e9, &mut Rng::new(1));
+            Ok(vec![bulk(rig, &format!("noise, {width}x{height}"), values)?])
+        },
+    },
+    Subject {
+        name: DIAGONAL,
+        entries: &[DIAGONAL],
+        cases: diagonal_cases,
+        workloads: |rig| Ok(vec![diagonal(rig, "one texel", &[[2.5; 4]], 1, vec![(0, 8)])?]),
+    },
+];
+
+fn bulk(rig: Rig, name: &str, values: Vec<f32>) -> Result<Job> {
+    let mut draft = rig.draft(name);
+    let buffers = [
+        &draft.input(None, &values)?,
+        &draft.output_buffer("results", Layout::plane(Element::U32, values.len(), 1))?,
+        &rig.constants(&[values.len() as u32])?,
+    ];
+    let dispatch =
+        Dispatch::covering(rig.kernel(BULK)?, [values.len(), 1, 1], ROW_GROUP).bind(&buffers, &[]);
+    Ok(draft.finish(vec![dispatch], move |[results], execution| {
+        convert::saturate_u32(&values, cast_slice_mut(results), execution)
+    }))
+}
+
+/// The source is a square with `texels` on its diagonal, and the destination one of `side`.
+/// There is a dispatch for each (k, n) of `runs`.
+fn diagonal(
+    rig: Rig,
+    name: &str,
+    texels: &[[f32; 4]],
+    side: usize,
+    runs: Vec<(i32, i32)>,
+) -> Result<Job> {
+    let source_side = texels.len();
+    let mut square = vec![[77.0f32; 4]; source_side * source_side];
+    square.iter_mut().step_by(source_side + 1).zip(texels).for_each(|(to, from)| *to = *from);
+    let mut draft = rig.draft(name);
+    let textures = [
+        &draft.output_texture("destination", Image::new(Format::Rgba32Uint, side, side))?,
+        &draft.input(Some(Image::new(Format::Rgba32Float, source_side, source_side)), &square)?,
+    ];
+    let dispatch = |&(k, n): &(i32, i32)| {
+        let uniforms = rig.constants(&[[0; 4], [0; 4], [0; 4], [k, 0, n, 0]])?;
+        let one_group = Dispatch::covering(rig.kernel(DIAGONAL)?, [1; 3], [32, 1, 8]);
+        Ok(Dispatch { threadgroup_bytes: 4096, ..one_group.bind(&[&uniforms], &textures) })
+    };
+    let dispatches = runs.iter().map(dispatch).collect::<Result<_>>()?;
+    Ok(draft.finish(dispatches, move |[destination], execution| {
+        runs.iter().try_for_each(|&(k, n)| {
+            let source = Plane::packed(&square, source_side, source_side)?;
+            let destination = PlaneMut::packed(cast_slice_mut(destination), side, side)?;
+            convert::diagonal_texel(source, destination, k, n, execution)
+        })
+    }))
+}
+
+fn diagonal_cases(rig: Rig) -> Result<Vec<Job>> {
+    let edges = inputs::edges();
+    let texels = edges.as_chunks().0;
+    let each_texel = (0..texels.len() as i32).map(|k| (k, 1 + 3 * k)).collect();
+    let few = &texels[..3];
+    Ok(vec![
+        diagonal(rig, "values at the edges", texels, texels.len(), each_texel)?,
+        diagonal(rig, "loops that never run", few, 3, vec![(1, 0), (2, -5)])?,
+        diagonal(rig, "reads outside the source", few, 6, vec![(3, 1), (5, 9)])?,
+        diagonal(rig, "writes outside the destination", few, 2, vec![(2, 8), (-1, 8)])?,
+    ])
+}

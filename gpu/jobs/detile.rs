@@ -1,0 +1,44 @@
+//! The detile kernel.
+
+use super::{Subject, TILE_GROUP, TIMED_SIZE};
+use crate::Result;
+use crate::cases::detile::{self as inputs, Tiled};
+use crate::detile::{self, Tables};
+use crate::gpu::device::Dispatch;
+use crate::gpu::job::{Element, Job, Layout, Rig};
+
+pub(super) const SUBJECTS: &[Subject] = &[Subject {
+    name: "detile",
+    entries: &["detile"],
+    cases: |rig| inputs::surfaces()?.into_iter().map(|case| job(rig, case)).collect(),
+    workloads: |rig| {
+        let size = (TIMED_SIZE.0 as u32, TIMED_SIZE.1 as u32);
+        Ok(vec![job(rig, Tiled::new(27, 4, size, 1)?)?])
+    },
+}];
+
+fn job(rig: Rig, case: Tiled) -> Result<Job> {
+    let (parameters, tables) = (case.dispatch.parameters, case.tables());
+    let [x_terms, y_terms] = match tables {
+        Tables::Xor { x_terms, y_terms } => [x_terms, y_terms],
+        Tables::Block(table) => [table, &[0]],
+    };
+    let [width, height, layers, channels] =
+        [parameters.width, parameters.height, case.layers, parameters.bytes_per_element / 4]
+            .map(|count| count as usize);
+    let mut draft = rig.draft(&case.name);
+    let layout = Layout { element: Element::U32, channels, width, height, layers };
+    let buffers = [
+        &draft.input(None, &case.bytes)?,
+        &rig.constants(x_terms)?,
+        &rig.constants(y_terms)?,
+        &draft.output_buffer("linear", layout)?,
+        &rig.constants(&parameters.push_constants(tables)?)?,
+    ];
+    let threads = [width * channels, height, layers];
+    let dispatch =
+        Dispatch::covering(rig.kernel("detile")?, threads, TILE_GROUP).bind(&buffers, &[]);
+    Ok(draft.finish(vec![dispatch], move |[linear], execution| {
+        detile::detile(&case.bytes, case.tables(), &parameters, case.layers, linear, execution)
+    }))
+}

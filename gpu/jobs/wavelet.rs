@@ -1,0 +1,203 @@
+//! `wavelet_dequant`, `idwt`, and a whole PyroWave frame through both.
+
+mod frame;
+
+use bytemuck::{Pod, cast_slice_mut};
+use half::f16;
+
+use super::{Subject, TIMED_SIZE, words};
+use crate::cases::block::Recipe;
+use crate::cases::rng::Rng;
+use crate::cases::values;
+use crate::dequant::{self, BLOCK};
+use crate::gpu::device::{Dispatch, Format, Image, Memory};
+use crate::gpu::job::{Job, Rig};
+use crate::idwt::{self, Shift};
+use crate::pyrowave::layout::Band;
+use crate::pyrowave::reference::dequantise;
+use crate::shader::SIMD_WIDTH;
+use crate::{Coefficient, Execution, Plane, PlaneMut, Result};
+pub(in crate::gpu) use frame::OwnedFrame;
+
+const DEQUANT: &str = "wavelet_dequant";
+const IDWT: &str = "idwt";
+
+pub(super) const SUBJECTS: &[Subject] = &[
+    Subject { name: DEQUANT, entries: &[DEQUANT], cases: band_cases, workloads: band_workload },
+    Subject { name: IDWT, entries: &[IDWT], cases: level_cases, workloads: level_workload },
+    Subject {
+        name: "frame",
+        entries: &[DEQUANT, IDWT],
+        cases: frame::cases,
+        workloads: frame::workloads,
+    },
+];
+
+/// About as sparse as video at 1.5 bits a pixel.
+const VIDEO_LIKE: Recipe =
+    Recipe { base_planes: 0..=0, blocks: 70, cells: 50, coefficients: 40, ..Recipe::ORDINARY };
+
+/// `recipe` without the quantiser codes from 200 on, if the shader may leave those undefined.
+fn defined(rig: Rig, recipe: Recipe) -> Recipe {
+    let last = *recipe.quant_codes.end().min(if rig.shaders.is_bundled() { &255 } else { &199 });
+    Recipe { quant_codes: *recipe.quant_codes.start()..=last, ..recipe }
+}
+
+/// The original reads a little past the last block, and counts on zeros being there.
+fn with_tail(payload: &[u8]) -> Vec<u8> {
+    let mut padded = payload.to_vec();
+    padded.resize(payload.len().next_multiple_of(4) + 16, 0);
+    padded
+}
+
+fn format_of<T>() -> Format {
+    if size_of::<T>() == 2 { Format::R16Float } else { Format::R32Float }
+}
+
+/// Unpacks `band` into its layer of `bands`.
+fn unpack(rig: Rig, band: &Band, coded: [&Memory; 2], bands: &Memory) -> Result<Dispatch> {
+    let (across, down) = (band.width.div_ceil(BLOCK), band.height.div_ceil(BLOCK));
+    let parameters = words([band.width, band.height, band.kind, band.blocks.start, across, 0]);
+    let dispatch = Dispatch::covering(rig.kernel(DEQUANT)?, [128 * across, down, 1], [128, 1, 1]);
+    Ok(dispatch.bind(&[coded[0], coded[1], &rig.constants(&parameters)?], &[bands]))
+}
+
+/// Synthesises one level from the four layers of `bands`, each of `size`.
+fn synthesise(
+    rig: Rig,
+    (width, height): (usize, usize),
+    bands: &Memory,
+    shift: Shift,
+    output: &Memory,
+) -> Result<Dispatch> {
+    // The kernel takes its size and its grid transposed. A group covers 16x16 of each band.
+    let reciprocals = [height, width].map(|side| (1.0 / side as f32).to_bits());
+    let parameters = rig.constants(&[words([height, width]), reciprocals])?;
+    let kernel = rig.shaders.kernel(rig.device, IDWT, shift == Shift::Dc)?;
+    let threads = [64 * height.div_ceil(16), width.div_ceil(16), 1];
+    let dispatch = Dispatch::covering(kernel, threads, [64, 1, 1]);
+    Ok(Dispatch { mirror_sampler: true, ..dispatch.bind(&[&parameters], &[bands, output]) })
+}
+
+/// The band fills the texture's last layer, and the layers before it must stay as they are.
+fn band_job<T: Coefficient + Pod>(
+    rig: Rig,
+    name: &str,
+    band: Band,
+    (offsets, payload): (Vec<u32>, Vec<u8>),
+) -> Result<Job> {
+    let Band { width, height, .. } = band;
+    let mut draft = rig.draft(format!("{name}, {width}x{height} f{}", 8 * size_of::<T>()));
+    let coded = [&draft.input(None, &offsets)?, &draft.input(None, &with_tail(&payload))?];
+    let image = Image::new(format_of::<T>(), width, height).array(band.kind + 1);
+    let dispatch = unpack(rig, &band, coded, &draft.output_texture("band", image)?)?;
+    Ok(draft.finish(vec![dispatch], move |[texels], execution| {
+        let layer = &mut cast_slice_mut::<_, T>(texels)[band.kind * width * height..];
+        let output = PlaneMut::packed(layer, width, height)?;
+        dequant::band(&offsets[band.blocks.clone()], &payload, output, execution)
+    }))
+}
+
+fn made_up_band<T: Coefficient + Pod>(
+    rig: Rig,
+    name: &str,
+    (width, height): (usize, usize),
+    layer: usize,
+    recipe: &Recipe,
+) -> Result<Job> {
+    let blocks = layer..layer + width.div_ceil(BLOCK) * height.div_ceil(BLOCK);
+    let coded = recipe.band(blocks.end, &mut Rng::new(width as u64));
+    let band = Band { level: 0, component: 0, kind: layer, width, height, blocks };
+    band_job::<T>(rig, name, band, coded)
+}
+
+fn band_cases(rig: Rig) -> Result<Vec<Job>> {
+    let deep = Recipe { base_planes: 15..=15, quant_codes: 184..=199, ..Recipe::ORDINARY };
+    let full = Recipe { blocks: 100, cells: 100, coefficients: 100, ..deep };
+    let recipes = [
+        ("ordinary blocks", (96, 64), Recipe::ORDINARY),
+        ("any legal blocks", (225, 131), Recipe::ANYTHING),
+        ("subnormal halves", (70, 33), Recipe::SUBNORMAL),
+        ("full blocks of up to 18 planes", (33, 5), full),
+        ("blocks without cells", (64, 32), Recipe { cells: 0, ..Recipe::ORDINARY }),
+        ("missing blocks only", (40, 40), Recipe { blocks: 0, ..Recipe::ORDINARY }),
+    ];
+    let mut jobs = Vec::new();
+    for (index, (name, size, recipe)) in recipes.into_iter().enumerate() {
+        let recipe = defined(rig, recipe);
+        jobs.push(made_up_band::<f32>(rig, name, size, index % 4, &recipe)?);
+        jobs.push(made_up_band::<f16>(rig, name, size, 3 - index % 4, &recipe)?);
+    }
+    let real = &frame::bundled()?[0];
+    for band in real.header.shape.bands().filter(|band| (band.component, band.kind) == (0, 1)) {
+        let job = if band.is_half() { band_job::<f16> } else { band_job::<f32> };
+        jobs.push(job(rig, &real.name, band, (real.offsets.clone(), real.payload.clone()))?);
+    }
+    Ok(jobs)
+}
+
+fn band_workload(rig: Rig) -> Result<Vec<Job>> {
+    Ok(vec![made_up_band::<f16>(rig, "generated", TIMED_SIZE, 0, &VIDEO_LIKE)?])
+}
+
+/// `texels` holds the four bands. The output is `crop` short of their full size each way.
+fn level_job<T: Coefficient + Pod>(
+    rig: Rig,
+    name: &str,
+    (width, height): (usize, usize),
+    texels: Vec<T>,
+    shift: Shift,
+    crop: usize,
+) -> Result<Job> {
+    let picture = Image::new(Format::R32Float, 2 * width - crop, 2 * height - crop);
+    let bits = 8 * size_of::<T>();
+    let mut draft = rig.draft(format!("{name}, {}x{} from f{bits}", picture.width, picture.height));
+    let bands = draft.input(Some(Image::new(format_of::<T>(), width, height).array(4)), &texels)?;
+    let output = draft.output_texture("picture", picture)?;
+    let dispatch = synthesise(rig, (width, height), &bands, shift, &output)?;
+    Ok(draft.finish(vec![dispatch], move |[samples], execution| {
+        let band = |kind: usize| Plane::packed(&texels[kind * width * height..], width, height);
+        let output = PlaneMut::packed(cast_slice_mut(samples), picture.width, picture.height)?;
+        idwt::level([band(0)?, band(1)?, band(2)?, band(3)?], shift, output, execution)
+    }))
+}
+
+fn halves(values: &[f32]) -> Vec<f16> {
+    values.iter().copied().map(f16::from_f32).collect()
+}
+
+fn level_cases(rig: Rig) -> Result<Vec<Job>> {
+    let rng = &mut Rng::new(0x1d37);
+    // A constant that is off in its last place changes about one sample in 2000.
+    let kinds = [
+        ("noise", (128, 128), 1.0),
+        ("the smallest bands", (4, 4), 1.0),
+        ("odd bands", (5, 7), 1.0),
+        ("bands a little past a tile", (17, 34), 1.0),
+        ("subnormal halves", (19, 16), 1e-5),
+        ("overflowing halves", (33, 15), 2e4),
+    ];
+    let mut jobs = Vec::new();
+    for (name, size, reach) in kinds {
+        let texels = values::uniform(4 * size.0 * size.1, -reach..reach, rng);
+        jobs.push(level_job(rig, name, size, halves(&texels), Shift::Dc, 3)?);
+        jobs.push(level_job(rig, name, size, texels, Shift::None, 0)?);
+    }
+    let mut texels = values::uniform(4 * 40 * 40, -1.0..1.0, rng);
+    texels.iter_mut().step_by(199).zip(values::SPECIAL).for_each(|(texel, odd)| *texel = odd);
+    jobs.push(level_job(rig, "special values", (40, 40), texels, Shift::Dc, 0)?);
+
+    let real = &frame::bundled()?[0];
+    let (mut texels, shape) = (Vec::new(), real.header.shape);
+    for band in shape.bands().take(4) {
+        texels.extend(dequantise(&real.borrow(), &band, SIMD_WIDTH, Execution::default())?.samples);
+    }
+    jobs.push(level_job(rig, &real.name, shape.band_size(4), texels, Shift::None, 0)?);
+    Ok(jobs)
+}
+
+fn level_workload(rig: Rig) -> Result<Vec<Job>> {
+    let (width, height) = TIMED_SIZE;
+    let texels = halves(&values::uniform(width * height, -0.5..0.5, &mut Rng::new(1)));
+    Ok(vec![level_job(rig, "noise", (width / 2, height / 2), texels, Shift::Dc, 0)?])
+}

@@ -1,0 +1,48 @@
+// What a dispatch hands to a kernel. device/cuda.rs has the same layout in Rust.
+
+namespace msl {
+
+enum Format {
+    r8_unorm, r16_unorm, r16_float, r32_float,
+    rgba8_unorm, rgba16_unorm, rgba16_float, rgba32_float, rgba32_uint
+};
+
+// Layers of tightly packed rows.
+struct Image {
+    void *texels;
+    unsigned width, height, layers, format;
+};
+
+struct Bindings {
+    void *buffers[8];
+    Image textures[2];
+};
+
+struct Position {
+    unsigned x, y, z;
+};
+
+#ifndef __CUDACC_RTC__
+// Between a kernel and the scheduler in host.cpp.
+struct Running {
+    Position thread, group, group_size, group_count;
+    void *threadgroup_memory;
+};
+extern Running running;
+
+struct Entry {
+    const char *name;
+    void (*run)(const Bindings &);
+};
+extern const Entry entries[];
+
+// The lanes of a simdgroup that met at one call, and what each of them brought.
+struct Meeting {
+    unsigned mask, words[32];
+};
+
+void wait_for_threadgroup();
+const Meeting &meet_simdgroup(unsigned word, int line);
+#endif
+
+}
