@@ -1,5 +1,8 @@
 //! `bitmirror gpu`.
 
+// Without the feature the flags are still parsed, so that any use ends in the advice below.
+#![cfg_attr(not(feature = "gpu"), allow(dead_code))]
+
 #[cfg(feature = "gpu")]
 mod bench;
 #[cfg(feature = "gpu")]
