@@ -19,6 +19,21 @@
 #include <stdint.h>
 
 /**
+ * The code of the reversible transform, for `bitmirror_mct_inverse`.
+ */
+#define BITMIRROR_MCT_REVERSIBLE 0
+
+/**
+ * The code of the irreversible transform, for `bitmirror_mct_inverse`.
+ */
+#define BITMIRROR_MCT_IRREVERSIBLE 1
+
+/**
+ * The offset of a block that was not sent, whose coefficients are all zero.
+ */
+#define BITMIRROR_DEQUANT_ABSENT 4294967295
+
+/**
  * Cb and Cr have half the width and half the height of Y.
  */
 #define BITMIRROR_CHROMA_420 0
@@ -137,6 +152,189 @@ typedef struct bitmirror_options {
   uint32_t threads;
   uint64_t reserved[5];
 } bitmirror_options;
+
+/**
+ * The type of the values in an image, a texture or a result, in the machine's byte order.
+ */
+typedef uint32_t bitmirror_type;
+
+/**
+ * Rows of pixels. Each function says how many values a pixel has, and of which types. Images that
+ * are only read may share memory; one that is written must not overlap or interleave with another.
+ */
+typedef struct bitmirror_image {
+  /**
+   * The first row, aligned for the type.
+   */
+  void *data;
+  /**
+   * The bytes that may be used from `data` on. The last row needs no padding.
+   */
+  size_t len;
+  /**
+   * The bytes from the start of one row to the start of the next: a multiple of a pixel's size,
+   * or any number for packed RGB8. 0 means no padding.
+   */
+  size_t stride;
+  /**
+   * Pixels in a row.
+   */
+  uint32_t width;
+  /**
+   * The number of rows.
+   */
+  uint32_t height;
+  /**
+   * The type of the values.
+   */
+  bitmirror_type value_type;
+  uint64_t reserved[2];
+} bitmirror_image;
+
+/**
+ * What the inverse kernel leaves in a status buffer that started as zeros.
+ */
+typedef struct bitmirror_mct_status {
+  /**
+   * 0 for success, 1 for an unknown transform.
+   */
+  uint32_t code;
+  /**
+   * The unknown transform's code, or 0.
+   */
+  uint32_t detail;
+  uint64_t reserved[1];
+} bitmirror_mct_status;
+
+/**
+ * A texture. Its values are packed: channels, then x, y, z or layer, then level. Each level halves
+ * every side, rounding down but not below 1.
+ */
+typedef struct bitmirror_texture {
+  /**
+   * The values, aligned for their type.
+   */
+  const void *data;
+  /**
+   * The bytes that may be read from `data` on.
+   */
+  size_t len;
+  /**
+   * Any type but RGB10A2.
+   */
+  bitmirror_type value_type;
+  /**
+   * 1 to 4 values a texel. 0 is 4.
+   */
+  uint32_t channels;
+  /**
+   * Texels along x.
+   */
+  uint32_t width;
+  /**
+   * Texels along y, or 0 for a 1D texture.
+   */
+  uint32_t height;
+  /**
+   * Texels along z, or 0 unless the texture is 3D.
+   */
+  uint32_t depth;
+  /**
+   * The layers of a 1D or 2D array, or 0 for no array.
+   */
+  uint32_t layers;
+  /**
+   * The number of mip levels. 0 is 1.
+   */
+  uint32_t levels;
+  uint64_t reserved[4];
+} bitmirror_texture;
+
+/**
+ * The unit of a point.
+ */
+typedef uint32_t bitmirror_coordinates;
+
+/**
+ * How texels, or levels, are combined. Integer textures are never blended.
+ */
+typedef uint32_t bitmirror_filter;
+
+/**
+ * What lies outside a texture. The numbers are those of `MTLSamplerAddressMode`.
+ */
+typedef uint32_t bitmirror_address;
+
+/**
+ * The colour of the border.
+ */
+typedef uint32_t bitmirror_border;
+
+/**
+ * Whose sampler is reproduced. docs/kernels.md says where they part.
+ */
+typedef uint32_t bitmirror_dialect;
+
+/**
+ * The state of a sampler, with the operands that all points of a call share.
+ */
+typedef struct bitmirror_sampler {
+  /**
+   * The unit of the points.
+   */
+  bitmirror_coordinates coordinates;
+  /**
+   * The filter for levels up to 0.
+   */
+  bitmirror_filter mag_filter;
+  /**
+   * The filter for levels above 0.
+   */
+  bitmirror_filter min_filter;
+  /**
+   * The filter between levels.
+   */
+  bitmirror_filter mip_filter;
+  /**
+   * The address modes of x, y and z.
+   */
+  bitmirror_address address[3];
+  /**
+   * The colour of the border.
+   */
+  bitmirror_border border;
+  /**
+   * Whose behaviour to reproduce.
+   */
+  bitmirror_dialect dialect;
+  /**
+   * The explicit level of detail. A gather ignores it.
+   */
+  float level;
+  /**
+   * Whole texels to add on each axis.
+   */
+  int32_t offset[3];
+  /**
+   * Not 0 if the offset is no constant of the shader, which matters to metal2vulkan.
+   */
+  uint32_t dynamic_offset;
+  uint64_t reserved[4];
+} bitmirror_sampler;
+
+/**
+ * A place in a texture. What the texture does not have is ignored.
+ */
+typedef struct bitmirror_point {
+  /**
+   * x, y and z.
+   */
+  float position[3];
+  /**
+   * The layer of an array. Any past the end reads the last.
+   */
+  uint32_t layer;
+} bitmirror_point;
 
 /**
  * When a frame that lacks blocks is worth showing. A complete frame always is.
@@ -382,6 +580,136 @@ typedef uint32_t bitmirror_framing;
 #define BITMIRROR_ARITHMETIC_APPLE 2
 
 /**
+ * `float`.
+ */
+#define BITMIRROR_TYPE_F32 0
+
+/**
+ * IEEE half floats, as `uint16_t`.
+ */
+#define BITMIRROR_TYPE_F16 1
+
+/**
+ * `uint8_t` codes that stand for code / 255.
+ */
+#define BITMIRROR_TYPE_UNORM8 2
+
+/**
+ * `uint16_t` codes that stand for code / 65535.
+ */
+#define BITMIRROR_TYPE_UNORM16 3
+
+/**
+ * A whole pixel in a `uint32_t`: ten bits each of R, G and B from the low end, then two of alpha.
+ */
+#define BITMIRROR_TYPE_RGB10A2 4
+
+/**
+ * `uint8_t`.
+ */
+#define BITMIRROR_TYPE_U8 5
+
+/**
+ * `uint16_t`.
+ */
+#define BITMIRROR_TYPE_U16 6
+
+/**
+ * `uint32_t`.
+ */
+#define BITMIRROR_TYPE_U32 7
+
+/**
+ * `int8_t`.
+ */
+#define BITMIRROR_TYPE_I8 8
+
+/**
+ * `int16_t`.
+ */
+#define BITMIRROR_TYPE_I16 9
+
+/**
+ * `int32_t`.
+ */
+#define BITMIRROR_TYPE_I32 10
+
+/**
+ * 0 to 1 spans the texture.
+ */
+#define BITMIRROR_COORDINATES_NORMALIZED 0
+
+/**
+ * Texels of the level that is read.
+ */
+#define BITMIRROR_COORDINATES_PIXEL 1
+
+/**
+ * The nearest one.
+ */
+#define BITMIRROR_FILTER_NEAREST 0
+
+/**
+ * A blend of the neighbours.
+ */
+#define BITMIRROR_FILTER_LINEAR 1
+
+/**
+ * For `mip_filter` only: always level 0.
+ */
+#define BITMIRROR_FILTER_NONE 2
+
+/**
+ * The edge texel.
+ */
+#define BITMIRROR_ADDRESS_CLAMP_TO_EDGE 0
+
+/**
+ * The texture again.
+ */
+#define BITMIRROR_ADDRESS_REPEAT 2
+
+/**
+ * The texture again, flipped every other time.
+ */
+#define BITMIRROR_ADDRESS_MIRRORED_REPEAT 3
+
+/**
+ * Zero.
+ */
+#define BITMIRROR_ADDRESS_CLAMP_TO_ZERO 4
+
+/**
+ * The border colour.
+ */
+#define BITMIRROR_ADDRESS_CLAMP_TO_BORDER 5
+
+/**
+ * (0, 0, 0, 0).
+ */
+#define BITMIRROR_BORDER_TRANSPARENT_BLACK 0
+
+/**
+ * (0, 0, 0, 1).
+ */
+#define BITMIRROR_BORDER_OPAQUE_BLACK 1
+
+/**
+ * (1, 1, 1, 1).
+ */
+#define BITMIRROR_BORDER_OPAQUE_WHITE 2
+
+/**
+ * Metal's.
+ */
+#define BITMIRROR_DIALECT_METAL 0
+
+/**
+ * That of metal2vulkan 0.1.0.
+ */
+#define BITMIRROR_DIALECT_METAL2VULKAN 1
+
+/**
  * Whatever is missing.
  */
 #define BITMIRROR_LOSS_ALWAYS 0
@@ -521,6 +849,186 @@ void bitmirror_context_free(struct bitmirror_context *context);
  */
 bitmirror_status bitmirror_context_backend(const struct bitmirror_context *context,
                                            bitmirror_backend *backend);
+
+/**
+ * Truncates `len` floats to 0 through 0xffffff00, with 0 for a NaN. The buffers must not overlap.
+ */
+bitmirror_status bitmirror_convert_saturate_u32(const struct bitmirror_context *context,
+                                                const float *input,
+                                                uint32_t *output,
+                                                size_t len);
+
+/**
+ * Tint's whole kernel: if `n` is positive, it converts texel (k, k) of `source`, which has 1 to 4
+ * `channels` of F32, into texel (k, k) of `destination`, which has four U32. A `k` or `n` above
+ * 2147483640, with which the kernel never ends, is an error.
+ */
+bitmirror_status bitmirror_convert_diagonal_texel(const struct bitmirror_context *context,
+                                                  const struct bitmirror_image *source,
+                                                  uint32_t channels,
+                                                  const struct bitmirror_image *destination,
+                                                  int32_t k,
+                                                  int32_t n);
+
+/**
+ * Turns three planes of `len` floats from R, G, B into Y, Cb, Cr, reversibly.
+ */
+bitmirror_status bitmirror_mct_forward_rct(const struct bitmirror_context *context,
+                                           float *plane0,
+                                           float *plane1,
+                                           float *plane2,
+                                           size_t len);
+
+/**
+ * Turns three planes of `len` floats from R, G, B into Y, Cb, Cr, irreversibly.
+ */
+bitmirror_status bitmirror_mct_forward_ict(const struct bitmirror_context *context,
+                                           float *plane0,
+                                           float *plane1,
+                                           float *plane2,
+                                           size_t len);
+
+/**
+ * Turns Y, Cb, Cr into R, G, B and adds three `addends`, which may be null for zeros. An unknown
+ * `transform` is no error of the call: as on the GPU, it leaves the planes alone and shows in
+ * `status`, unless `len` is 0.
+ */
+bitmirror_status bitmirror_mct_inverse(const struct bitmirror_context *context,
+                                       float *plane0,
+                                       float *plane1,
+                                       float *plane2,
+                                       size_t len,
+                                       uint32_t transform,
+                                       const float *addends,
+                                       struct bitmirror_mct_status *status);
+
+/**
+ * The forward ICT with the explicit fused multiply-adds of later j2k-metal. It needs the automatic
+ * or the reference backend.
+ */
+bitmirror_status bitmirror_mct_forward_ict_pinned(const struct bitmirror_context *context,
+                                                  float *plane0,
+                                                  float *plane1,
+                                                  float *plane2,
+                                                  size_t len);
+
+/**
+ * The inverse of `bitmirror_mct_forward_ict_pinned`. Unless `round` is 0, it rounds to the nearest
+ * even integer before it adds three `addends`, which may be null for zeros.
+ */
+bitmirror_status bitmirror_mct_inverse_ict_pinned(const struct bitmirror_context *context,
+                                                  float *plane0,
+                                                  float *plane1,
+                                                  float *plane2,
+                                                  size_t len,
+                                                  uint32_t round,
+                                                  const float *addends);
+
+/**
+ * Subtracts `sample_offset` from `source`, which has three U8 a pixel, and writes its forward RCT
+ * to three F32 `planes` of one size. Smaller planes crop it; larger ones are padded with black.
+ */
+bitmirror_status bitmirror_mct_deinterleave_rct_rgb8(const struct bitmirror_context *context,
+                                                     const struct bitmirror_image *source,
+                                                     uint32_t sample_offset,
+                                                     const struct bitmirror_image *planes);
+
+/**
+ * The full-screen triangle's vertex shader: four floats each of `position` and `attribute`.
+ */
+bitmirror_status bitmirror_present_vertex(uint32_t index, float *position, float *attribute);
+
+/**
+ * Copies `source` with R, G and B multiplied by `scale`, and filters it if the sizes differ. Both
+ * images are RGBA, each of F32, F16, UNORM8, UNORM16 or RGB10A2.
+ */
+bitmirror_status bitmirror_present_copy(const struct bitmirror_context *context,
+                                        const struct bitmirror_image *source,
+                                        float scale,
+                                        const struct bitmirror_image *target);
+
+/**
+ * Turns BT.2020 PQ into linear scRGB, where 1 is 80 nits. The images are as for
+ * `bitmirror_present_copy`.
+ */
+bitmirror_status bitmirror_present_pq_to_scrgb(const struct bitmirror_context *context,
+                                               const struct bitmirror_image *source,
+                                               const struct bitmirror_image *target);
+
+/**
+ * Tells the three `low` and three `high` bounds of what a conforming GPU computes from three PQ
+ * `codes`. `BITMIRROR_NONE` where its result is undefined.
+ */
+bitmirror_status bitmirror_present_pq_to_scrgb_interval(const float *codes,
+                                                        float *low,
+                                                        float *high);
+
+/**
+ * Fills the RGBA `target` with the four floats of `colour`.
+ */
+bitmirror_status bitmirror_present_solid(const struct bitmirror_context *context,
+                                         const float *colour,
+                                         const struct bitmirror_image *target);
+
+/**
+ * Fills the RGBA `target` with ((x + 0.5) / width, (y + 0.5) / height, 0, 1).
+ */
+bitmirror_status bitmirror_present_attribute(const struct bitmirror_context *context,
+                                             const struct bitmirror_image *target);
+
+/**
+ * The pass that writes no colour. `depth` has one F32 a pixel, and gets the triangle's depth, 0.
+ */
+bitmirror_status bitmirror_present_depth_only(const struct bitmirror_context *context,
+                                              const struct bitmirror_image *depth);
+
+/**
+ * Samples `count` points, and writes four values of `result_type` for each: F32 or F16 from a
+ * float or normalised texture, any integer type from an integer one. `texture` may be null, which
+ * gives zeros, and `sampler` may be null, for the defaults.
+ */
+bitmirror_status bitmirror_sample(const struct bitmirror_context *context,
+                                  const struct bitmirror_texture *texture,
+                                  const struct bitmirror_sampler *sampler,
+                                  const struct bitmirror_point *points,
+                                  size_t count,
+                                  bitmirror_type result_type,
+                                  void *results);
+
+/**
+ * Like `bitmirror_sample`, but reads one `component`, 0 to 3, of the four texels around each point
+ * of a 2D texture or array: left bottom, right bottom, right top, left top, where top is the lower y.
+ */
+bitmirror_status bitmirror_gather(const struct bitmirror_context *context,
+                                  const struct bitmirror_texture *texture,
+                                  const struct bitmirror_sampler *sampler,
+                                  uint32_t component,
+                                  const struct bitmirror_point *points,
+                                  size_t count,
+                                  bitmirror_type result_type,
+                                  void *results);
+
+/**
+ * `wavelet_dequant`: decodes one band into `output`, which has one F32 or F16 a pixel. `offsets`
+ * has an entry for each 32x32 block, row by row: where its record begins in `payload`, in 4-byte
+ * words, or `BITMIRROR_DEQUANT_ABSENT`. After an error the output is untouched.
+ */
+bitmirror_status bitmirror_dequant(const struct bitmirror_context *context,
+                                   const uint32_t *offsets,
+                                   size_t blocks,
+                                   const uint8_t *payload,
+                                   size_t payload_len,
+                                   const struct bitmirror_image *output);
+
+/**
+ * `idwt`: synthesises one level from four `bands`, LL, HL, LH and HH, all F32 or all F16, whose
+ * sides are 4 to 8192. `output` is F32 and up to twice as wide and high. Unless `dc_shift` is 0,
+ * 0.5 is added, which makes the last level the picture.
+ */
+bitmirror_status bitmirror_idwt(const struct bitmirror_context *context,
+                                const struct bitmirror_image *bands,
+                                uint32_t dc_shift,
+                                const struct bitmirror_image *output);
 
 /**
  * Makes an assembler with the backend and the limit of `context`. It works on the calling thread.
