@@ -157,7 +157,7 @@ impl Lookup {
 pub struct Point {
     /// x, y and z.
     pub position: [f32; 3],
-    /// The layer of an array. One past the end is the last.
+    /// The layer of an array. Any past the end reads the last.
     pub layer: u32,
 }
 
