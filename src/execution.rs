@@ -18,7 +18,7 @@ pub enum Backend {
     Reference,
     /// The fast path on the target's baseline vectors.
     Portable,
-    /// The fast path on x86-64 with AVX2 and F16C, detected at run time.
+    /// The fast path on x86-64 with AVX2, F16C and FMA, detected at run time.
     Avx2,
     /// The fast path on 64-bit Arm.
     Neon,

@@ -62,7 +62,7 @@ impl Simd for Avx2 {
     #[inline(always)]
     fn outlined<K: Kernel>(self, kernel: K) -> K::Output {
         #[inline(never)]
-        #[target_feature(enable = "avx2,f16c,bmi1,bmi2,popcnt")]
+        #[target_feature(enable = "avx2,f16c,fma,bmi1,bmi2,popcnt")]
         fn with_avx2<K: Kernel>(simd: Avx2, kernel: K) -> K::Output {
             kernel.run(simd)
         }
@@ -82,7 +82,7 @@ pub(crate) trait Kernel {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Wide<const NEON: bool>;
 
-/// The token for AVX2 with F16C, BMI1, BMI2 and POPCNT. Only [`Isa::avx2`] makes one.
+/// The token for AVX2 with F16C, FMA, BMI1, BMI2 and POPCNT. Only [`Isa::avx2`] makes one.
 #[cfg(target_arch = "x86_64")]
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Avx2(());
@@ -128,6 +128,7 @@ impl Isa {
         #[cfg(target_arch = "x86_64")]
         if is_x86_feature_detected!("avx2")
             && is_x86_feature_detected!("f16c")
+            && is_x86_feature_detected!("fma")
             && is_x86_feature_detected!("bmi1")
             && is_x86_feature_detected!("bmi2")
             && is_x86_feature_detected!("popcnt")

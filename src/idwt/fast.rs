@@ -14,7 +14,7 @@ use bytemuck::Zeroable;
 
 use super::Shift;
 use crate::shader::texture::sealed::Row;
-use crate::simd::{Isa, Kernel, LANES, Simd, store_clipped, window};
+use crate::simd::{Halves, Isa, Kernel, LANES, Simd, store_clipped, window};
 use crate::{Coefficient, Execution, Plane, PlaneMut};
 use columns::Columns;
 
@@ -25,10 +25,10 @@ pub(crate) const STRIP: usize = 8;
 const REACH: usize = 2;
 
 /// Eight samples of an even row, and the eight below them.
-pub(crate) type Pair<S> = [<S as crate::simd::Halves>::Half8; 2];
+pub(crate) type Pair<S> = [<S as Halves>::Half8; 2];
 
 /// An 8x8 cell of a band, row by row.
-pub(crate) type Cell<S> = [<S as crate::simd::Halves>::Half8; STRIP];
+pub(crate) type Cell<S> = [<S as Halves>::Half8; STRIP];
 
 /// Eight rows of a band, in cells.
 pub(crate) struct Strip<S: Simd> {
@@ -62,7 +62,7 @@ pub(crate) struct Level<S: Simd> {
     height: usize,
     /// The even columns, from LL and LH, and the odd ones, from HL and HH.
     columns: [Columns<S>; 2],
-    /// The cells, counting the one past the right edge, at which the odd columns are not all zero.
+    /// The turns of the horizontal pass in which the odd columns are not all zero.
     detailed: Vec<Range<usize>>,
     /// The next row of the bands to lift.
     next_row: usize,
@@ -80,7 +80,7 @@ impl<S: Simd> Level<S> {
             width,
             height,
             columns: std::array::from_fn(|parity| Columns::new(simd, width, parity)),
-            detailed: Vec::with_capacity(cells + 1),
+            detailed: Vec::with_capacity(cells / 2),
             next_row: 0,
             next_pair: 0,
         }
@@ -88,7 +88,7 @@ impl<S: Simd> Level<S> {
 
     /// The length of a pair of output rows, in [`Pair`]s.
     pub(crate) fn output_len(&self) -> usize {
-        2 * self.width.div_ceil(LANES)
+        (2 * self.width).next_multiple_of(64) / LANES
     }
 
     /// Makes `pair` the next to be handed out, and returns the first band row that it will need,
@@ -117,8 +117,13 @@ impl<S: Simd> Level<S> {
         self.next_row += request.rows.len();
     }
 
-    /// Writes the next two rows to every `stride`th element of `output`.
-    pub(crate) fn next_pair(&mut self, simd: S, output: &mut [Pair<S>], stride: usize) {
+    /// Writes the next two rows to element `place` of each array of `output`.
+    pub(crate) fn next_pair<const PAIRS: usize>(
+        &mut self,
+        simd: S,
+        output: &mut [[Pair<S>; PAIRS]],
+        place: usize,
+    ) {
         // A band row completes the pair that lies `REACH` above it.
         let completed_by = self.next_pair + REACH;
         let slot = match completed_by.checked_sub(self.height) {
@@ -129,7 +134,7 @@ impl<S: Simd> Level<S> {
             }
         };
         let [even, odd] = &self.columns;
-        rows::lift(simd, [even.pair(slot), odd.pair(slot)], &self.detailed, output, stride);
+        rows::lift(simd, [even.pair(slot), odd.pair(slot)], &self.detailed, output, place);
         self.next_pair += 1;
     }
 }
@@ -173,7 +178,7 @@ impl<T: Coefficient> Kernel for Stripe<'_, T> {
                     }
                     level.lift(simd, &request);
                 }
-                level.next_pair(simd, &mut pair, 1);
+                level.next_pair(simd, pair.as_chunks_mut::<1>().0, 0);
             }
             for (target, samples) in self.output.row_mut(y).chunks_mut(LANES).zip(&pair) {
                 store_clipped(simd.to_array(simd.widen(samples[y % 2]) + shift), target);

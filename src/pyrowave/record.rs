@@ -86,7 +86,7 @@ pub(crate) fn records(packet: &[u8]) -> impl Iterator<Item = Result<(usize, Reco
     })
 }
 
-#[inline]
+#[inline(always)]
 fn first_record(bytes: &[u8]) -> Result<Record<'_>> {
     let cut_short = |len: usize| {
         Error::malformed(format!("a record needs {len} bytes, but only {} are left", bytes.len()))

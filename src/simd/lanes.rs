@@ -34,6 +34,8 @@ pub(crate) trait Lanes: Copy + Send + Sync + 'static {
     fn to_bits(self, v: Self::F32) -> Self::I32;
     fn with_bits(self, bits: Self::I32) -> Self::F32;
 
+    /// `a * b + c` for a product that is exact, so that it does not matter whether the two fuse.
+    fn exact_mul_add(self, a: Self::F32, b: Self::F32, c: Self::F32) -> Self::F32;
     /// `if a < b { a } else { b }`, so a NaN in `a` gives `b`.
     fn min(self, a: Self::F32, b: Self::F32) -> Self::F32;
     /// `if a > b { a } else { b }`, so a NaN in `a` gives `b`.

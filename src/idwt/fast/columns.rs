@@ -5,67 +5,76 @@ use std::ops::Range;
 
 use bytemuck::Zeroable;
 
-use super::lifting::Lifting;
+use super::lifting::{Lifted, Lifting, TURN};
 use super::{Cell, Request, STRIP, Strip};
 use crate::simd::{Halves, LANES, Simd};
 
 /// A cell's width of two lifted rows: columns 0 to 3 of both, then columns 4 to 7 of both.
-pub(super) type Quads<S> = [<S as Halves>::Half8; 2];
+type Quads<S> = [<S as Halves>::Half8; 2];
 
-/// What a column of cells has left behind.
-#[derive(Clone, Copy, PartialEq)]
-enum Activity {
-    /// The last strip had coefficients here, so the state is not zero.
-    Coded,
-    /// The last strip had none, but its output still showed those of the one before.
-    Fading,
+/// What the last strip has left behind in a column of cells.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Trace {
     /// State and output are zeros.
-    Silent,
+    None,
+    /// It had no coefficients here, but its output still showed those of the strip before.
+    Output,
+    /// It had coefficients in the even rows only.
+    EvenRows,
+    /// It had coefficients in the odd rows.
+    OddRows,
 }
 
 pub(super) struct Columns<S: Simd> {
-    width: usize,
-    /// 0 for the even columns, 1 for the odd.
-    parity: usize,
     states: Vec<Lifting<S>>,
-    activity: Vec<Activity>,
-    /// For each row of the strip, the pair that it completed, with a spare cell at both ends.
+    traces: Vec<Trace>,
+    /// For each row of the strip, the pair that it completed, with spare cells at both ends.
     lifted: Vec<Quads<S>>,
     stride: usize,
+    /// For the two columns beyond each side: their place in a pair, and that of their image.
+    mirror: [(usize, usize); 4],
 }
 
 impl<S: Simd> Columns<S> {
+    /// `parity` is 0 for the even columns and 1 for the odd.
     pub(super) fn new(simd: S, width: usize, parity: usize) -> Self {
         let cells = width.div_ceil(LANES);
         // Rows that are an odd number of cache lines apart do not compete for the same sets.
-        let stride = (cells + 2).next_multiple_of(4) + 2;
+        let stride = cells.next_multiple_of(4) + 2;
+        let (first, last) = (LANES, LANES + width - 1);
+        let mirror = [
+            (first - 1, first + 1 - parity),
+            (first - 2, first + 2 - parity),
+            (last + 1, last - parity),
+            (last + 2, last - 1 - parity),
+        ];
+        let place = |column: usize| column / 4 * 8 + column % 4;
         Self {
-            width,
-            parity,
             states: vec![Lifting::new(simd); cells],
-            activity: vec![Activity::Silent; cells],
+            traces: vec![Trace::None; cells],
             lifted: vec![Zeroable::zeroed(); STRIP * stride],
             stride,
+            mirror: mirror.map(|(outside, image)| (place(outside), place(image))),
         }
     }
 
     pub(super) fn reset(&mut self, simd: S) {
-        for (state, activity) in self.states.iter_mut().zip(&mut self.activity) {
-            if *activity != Activity::Silent {
-                (*state, *activity) = (Lifting::new(simd), Activity::Fading);
+        for (state, trace) in self.states.iter_mut().zip(&mut self.traces) {
+            if *trace > Trace::Output {
+                (*state, *trace) = (Lifting::new(simd), Trace::Output);
             }
         }
     }
 
-    pub(super) fn pair(&self, slot: usize) -> &[Quads<S>] {
-        &self.lifted[slot * self.stride..][..self.states.len() + 2]
+    /// The quads of a pair of rows as the horizontal pass takes them: from the one before the
+    /// left edge, three and then whole turns.
+    pub(super) fn pair(&self, slot: usize) -> &[S::Half8] {
+        let quads = self.lifted[slot * self.stride..].as_flattened();
+        &quads[1..][..3 + (2 * self.states.len()).next_multiple_of(TURN)]
     }
 
     /// Lifts the requested rows of the bands that are `low` and `high` in y.
     pub(super) fn lift(&mut self, s: S, low: &Strip<S>, high: &Strip<S>, request: &Request) {
-        let at_top = request.strip == 0 && request.rows.start == 0;
-        let whole = request.rows == (0..STRIP) && !at_top;
-        let zeros = Cell::<S>::zeroed();
         s.vectorised(
             #[inline(always)]
             || {
@@ -76,54 +85,38 @@ impl<S: Simd> Columns<S> {
                 for output in &mut output {
                     *output = &mut rows.next().unwrap_or_default()[1..][..len];
                 }
-                let (states, activities) = (&mut self.states[..len], &mut self.activity[..len]);
+                let (states, traces) = (&mut self.states[..len], &mut self.traces[..len]);
                 let (low, high) = (low.first(len), high.first(len));
+                let zeros = Cell::<S>::zeroed();
+                let at_top = request.strip == 0 && request.rows.start == 0;
+                let ordinary = request.rows == (0..STRIP) && !at_top;
+
                 for column in 0..len {
-                    let (saved, activity) = (&mut states[column], &mut activities[column]);
                     let (even, odd) = (low(column), high(column));
-                    if even.is_some() || odd.is_some() {
-                        *activity = Activity::Coded;
-                    } else if *activity == Activity::Coded {
-                        *activity = Activity::Fading;
-                    } else {
-                        if replace(activity, Activity::Silent) == Activity::Fading {
-                            (0..STRIP).for_each(|y| output[y][column] = Zeroable::zeroed());
+                    let trace = match (even, odd) {
+                        (_, Some(_)) => Trace::OddRows,
+                        (Some(_), _) => Trace::EvenRows,
+                        _ if traces[column] > Trace::Output => Trace::Output,
+                        _ => Trace::None,
+                    };
+                    let before = replace(&mut traces[column], trace);
+                    if trace == Trace::None {
+                        if before == Trace::Output {
+                            output.iter_mut().for_each(|row| row[column] = Zeroable::zeroed());
                         }
                         continue;
                     }
-                    let even = even.unwrap_or(&zeros);
-                    let mut state = *saved;
-                    match odd {
-                        Some(odd) if whole => {
-                            let mut begun = state.begin::<false>(s, even[0], odd[0]);
-                            for y in 1..STRIP {
-                                let earlier = replace(&mut begun, state.begin::<false>(s, even[y], odd[y]));
-                                output[y - 1][column] = quads(s, state.end::<false>(s, earlier));
-                            }
-                            output[STRIP - 1][column] = quads(s, state.end::<false>(s, begun));
-                        }
-                        None if whole => {
-                            let mut begun = state.begin::<false>(s, even[0], Zeroable::zeroed());
-                            for y in 1..STRIP {
-                                let earlier = replace(&mut begun, state.begin_without_odd::<false>(s, even[y]));
-                                output[y - 1][column] = quads(s, state.end::<false>(s, earlier));
-                            }
-                            output[STRIP - 1][column] = quads(s, state.end::<false>(s, begun));
-                        }
-                        _ => {
-                            let odd = odd.unwrap_or(&zeros);
-                            if at_top {
-                                // Rows -2 and -1, in the mirror.
-                                state.step::<false>(s, even[2], odd[1]);
-                                state.step::<false>(s, even[1], odd[0]);
-                            }
-                            for y in request.rows.clone() {
-                                output[y][column] =
-                                    quads(s, state.step::<false>(s, even[y], odd[y]));
-                            }
-                        }
+                    let cells = [even.unwrap_or(&zeros), odd.unwrap_or(&zeros)];
+                    let mut cell =
+                        CellPass { s, state: states[column], cells, output: &mut output, column };
+                    if !ordinary {
+                        cell.row_by_row(request.rows.clone(), at_top);
+                    } else if before.max(trace) == Trace::OddRows {
+                        cell.whole(true);
+                    } else {
+                        cell.whole(false);
                     }
-                    *saved = state;
+                    states[column] = cell.state;
                 }
             },
         );
@@ -136,52 +129,87 @@ impl<S: Simd> Columns<S> {
             #[inline(always)]
             || {
                 for (state, output) in self.states.iter().zip(&mut self.lifted[1..]) {
-                    *output = quads(s, state.last_outputs(s)[which]);
+                    let [even, odd] = state.last_outputs(s);
+                    *output = s.alternate_quads(even[which], odd[which]);
                 }
             },
         );
         self.mirror_sides(0..1);
     }
 
-    /// Fills in the two columns beyond each side.
     fn mirror_sides(&mut self, slots: Range<usize>) {
-        let (first, last, odd) = (LANES, LANES + self.width - 1, self.parity);
-        let place = |column: usize| column / 4 * 8 + column % 4;
-        let copies = [1, 2].map(|n| {
-            [(first - n, first + n - odd), (last + n, last + 1 - n - odd)]
-                .map(|(to, from)| (place(to), place(from)))
-        });
         for slot in slots {
             let pair: &mut [S::Half] =
                 bytemuck::cast_slice_mut(&mut self.lifted[slot * self.stride..]);
-            for &(to, from) in copies.as_flattened() {
-                (pair[to], pair[to + 4]) = (pair[from], pair[from + 4]);
+            for (outside, image) in self.mirror {
+                (pair[outside], pair[outside + 4]) = (pair[image], pair[image + 4]);
             }
         }
     }
 
-    /// The runs of cells whose horizontal lifting must read these columns.
+    /// The runs of turns in which the horizontal pass must read these columns.
     pub(super) fn find_detail(&self, runs: &mut Vec<Range<usize>>) {
-        /// A shorter run of silence saves less than the two mispredicted branches cost.
-        const SHORTEST_GAP: usize = 4;
+        const { assert!(TURN == 4) };
         runs.clear();
-        let mut cell = 0;
-        for alike in
-            self.activity.chunk_by(|a, b| (*a == Activity::Silent) == (*b == Activity::Silent))
-        {
-            let start = cell;
-            cell += alike.len();
-            // A cell's last column still counts in the first step of the next.
-            match runs.last_mut() {
-                _ if alike[0] == Activity::Silent => {}
-                Some(run) if start < run.end + SHORTEST_GAP => run.end = cell + 1,
-                _ => runs.push(start..cell + 1),
+        // Turn `t` reads cells `2t + 1` and `2t + 2`, and goes on from where cell `2t` ended.
+        let busy = |turn: usize| {
+            let cells = &self.traces[2 * turn..];
+            [0, 1, 2]
+                .iter()
+                .fold(false, |any, &i| any | cells.get(i).is_some_and(|&t| t != Trace::None))
+        };
+        let turns = self.traces.len().div_ceil(2);
+        let mut start = None;
+        for turn in 0..=turns {
+            match (start, turn < turns && busy(turn)) {
+                (None, true) => start = Some(turn),
+                (Some(_), false) => runs.extend(start.take().map(|start| start..turn)),
+                _ => {}
             }
         }
     }
 }
 
-#[inline(always)]
-fn quads<S: Simd>(s: S, [even_row, odd_row]: [S::F32; 2]) -> Quads<S> {
-    s.alternate_quads(s.narrow(even_row), s.narrow(odd_row))
+/// The work on one cell.
+struct CellPass<'a, 'b, S: Simd> {
+    s: S,
+    state: Lifting<S>,
+    /// The even rows and the odd rows.
+    cells: [&'a Cell<S>; 2],
+    output: &'a mut [&'b mut [Quads<S>]; STRIP],
+    column: usize,
+}
+
+impl<S: Simd> CellPass<'_, '_, S> {
+    #[inline(always)]
+    fn whole(&mut self, with_odd_rows: bool) {
+        let [even, odd] = [self.cells[0].as_chunks().0, self.cells[1].as_chunks().0];
+        for turn in 0..STRIP / TURN {
+            let lifted = match with_odd_rows {
+                true => self.state.advance::<false, TURN>(self.s, &even[turn], &odd[turn]),
+                false => self.state.advance_without_odd::<false, TURN>(self.s, &even[turn]),
+            };
+            self.store(TURN * turn, lifted);
+        }
+    }
+
+    #[inline(always)]
+    fn row_by_row(&mut self, rows: Range<usize>, at_top: bool) {
+        let [even, odd] = self.cells;
+        if at_top {
+            // Rows -2 and -1, in the mirror.
+            self.state.advance::<false, 2>(self.s, &[even[2], even[1]], &[odd[1], odd[0]]);
+        }
+        for y in rows {
+            let lifted = self.state.advance::<false, 1>(self.s, &[even[y]], &[odd[y]]);
+            self.store(y, lifted);
+        }
+    }
+
+    #[inline(always)]
+    fn store<const N: usize>(&mut self, first_row: usize, [even, odd]: Lifted<S, N>) {
+        for y in 0..N {
+            self.output[first_row + y][self.column] = self.s.alternate_quads(even[y], odd[y]);
+        }
+    }
 }

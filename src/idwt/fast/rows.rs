@@ -1,58 +1,58 @@
 //! The horizontal pass over two rows at once.
 
-use std::mem::replace;
 use std::ops::Range;
 
 use super::Pair;
-use super::columns::Quads;
-use super::lifting::Lifting;
+use super::lifting::{Lifted, Lifting, TURN};
 use crate::simd::Simd;
 
-/// Lifts a pair of rows into every `stride`th element of `output`.
+/// Lifts a pair of rows into element `place` of each array of `output`.
 ///
-/// `even` and `odd` begin and end with a spare cell. Outside the runs of cells in `detailed`,
-/// `odd` is zeros.
-pub(super) fn lift<S: Simd>(
+/// `even` and `odd` begin with a spare quad and run on for two more than whole turns. Outside the
+/// runs of turns in `detailed`, `odd` is zeros.
+pub(super) fn lift<S: Simd, const PAIRS: usize>(
     s: S,
-    [even, odd]: [&[Quads<S>]; 2],
+    [even, odd]: [&[S::Half8]; 2],
     detailed: &[Range<usize>],
-    output: &mut [Pair<S>],
-    stride: usize,
+    output: &mut [[Pair<S>; PAIRS]],
+    place: usize,
 ) {
     s.vectorised(
         #[inline(always)]
         move || {
+            let (Some((first_even, even)), Some((first_odd, odd))) =
+                (even.split_first_chunk(), odd.split_first_chunk())
+            else {
+                return;
+            };
             let mut state = Lifting::new(s);
-            for (cell, quad) in [(0, 1), (1, 0)] {
-                state.step::<true>(s, even[cell][quad], odd[cell][quad]);
-            }
-            let mut begun = state.begin::<true>(s, even[1][1], odd[1][1]);
-            // The output is a cell behind, so these are the inputs that complete cells 0, 1, ...
-            let (even, odd) = (even[2..].as_flattened(), odd[2..].as_flattened());
-            let last = even.len() / 2 + 1..even.len() / 2 + 1;
-            // The first result is not one yet, and the second overwrites it.
-            let (mut at, mut next) = (0, 0);
+            state.advance::<true, 3>(s, first_even, first_odd);
+
+            let (even, odd) = (even.as_chunks().0, odd.as_chunks().0);
+            let output = output.as_chunks_mut().0;
             let mut done = 0;
-            for run in detailed.iter().chain([&last]) {
-                let (start, end) = (2 * run.start.saturating_sub(1), 2 * (run.end - 1));
-                for &even in &even[done..start] {
-                    let earlier = replace(&mut begun, state.begin_without_odd::<true>(s, even));
-                    output[at] = pair(s, state.end::<true>(s, earlier));
-                    (at, next) = (next, next + stride);
+            for &Range { start, end } in detailed.iter().chain([&(even.len()..even.len())]) {
+                for (even, output) in even[done..start].iter().zip(&mut output[done..start]) {
+                    store(s, state.advance_without_odd::<true, TURN>(s, even), output, place);
                 }
-                for (&even, &odd) in even[start..end].iter().zip(&odd[start..end]) {
-                    let earlier = replace(&mut begun, state.begin::<true>(s, even, odd));
-                    output[at] = pair(s, state.end::<true>(s, earlier));
-                    (at, next) = (next, next + stride);
+                let inputs = even[start..end].iter().zip(&odd[start..end]);
+                for ((even, odd), output) in inputs.zip(&mut output[start..end]) {
+                    store(s, state.advance::<true, TURN>(s, even, odd), output, place);
                 }
                 done = end;
             }
-            output[at] = pair(s, state.end::<true>(s, begun));
         },
     );
 }
 
 #[inline(always)]
-fn pair<S: Simd>(s: S, [even, odd]: [S::F32; 2]) -> Pair<S> {
-    s.alternate(s.narrow(even), s.narrow(odd))
+fn store<S: Simd, const PAIRS: usize>(
+    s: S,
+    [even, odd]: Lifted<S, TURN>,
+    output: &mut [[Pair<S>; PAIRS]; TURN],
+    place: usize,
+) {
+    for quad in 0..TURN {
+        output[quad][place % PAIRS] = s.alternate(even[quad], odd[quad]);
+    }
 }

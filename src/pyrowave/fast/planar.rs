@@ -29,7 +29,7 @@ pub(super) fn store<S: Simd, const COMPONENTS: usize>(
     );
 }
 
-/// Turns 32 shifted samples into `VECTORS` vectors of their bytes.
+/// Turns 32 samples, not yet shifted, into `VECTORS` vectors of their bytes.
 trait Encoding<const VECTORS: usize>: Copy {
     fn encode<S: Simd>(self, s: S, samples: [S::F32; 4]) -> [S::I32; VECTORS];
 }
@@ -63,7 +63,7 @@ impl Encoding<4> for Floats {
     fn encode<S: Simd>(self, s: S, samples: [S::F32; 4]) -> [S::I32; 4] {
         let mut bits = [s.splat_int(0); 4];
         for (bits, sample) in bits.iter_mut().zip(samples) {
-            *bits = s.to_bits(s.canonical(sample));
+            *bits = s.to_bits(s.canonical(sample + s.splat(0.5)));
         }
         bits
     }
@@ -75,7 +75,12 @@ fn codes<S: Simd>(s: S, samples: [S::F32; 4], bits: u32) -> [S::I32; 4] {
     let top = s.splat(((1 << bits) - 1) as f32);
     let mut codes = [s.splat_int(0); 4];
     for (code, sample) in codes.iter_mut().zip(samples) {
-        *code = s.round_to_int(s.min(top, sample * top));
+        // The shift is exact wherever the clamp leaves a say, and so is an f16 times 10 bits.
+        let scaled = match bits {
+            ..=10 => s.exact_mul_add(sample, top, top * s.splat(0.5)),
+            _ => (sample + s.splat(0.5)) * top,
+        };
+        *code = s.round_to_int(s.min(top, scaled));
     }
     codes
 }
@@ -109,7 +114,7 @@ fn encode_into<S: Simd, const N: usize>(s: S, vectors: [S::I32; N], target: &mut
     }
 }
 
-/// Samples `32 * index` onward of row `y`, after the DC shift.
+/// Samples `32 * index` onward of row `y`.
 #[inline(always)]
 fn samples<S: Simd, const COMPONENTS: usize>(
     s: S,
@@ -127,6 +132,5 @@ fn samples<S: Simd, const COMPONENTS: usize>(
         let ([a, b], [c, d]) = (s.alternate(cb[0][y], cr[0][y]), s.alternate(cb[1][y], cr[1][y]));
         [a, b, c, d]
     };
-    let half = s.splat(0.5);
-    [s.widen(a) + half, s.widen(b) + half, s.widen(c) + half, s.widen(d) + half]
+    [s.widen(a), s.widen(b), s.widen(c), s.widen(d)]
 }

@@ -57,39 +57,60 @@ impl<S: Simd> Pyramid<S> {
 
     /// The next two rows, before the DC shift. They run on to a multiple of 64 samples.
     pub(super) fn next_pair(&mut self, frame: &Frame<'_>) -> &[Pair<S>] {
-        pull(self.simd, frame, &mut self.stages[..self.depth], &mut self.output, 1);
+        pull(
+            self.simd,
+            frame,
+            &mut self.stages[..self.depth],
+            self.output.as_chunks_mut::<1>().0,
+            0,
+        );
         &self.output
     }
 }
 
-/// Writes the next two rows of the last of `stages` to every `stride`th element of `output`.
-fn pull<S: Simd>(
+/// Writes the next two rows of the last of `stages` to element `place` of each array of `output`.
+fn pull<S: Simd, const PAIRS: usize>(
     simd: S,
     frame: &Frame<'_>,
     stages: &mut [Stage<S>],
-    output: &mut [Pair<S>],
-    stride: usize,
+    output: &mut [[Pair<S>; PAIRS]],
+    place: usize,
 ) {
     let Some((Stage { level, bands }, coarser)) = stages.split_last_mut() else { return };
     while let Some(request) = level.request() {
         for (strip, (reader, blocks)) in level.strips.iter_mut().zip(bands.iter_mut()) {
             if Range::is_empty(blocks) {
-                let pairs = strip.cells.as_flattened_mut().as_chunks_mut().0;
+                let cells: &mut [[Pair<S>; STRIP / 2]] = bytemuck::cast_slice_mut(&mut strip.cells);
                 for row in request.rows.clone().step_by(2) {
-                    pull(simd, frame, coarser, &mut pairs[row / 2..], STRIP / 2);
+                    pull(simd, frame, coarser, cells, row / 2);
                 }
             } else {
-                let band = (&frame.offsets[blocks.clone()], frame.payload);
-                strip.coded.fill(false);
-                simd.vectorised(
-                    #[inline(always)]
-                    || reader.read(simd, band, request.strip, strip),
+                unpack(
+                    simd,
+                    reader,
+                    (&frame.offsets[blocks.clone()], frame.payload),
+                    request.strip,
+                    strip,
                 );
             }
         }
         level.lift(simd, &request);
     }
-    level.next_pair(simd, output, stride);
+    level.next_pair(simd, output, place);
+}
+
+fn unpack<S: Simd>(
+    simd: S,
+    reader: &mut Reader,
+    band: (&[u32], &[u8]),
+    row: usize,
+    strip: &mut Strip<S>,
+) {
+    strip.coded.fill(false);
+    simd.vectorised(
+        #[inline(always)]
+        move || reader.read(simd, band, row, strip),
+    );
 }
 
 impl<S: Simd> Sink<S> for Strip<S> {

@@ -62,9 +62,8 @@ impl Bytes for Avx2 {
 
     #[inline(always)]
     fn pack_bytes(self, lanes: [I32; 4]) -> I32 {
-        // Cheaper than `vpermd` on AMD.
-        let [low, high] = must_cast(pack_halves(lanes).0);
-        I32(must_cast(avx2!([_mm_unpacklo_epi32(low, high), _mm_unpackhi_epi32(low, high)])))
+        let order = must_cast([0, 4, 1, 5, 2, 6, 3, 7]);
+        I32(avx2!(_mm256_permutevar8x32_epi32(pack_halves(lanes).0, order)))
     }
 
     #[inline(always)]

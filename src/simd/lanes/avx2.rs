@@ -61,6 +61,11 @@ impl Lanes for Avx2 {
     }
 
     #[inline(always)]
+    fn exact_mul_add(self, a: F32, b: F32, c: F32) -> F32 {
+        F32(avx2!(_mm256_fmadd_ps(a.0, b.0, c.0)))
+    }
+
+    #[inline(always)]
     fn min(self, a: F32, b: F32) -> F32 {
         F32(avx2!(_mm256_min_ps(a.0, b.0)))
     }

@@ -28,6 +28,7 @@ impl Kernel for Pair {
         check("sub", s.to_array(va - vb), |i| a[i] - b[i]);
         check("mul", s.to_array(va * vb), |i| a[i] * b[i]);
         check("div", s.to_array(va / vb), |i| a[i] / b[i]);
+        check("exact_mul_add", s.to_array(s.exact_mul_add(va, s.splat(-1.0), vb)), |i| b[i] - a[i]);
         check("min", s.to_array(s.min(va, vb)), |i| if a[i] < b[i] { a[i] } else { b[i] });
         check("max", s.to_array(s.max(va, vb)), |i| if a[i] > b[i] { a[i] } else { b[i] });
         let chosen = s.select(s.equal(va, vb), s.splat(7.0), vb);

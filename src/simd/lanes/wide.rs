@@ -43,6 +43,11 @@ impl<const NEON: bool> Lanes for Wide<NEON> {
     }
 
     #[inline(always)]
+    fn exact_mul_add(self, a: f32x8, b: f32x8, c: f32x8) -> f32x8 {
+        if NEON { a.mul_add(b, c) } else { a * b + c }
+    }
+
+    #[inline(always)]
     fn min(self, a: f32x8, b: f32x8) -> f32x8 {
         // The definition is that of the x86 instruction.
         if cfg!(target_arch = "x86_64") { a.fast_min(b) } else { a.simd_lt(b).select(a, b) }
