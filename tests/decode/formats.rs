@@ -1,0 +1,110 @@
+//! The pixel formats that have no hashes, held against the planar ones that do.
+
+use bitmirror::pyrowave::{
+    Chroma, Colour, Decoder, FrameHeader, Matrix, Options, Picture, PixelFormat, Range, Shape,
+    Siting,
+};
+use bitmirror::{Backend, ErrorKind, Execution};
+
+use crate::streams::{Bytes, packets};
+
+const TEXT_420: &str = "small/text-322x202-420.wave";
+const ROCKET_444: &str = "small/rocket-200x130-444-16bit.wave";
+
+fn decode(name: &str, format: PixelFormat, colour: Colour, backend: Backend) -> (Shape, Bytes) {
+    let frame = &packets(name)[0];
+    let shape = FrameHeader::peek(frame).unwrap().unwrap().shape;
+    let mut pixels = vec![0; format.packed_len(shape)];
+    let picture = Picture::packed(format, shape, &mut pixels).unwrap().with_colour(colour);
+    let options = Options::default().with_execution(Execution::default().with_backend(backend));
+    Decoder::new(options).unwrap().decode(frame, picture).unwrap();
+    (shape, pixels)
+}
+
+/// From Y, Cb, Cr planes of 4:2:0 to Y and pairs.
+fn paired<T: Copy>(planar: &[T]) -> Vec<T> {
+    let (luma, chroma) = planar.split_at(planar.len() / 3 * 2);
+    let (cb, cr) = chroma.split_at(chroma.len() / 2);
+    luma.iter().chain(cb.iter().zip(cr).flat_map(|(cb, cr)| [cb, cr])).copied().collect()
+}
+
+#[test]
+fn nv12_and_p010_are_the_planes_rearranged() {
+    for backend in Backend::available() {
+        for name in [TEXT_420, "small/tiny-2x2-420.wave", "edge/overflow.pwv1"] {
+            let bytes = |format| decode(name, format, Colour::default(), backend).1;
+            assert!(bytes(PixelFormat::Nv12) == paired(&bytes(PixelFormat::Yuv8)), "{backend}");
+            let shifted = |&code| (u16::from_le_bytes(code) << 6).to_le_bytes();
+            let high: Vec<_> =
+                bytes(PixelFormat::Yuv10).as_chunks().0.iter().map(shifted).collect();
+            assert!(bytes(PixelFormat::P010) == paired(&high).as_flattened(), "{backend}");
+        }
+    }
+}
+
+#[test]
+fn nv12_refuses_444() {
+    let shape = Shape::new(2, 2, Chroma::Yuv444).unwrap();
+    let error = Picture::packed(PixelFormat::Nv12, shape, &mut [0; 64]).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::InvalidArgument);
+}
+
+/// The textbook conversion of f32 planes, with chroma interpolated at each pixel's centre.
+fn textbook_rgb(shape: Shape, planes: &[u8], colour: Colour) -> Vec<[f64; 3]> {
+    let code = |&sample| 255.0 * f64::from(f32::from_le_bytes(sample)).clamp(0.0, 1.0);
+    let codes: Vec<f64> = planes.as_chunks().0.iter().map(code).collect();
+    let (width, height) = (shape.width(), shape.height());
+    let (luma, chroma) = codes.split_at(width * height);
+    let (cb, cr) = chroma.split_at(chroma.len() / 2);
+    let chroma_at = |plane: &[f64], x: usize, y: usize| {
+        if shape.chroma() == Chroma::Yuv444 {
+            return plane[y * width + x];
+        }
+        let first_column = if colour.siting == Siting::Left { 0.0 } else { 0.5 };
+        let (u, v) = ((x as f64 - first_column) / 2.0, (y as f64 - 0.5) / 2.0);
+        let taps = |at: f64, len: usize| {
+            let index = |at: f64| (at.max(0.0) as usize).min(len / 2 - 1);
+            let share = at - at.floor();
+            [(index(at.floor()), 1.0 - share), (index(at.floor() + 1.0), share)]
+        };
+        let row = |y| taps(u, width).map(|(x, share)| share * plane[y * (width / 2) + x]);
+        taps(v, height).iter().map(|&(y, share)| share * row(y).iter().sum::<f64>()).sum()
+    };
+    let (kr, kb) = if colour.matrix == Matrix::Bt709 { (0.2126, 0.0722) } else { (0.2627, 0.0593) };
+    let (black, luma_span, chroma_span) =
+        if colour.range == Range::Full { (0.0, 255.0, 255.0) } else { (16.0, 219.0, 224.0) };
+    let pixel = |index: usize| {
+        let y = (luma[index] - black) / luma_span;
+        let [pb, pr] =
+            [cb, cr].map(|c| (chroma_at(c, index % width, index / width) - 128.0) / chroma_span);
+        let (r, b) = (y + 2.0 * (1.0 - kr) * pr, y + 2.0 * (1.0 - kb) * pb);
+        [r, (y - kr * r - kb * b) / (1.0 - kr - kb), b].map(|value| 255.0 * value.clamp(0.0, 1.0))
+    };
+    (0..luma.len()).map(pixel).collect()
+}
+
+#[test]
+fn rgb_is_the_textbook_formula_rounded() {
+    for (name, choices) in [(TEXT_420, 0..8), (ROCKET_444, 0..4)] {
+        let (shape, planes) = decode(name, PixelFormat::YuvF32, Colour::default(), Backend::Auto);
+        for choice in choices {
+            let mut colour = Colour::default();
+            colour.matrix = [Matrix::Bt709, Matrix::Bt2020][choice & 1];
+            colour.range = [Range::Full, Range::Limited][choice >> 1 & 1];
+            colour.siting = [Siting::Centre, Siting::Left][choice >> 2];
+
+            let rgba = decode(name, PixelFormat::Rgba, colour, Backend::Reference).1;
+            let pixels = rgba.as_chunks::<4>().0;
+            for (pixel, exact) in pixels.iter().zip(textbook_rgb(shape, &planes, colour)) {
+                let is_near =
+                    |channel: usize| (f64::from(pixel[channel]) - exact[channel]).abs() < 0.51;
+                assert!((0..3).all(is_near) && pixel[3] == 255, "{pixel:?}, {exact:?}, {colour:?}");
+            }
+            let bgra: Vec<u8> = pixels.iter().flat_map(|&[r, g, b, a]| [b, g, r, a]).collect();
+            for backend in Backend::available() {
+                assert!(decode(name, PixelFormat::Rgba, colour, backend).1 == rgba, "{backend}");
+                assert!(decode(name, PixelFormat::Bgra, colour, backend).1 == bgra, "{backend}");
+            }
+        }
+    }
+}
