@@ -38,7 +38,7 @@ impl Kernel for Random {
         assert_eq!(s.to_byte_array(threes), small.map(|byte| if byte == 3 { 255 } else { 0 }));
         assert_eq!(
             s.to_byte_array(s.running_sum(load(small))),
-            from_fn(|i| small[..=i].iter().sum())
+            from_fn(|i| small[..=i].iter().sum::<u8>())
         );
         let shifted: [u32; 8] = must_cast(s.to_int_array(s.shift_right_unsigned::<3>(va)));
         assert_eq!(shifted, must_cast::<_, [u32; 8]>(a).map(|lane| lane >> 3));
