@@ -60,7 +60,7 @@ impl<S: Simd> Columns<S> {
 
     pub(super) fn reset(&mut self, simd: S) {
         for (state, trace) in self.states.iter_mut().zip(&mut self.traces) {
-            if *trace > Trace::Output {
+            if *trace != Trace::None {
                 (*state, *trace) = (Lifting::new(simd), Trace::Output);
             }
         }
