@@ -21,6 +21,9 @@ use super::{
 use crate::gpu::translate::{Entry, translate};
 use crate::{Error, Result};
 
+/// Before CUDA 12.8, the driver lacks a timing call that cudarc would panic without.
+const OLDEST_DRIVER: i32 = 12_080;
+
 pub(super) struct Cuda {
     context: Arc<CudaContext>,
     stream: Arc<CudaStream>,
@@ -87,6 +90,12 @@ impl Cuda {
         // SAFETY: this only loads NVIDIA's library, whose initialisers have no preconditions.
         if !unsafe { sys::is_culib_present() } {
             return Err(lacks("NVIDIA's driver, and libcuda was not found"));
+        }
+        let mut version = 0;
+        // SAFETY: the library is there, and the call only writes the integer that it is given.
+        let _ = unsafe { sys::cuDriverGetVersion(&mut version) };
+        if version < OLDEST_DRIVER {
+            return Err(lacks("a driver for CUDA 12.8 or later"));
         }
         if !has_nvrtc() {
             return Err(lacks("NVRTC 12 or later, and libnvrtc is not on the library path"));
