@@ -13,9 +13,8 @@ const SLICES: usize = 8;
 const TRIPS_RUN: i32 = 16;
 
 fn saturate(x: f32) -> u32 {
-    // `max` comes first, and turns a NaN into 0.
-    let floored = x.max(0.0);
-    floored.min(SATURATED as f32) as u32
+    // Not `x.max(0.0)`: on Arm, that lets a signalling NaN through.
+    if x >= 1.0 { x.min(SATURATED as f32) as u32 } else { 0 }
 }
 
 pub(super) fn saturate_all(input: &[f32], output: &mut [u32]) {
