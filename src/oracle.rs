@@ -24,8 +24,10 @@ mod coding;
 mod difference;
 mod explain;
 mod stage;
+mod vectors;
 mod wavelet;
 
 pub use difference::{Comparison, Difference, compare};
 pub use explain::{BandError, Cause, Explanation, Ranked, explain};
 pub use stage::{Part, Stage, StageId, planes, stages};
+pub use vectors::{Parameter, Vector, VectorFile, vectors};

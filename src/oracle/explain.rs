@@ -168,3 +168,27 @@ fn narrow_simdgroup(trial: &Trial<'_>) -> Result<Option<Finding>> {
     }
     Ok(None)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::cases::{self, block::Recipe, rng::Rng};
+    use crate::pyrowave::{Chroma, Shape, frame::Parser};
+
+    #[test]
+    fn a_planted_narrow_simdgroup_is_found_with_its_width() -> Result<()> {
+        let (shape, format) = (Shape::new(96, 64, Chroma::Yuv420)?, PixelFormat::Yuv8);
+        let bytes = cases::frame::random(shape, &Recipe::ORDINARY, &mut Rng::new(8));
+        let (mut parser, execution) = (Parser::default(), Execution::default());
+        let frame = parser.parse(&bytes)?;
+        let trial = Trial::new(&frame, format, &vec![0; format.packed_len(shape)], execution)?;
+        for (width, arithmetic) in [(8, Arithmetic::NVIDIA), (4, Arithmetic::SPEC)] {
+            let planes = trial.synthesise(&trial.dequantise(width, arithmetic)?, arithmetic)?;
+            let codes = trial.store(&planes, arithmetic).map(|plane| plane.samples).concat();
+            let picture: Vec<u8> = codes.into_iter().map(|code| code as u8).collect();
+            let found = explain(&frame, format, &picture, execution)?;
+            assert_eq!(found.cause, Some(Cause::NarrowSimdgroup { width }));
+        }
+        Ok(())
+    }
+}

@@ -74,10 +74,13 @@ impl Extension {
 pub(super) struct Edges {
     pub(super) border: Extension,
     pub(super) seam: Option<Extension>,
+    /// Where those two apply: left and right, then top and bottom. Elsewhere all is well.
+    pub(super) sides: [[bool; 2]; 2],
 }
 
 impl Edges {
-    pub(super) const RIGHT: Self = Self { border: Extension::Mirror, seam: None };
+    pub(super) const RIGHT: Self =
+        Self { border: Extension::Mirror, seam: None, sides: [[true; 2]; 2] };
 }
 
 /// One level's output from its LL, HL, LH and HH bands of `size`. An absent band is zeros.
@@ -149,10 +152,16 @@ fn lift(line: &mut [f32], first: usize, factor: f32) {
 }
 
 fn both_ways(image: Image, edges: Edges, pass: impl Fn(&mut [f32])) -> Image {
-    along_rows_and_transpose(&along_rows_and_transpose(&image, edges, &pass), edges, &pass)
+    let transposed = along_rows_and_transpose(&image, edges, 0, &pass);
+    along_rows_and_transpose(&transposed, edges, 1, &pass)
 }
 
-fn along_rows_and_transpose(image: &Image, edges: Edges, pass: &impl Fn(&mut [f32])) -> Image {
+fn along_rows_and_transpose(
+    image: &Image,
+    edges: Edges,
+    axis: usize,
+    pass: &impl Fn(&mut [f32]),
+) -> Image {
     // Rows are written out this many at a time, to fill whole cache lines.
     const BATCH: usize = 16;
     let Image { width, height, .. } = *image;
@@ -164,6 +173,9 @@ fn along_rows_and_transpose(image: &Image, edges: Edges, pass: &impl Fn(&mut [f3
         for row in rows.chunks(width) {
             for (start, own) in (0isize..).step_by(tile).zip(row.chunks(tile)) {
                 let beyond = |at: isize| match edges.seam {
+                    _ if !edges.sides[axis][usize::from(at > 0)] => {
+                        Extension::Mirror.read(row, start + at)
+                    }
                     Some(seam) if (0..width as isize).contains(&(start + at)) => seam.read(own, at),
                     Some(seam) if seam == edges.border => seam.read(own, at),
                     _ => edges.border.read(row, start + at),

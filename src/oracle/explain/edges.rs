@@ -13,6 +13,18 @@ use crate::pyrowave::reference::Image;
 /// an inside, so the place of the errors tells which models are worth the time.
 const SMALL_PICTURE: usize = 1 << 19;
 
+const SIDES: [([[bool; 2]; 2], &str); 9] = [
+    ([[true, true], [true, true]], ""),
+    ([[true, true], [false, false]], " to the left and right"),
+    ([[false, false], [true, true]], " above and below"),
+    ([[true, false], [true, false]], " to the left and above"),
+    ([[false, true], [false, true]], " to the right and below"),
+    ([[true, false], [false, false]], " to the left"),
+    ([[false, true], [false, false]], " to the right"),
+    ([[false, false], [true, false]], " above"),
+    ([[false, false], [false, true]], " below"),
+];
+
 #[derive(Clone, Copy)]
 struct Model {
     edges: Edges,
@@ -23,11 +35,16 @@ struct Model {
 impl Model {
     fn all() -> Vec<Self> {
         let wrong = || Extension::ALL.into_iter().filter(|&rule| rule != Extension::Mirror);
-        let edges = (wrong().map(|border| Edges { border, seam: None }))
+        let edges = (wrong().map(|border| Edges { border, ..Edges::RIGHT }))
             .chain(Extension::ALL.map(|seam| Edges { seam: Some(seam), ..Edges::RIGHT }))
-            .chain(wrong().map(|border| Edges { border, seam: Some(border) }));
+            .chain(wrong().map(|border| Edges { border, seam: Some(border), ..Edges::RIGHT }));
         let levels = || [None].into_iter().chain((0..LEVELS).map(Some));
         edges.flat_map(|edges| levels().map(move |level| Self { edges, level })).collect()
+    }
+
+    /// The same fault on each of [`SIDES`].
+    fn on_some_sides(self) -> [Self; 9] {
+        SIDES.map(|(sides, _)| Self { edges: Edges { sides, ..self.edges }, ..self })
     }
 
     fn cause(self) -> Cause {
@@ -49,14 +66,15 @@ impl Model {
 
     fn describe(self) -> String {
         let levels = self.level.map_or("every level".into(), |level| format!("level {level}"));
+        let sides = SIDES.iter().find(|(sides, _)| *sides == self.edges.sides).map_or("", |s| s.1);
         match self.edges.seam {
             Some(seam) => format!(
-                "The tile seams are wrong: beyond each 32x32 tile, {levels} reads {} instead of \
-                 the neighbouring tiles.",
+                "The tile seams are wrong: beyond each 32x32 tile, {levels} reads {}{sides} \
+                 instead of the neighbouring tiles.",
                 seam.describe()
             ),
             None => format!(
-                "The mirroring is wrong: beyond the borders, {levels} reads {}.",
+                "The mirroring is wrong: beyond the borders, {levels} reads {}{sides}.",
                 self.edges.border.describe()
             ),
         }
@@ -97,10 +115,19 @@ fn by_model(trial: &Trial<'_>, models: &[Model]) -> Option<Finding> {
     }
     let right = [0, 1, 2].map(|plane| trial.linear(plane, |_| true, |_| Edges::RIGHT));
     let worst = trial.worst_plane();
-    let left = trial.each(models, |model| {
-        energy(&zip(&model.plane(trial, worst, &right[worst]), &trial.candidate[worst], error))
-    });
-    let (model, _) = models.iter().zip(left).min_by(|(_, a), (_, b)| a.total_cmp(b))?;
+    let errors = trial.errors(worst, trial.closest().arithmetic);
+    // The squared error that a model leaves where the candidate is wrong, and everywhere.
+    let left = |model: &Model| {
+        let left = zip(&model.plane(trial, worst, &right[worst]), &trial.candidate[worst], error);
+        let where_wrong = zip(&left, &errors, |left, error| if error == 0.0 { 0.0 } else { left });
+        (*model, energy(&where_wrong), energy(&left))
+    };
+    let mut leaders = trial.each(models, left);
+    let before = energy(&errors);
+    leaders.retain(|&(_, where_wrong, _)| where_wrong < before / 2.0);
+    leaders.sort_by(|a, b| a.1.total_cmp(&b.1));
+    let variants: Vec<_> = leaders.iter().take(3).flat_map(|l| l.0.on_some_sides()).collect();
+    let (model, ..) = trial.each(&variants, left).into_iter().min_by(|a, b| a.2.total_cmp(&b.2))?;
     let predicted = [0, 1, 2].map(|plane| model.plane(trial, plane, &right[plane]));
     let score = trial.score(&predicted, trial.closest().arithmetic);
     trial.passes(score).then(|| Finding {

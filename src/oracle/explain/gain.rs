@@ -50,6 +50,7 @@ impl Group {
         match self {
             Self::Band(level, part) => format!("The {part} band of level {level}"),
             Self::Level(level) => format!("All of level {level} (HL, LH and HH)"),
+            Self::Output(4) => "All of level 4 (LL, HL, LH and HH)".into(),
             Self::Output(level) => format!("The output of level {level}"),
             Self::Orientation(part) => format!("The {part} band of every level"),
         }
@@ -144,7 +145,7 @@ fn confirm(
         trial.synthesise(&scaled, arithmetic)
     };
     // The true factor is often a round number, and only it gives the very same roundings.
-    let mut factors: Vec<f32> = [1.0, 4.0, 10.0, 100.0, 1e3, 1e4]
+    let mut factors: Vec<f32> = [1.0, 4.0, 10.0, 20.0, 100.0, 1e3, 1e4]
         .map(|scale| (estimate * scale).round() / scale)
         .into_iter()
         .filter(|factor| (factor - estimate).abs() <= 0.25 * (estimate - 1.0).abs())

@@ -3,7 +3,7 @@
 //! A fault in the last level shows in the samples themselves. One in a coarser level is blurred
 //! over much of the picture, but the forward transform of the error brings it back into focus.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::Cause;
 use super::trial::Trial;
@@ -32,6 +32,12 @@ struct View {
     errors: Image,
     /// The reference.
     picture: Image,
+}
+
+#[derive(Clone, Copy)]
+enum Domain {
+    Samples,
+    Bands,
 }
 
 #[derive(Clone, Copy)]
@@ -95,17 +101,24 @@ struct Tally {
     squared_error: Share,
     /// The squared error in the zone's half next to its lines, of that in the zone.
     core: Share,
+    /// The evidence at the left and top, of that in the zone.
+    near_sides: Share,
     /// Places far enough apart to be separate witnesses.
     patches: HashSet<[usize; 2]>,
-    lines: HashSet<[usize; 2]>,
+    /// The evidence beside each line.
+    lines: HashMap<[usize; 2], f64>,
     /// The thirds of the width and of the height that hold evidence.
     thirds: [[bool; 3]; 2],
 }
 
 impl Tally {
-    fn new(views: &[View], zone: Zone) -> Self {
+    fn new(views: &[View], zone: Zone, domain: Domain) -> Self {
         let mut tally = Self::default();
-        let patch = 2 * zone.reach().max(APRON);
+        let patch = match (domain, zone) {
+            // Neighbouring samples err together, but the transform has pulled coefficients apart.
+            (Domain::Bands, Zone::Border { reach }) => reach,
+            _ => 2 * zone.reach().max(APRON),
+        };
         for View { weights, errors, picture } in views {
             let size = [picture.width, picture.height];
             for (index, &value) in picture.samples.iter().enumerate() {
@@ -127,7 +140,8 @@ impl Tally {
                 tally.evidence.add(inside, weight);
                 if inside && weight > 0.0 {
                     tally.patches.insert([x / patch, y / patch]);
-                    tally.lines.insert(line);
+                    *tally.lines.entry(line).or_default() += f64::from(weight);
+                    tally.near_sides.add(line[1] == 0, weight);
                     (0..2).for_each(|axis| tally.thirds[axis][3 * at[axis] / size[axis]] = true);
                 }
             }
@@ -135,22 +149,32 @@ impl Tally {
         tally
     }
 
-    fn shows(&self, zone: Zone) -> bool {
+    /// The odds that scattered errors would all land in the zone, or 1 if it is too large to tell.
+    fn chance(&self) -> f64 {
         let expected = self.area.get().max(self.detail.get());
-        let witnesses = self.patches.len() as i32;
-        let spread = self.thirds.iter().any(|axis| axis.iter().filter(|&&held| held).count() > 1);
-        let unlikely = expected <= 0.6 && witnesses >= 6 && expected.powi(witnesses) <= CHANCE;
+        // A zone is never so thin that a handful of witnesses would do.
+        if expected <= 0.7 { expected.max(0.2).powi(self.patches.len() as i32) } else { 1.0 }
+    }
+
+    /// Whether the evidence runs along the zone's lines, and is not one blemish that touches them.
+    fn is_spread(&self) -> bool {
+        self.thirds.iter().any(|axis| axis.iter().filter(|&&held| held).count() > 1)
+    }
+
+    fn shows(&self, zone: Zone) -> bool {
         // Whole tiles or rows that were never written have edges too, but do not fade from them.
         let shaped = match zone {
             Zone::Border { reach } => {
-                let near_side = self.lines.iter().any(|&[_, side]| side == 0);
+                let near_side = self.near_sides.get() >= 0.25;
                 reach <= APRON || (reach <= 16 && near_side) || self.core.get() >= 0.9
             }
             Zone::Seams { .. } => {
-                self.lines.len() >= 2 && self.squared_error.get() >= 1.15 * self.area.get()
+                let busiest = self.lines.values().copied().fold(0.0, f64::max);
+                busiest <= 0.7 * self.evidence.inside
+                    && self.squared_error.get() >= 1.15 * self.area.get()
             }
         };
-        spread && unlikely && shaped
+        self.is_spread() && self.chance() <= CHANCE && shaped
     }
 }
 
@@ -169,14 +193,19 @@ fn share(views: &[View], zone: Zone) -> Share {
     share
 }
 
-/// The narrowest border or the widest tiling that holds `enough` of the evidence, if that is more
+/// The narrowest border or the widest tiling that holds nearly all the evidence, if that is more
 /// than chance.
-fn judge(views: &[View], enough: f64, widest_border: usize) -> Option<(Zone, Tally)> {
+fn judge(views: &[View], domain: Domain) -> Option<(Zone, Tally)> {
+    let (enough, widest_border) = match domain {
+        Domain::Samples => (0.98, BORDER_REACH),
+        Domain::Bands => (0.9, 2 * APRON),
+    };
     let holds = |zone: &Zone| share(views, *zone).get() >= enough;
     let reaches = (1..).map(|power| 1 << power).take_while(|&reach| reach <= widest_border);
     let border = reaches.map(|reach| Zone::Border { reach }).find(holds);
     let seams = [32, 64, 16].map(|tile| Zone::Seams { tile }).into_iter().filter(holds);
-    let mut tallies = border.into_iter().chain(seams).map(|zone| (zone, Tally::new(views, zone)));
+    let mut tallies =
+        border.into_iter().chain(seams).map(|zone| (zone, Tally::new(views, zone, domain)));
     tallies.find(|(zone, tally)| tally.shows(*zone))
 }
 
@@ -215,7 +244,7 @@ fn in_samples(trial: &Trial<'_>, errors: &[Image; 3], above: f32, what: &str) ->
         errors: errors[plane].clone(),
         picture: trial.planes(trial.closest().arithmetic)[plane].clone(),
     });
-    let (zone, tally) = judge(&views, 0.98, BORDER_REACH)?;
+    let (zone, tally) = judge(&views, Domain::Samples)?;
     // Errors just above rounding in the zone and just below it elsewhere are no contrast.
     let contrast = tally.squared_error.get() >= (2.0 * tally.area.get()).min(0.75);
     contrast.then(|| place(zone, &tally, 0, what))
@@ -227,14 +256,14 @@ fn in_bands(trial: &Trial<'_>, errors: &[Image; 3], skip_clamped: bool) -> Optio
     let levels = views_by_level(trial, errors, skip_clamped);
     let border = Zone::Border { reach: 2 * APRON };
     let shares: Vec<_> = levels.iter().map(|views| share(views, border)).collect();
+    let inside: f64 = shares.iter().map(|share| share.inside).sum();
+    let all: f64 = shares.iter().map(|share| share.all).sum();
     let mut finer = 0.0;
     for (level, views) in levels.iter().enumerate() {
-        if finer < shares[level].all / 20.0
-            && let Some((zone, tally)) = judge(views, 0.9, 2 * APRON)
+        if finer < shares[level].all / 20.0 + all / 100.0
+            && let Some((zone, tally)) = judge(views, Domain::Bands)
         {
             // Wrong seams spread over all of a coarser level, but a wrong border stays put.
-            let [inside, all] = [|s: &Share| s.inside, |s: &Share| s.all]
-                .map(|part| shares.iter().map(part).sum::<f64>());
             if matches!(zone, Zone::Seams { .. }) || inside >= 0.95 * all {
                 let what = format!("the errors at level {level}, the finest that has any,");
                 return Some(place(zone, &tally, level, &what));

@@ -1,0 +1,83 @@
+//! The conformance kit.
+
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
+use bitmirror::Execution;
+use bitmirror::oracle::{self, Vector};
+use bitmirror::pyrowave::{Frame, Options, PixelFormat, Reader};
+
+use crate::common;
+use crate::port::{Port, SOUND};
+
+static KIT: LazyLock<Vec<Vector>> = LazyLock::new(|| oracle::vectors().unwrap());
+
+fn decode(vector: &Vector, mut picture: impl FnMut(&Frame<'_>) -> Vec<u8>) -> Vec<u8> {
+    let mut reader = Reader::new(&vector.inputs[0].bytes[..], Options::default()).unwrap();
+    let mut pictures = Vec::new();
+    while let Some(frame) = reader.next_frame().unwrap() {
+        pictures.extend(picture(&frame));
+    }
+    pictures
+}
+
+fn passes(port: Port, vector: &Vector) -> bool {
+    decode(vector, |frame| port.yuv8(&port.planes(frame))) == vector.outputs[0].bytes
+}
+
+#[test]
+fn each_stream_decodes_to_its_expected_output_in_another_port_and_in_the_fast_path() {
+    for vector in KIT.iter().filter(|vector| vector.kernel == "pyrowave") {
+        assert!(passes(SOUND, vector), "{}", vector.name);
+        let mut floats = &vector.outputs[1].bytes[..];
+        decode(vector, |frame| {
+            let format = PixelFormat::YuvF32;
+            let expected = floats.split_off(..format.packed_len(frame.header().shape)).unwrap();
+            let comparison = oracle::compare(frame, format, expected, Execution::default());
+            assert!(comparison.unwrap().total().is_within(0), "{}", vector.name);
+            Vec::new()
+        });
+    }
+}
+
+#[test]
+fn a_case_catches_its_own_trap_and_not_its_neighbours() {
+    let case = |name: &str| KIT.iter().find(|vector| vector.name == name).unwrap();
+    let no_level_2 = Port { gain: |band| f32::from(band.level != 2), ..SOUND };
+    assert!(!passes(no_level_2, case("only-level-2")) && passes(no_level_2, case("only-level-3")));
+    let wrong_start = Port {
+        beyond: |level| match level {
+            0 => |len| [None, Some(len - 2)],
+            _ => crate::port::MIRROR,
+        },
+        ..SOUND
+    };
+    assert!(!passes(wrong_start, case("border-left")) && !passes(wrong_start, case("border-top")));
+    assert!(!passes(Port { tile: |_| 32, ..SOUND }, case("tile-seams")));
+}
+
+#[test]
+fn names_are_unique_and_shapes_fit_their_bytes() {
+    let mut paths = HashSet::new();
+    for vector in KIT.iter() {
+        assert!(!vector.inputs.is_empty() || vector.kernel == "present::attribute");
+        for file in vector.inputs.iter().chain(&vector.outputs) {
+            assert!(paths.insert((vector.kernel, &vector.name, &file.name)), "{}", vector.name);
+            if !file.shape.is_empty() {
+                let bits: usize = file.name.rsplit(['u', 'f']).next().unwrap().parse().unwrap();
+                assert_eq!(file.shape.iter().product::<usize>() * bits / 8, file.bytes.len());
+            }
+        }
+    }
+}
+
+/// Ports keep copies, so the bytes of a case must not change, here or on another processor.
+#[test]
+fn the_kit_is_the_same_everywhere() {
+    let files = KIT.iter().flat_map(|vector| vector.inputs.iter().chain(&vector.outputs));
+    let hashes: String = files.map(|file| common::sha256(&file.bytes)).collect();
+    assert_eq!(
+        common::sha256(hashes.as_bytes()),
+        "03d1f1c29e6e911c9543b9496bcfd2d2f732641e2f178e33b7998026be63bfd1"
+    );
+}
