@@ -69,8 +69,10 @@ pub fn detile(
     }
     let linear = &mut linear[..linear_bytes];
     match engine {
-        Engine::Reference(_) | Engine::Fast(_) => {
-            reference::dispatch(tiled, tables, parameters, layers, linear)
+        Engine::Reference(_) => reference::dispatch(tiled, tables, parameters, layers, linear),
+        Engine::Fast(isa) => {
+            let strategy = fast::Strategy::new(isa, linear_bytes, execution);
+            fast::dispatch(tiled, tables, parameters, linear, strategy)?;
         }
     }
     Ok(())

@@ -1,6 +1,8 @@
 //! Copying between a [`Surface`] and linear memory.
 
+use super::fast::{self, Strategy, Window};
 use super::{Level, Position, Surface, check_length};
+use crate::execution::Engine;
 use crate::{Error, Execution, Plane, PlaneMut, Result};
 
 impl Surface {
@@ -16,14 +18,15 @@ impl Surface {
         linear: &mut [u8],
         execution: Execution,
     ) -> Result<()> {
-        let size = self.level(level)?;
-        check_length("linear", linear.len(), size.linear_bytes as u128)?;
-        let (row_bytes, rows) = self.packed_shape(&size);
-        for (layer, linear) in (0..self.layers).zip(linear.chunks_mut(row_bytes * rows)) {
-            let linear = PlaneMut::packed(linear, row_bytes, rows)?;
-            self.detile_rectangle(tiled, Position { level, layer, x: 0, y: 0 }, linear, execution)?;
-        }
-        Ok(())
+        let (row_bytes, rows) = self.packed_shape(level, linear.len())?;
+        let linear = PlaneMut::packed(linear, row_bytes, rows)?;
+        self.detile_layers(
+            tiled,
+            Position { level, ..Position::default() },
+            self.layers,
+            linear,
+            execution,
+        )
     }
 
     /// The inverse of [`Self::detile`]. The other levels and the padding keep their bytes.
@@ -37,14 +40,15 @@ impl Surface {
         tiled: &mut [u8],
         execution: Execution,
     ) -> Result<()> {
-        let size = self.level(level)?;
-        check_length("linear", linear.len(), size.linear_bytes as u128)?;
-        let (row_bytes, rows) = self.packed_shape(&size);
-        for (layer, linear) in (0..self.layers).zip(linear.chunks(row_bytes * rows)) {
-            let linear = Plane::packed(linear, row_bytes, rows)?;
-            self.tile_rectangle(linear, Position { level, layer, x: 0, y: 0 }, tiled, execution)?;
-        }
-        Ok(())
+        let (row_bytes, rows) = self.packed_shape(level, linear.len())?;
+        let linear = Plane::packed(linear, row_bytes, rows)?;
+        self.tile_layers(
+            linear,
+            Position { level, ..Position::default() },
+            self.layers,
+            tiled,
+            execution,
+        )
     }
 
     /// Fills `linear`, whose width and stride count bytes, with the rectangle that starts at
@@ -57,18 +61,10 @@ impl Surface {
         &self,
         tiled: &[u8],
         corner: Position,
-        mut linear: PlaneMut<'_, u8>,
+        linear: PlaneMut<'_, u8>,
         execution: Execution,
     ) -> Result<()> {
-        execution.engine()?;
-        let level = self.check_copy(tiled.len(), corner, linear.width(), linear.height())?;
-        let size = self.equation.element_bytes as usize;
-        for (y, row) in (corner.y..).zip(0..linear.height()) {
-            for (x, element) in (corner.x..).zip(linear.row_mut(row).chunks_mut(size)) {
-                element.copy_from_slice(&tiled[self.locate(&level, corner.layer, x, y)..][..size]);
-            }
-        }
-        Ok(())
+        self.detile_layers(tiled, corner, 1, linear, execution)
     }
 
     /// The inverse of [`Self::detile_rectangle`]. All else in `tiled` keeps its bytes.
@@ -82,19 +78,107 @@ impl Surface {
         tiled: &mut [u8],
         execution: Execution,
     ) -> Result<()> {
-        execution.engine()?;
-        let level = self.check_copy(tiled.len(), corner, linear.width(), linear.height())?;
-        let size = self.equation.element_bytes as usize;
-        for (y, row) in (corner.y..).zip(0..linear.height()) {
-            for (x, element) in (corner.x..).zip(linear.row(row).chunks(size)) {
-                tiled[self.locate(&level, corner.layer, x, y)..][..size].copy_from_slice(element);
+        self.tile_layers(linear, corner, 1, tiled, execution)
+    }
+
+    /// Copies the same rectangle out of `layers` layers, to one below the other in `linear`.
+    fn detile_layers(
+        &self,
+        tiled: &[u8],
+        corner: Position,
+        layers: u32,
+        mut linear: PlaneMut<'_, u8>,
+        execution: Execution,
+    ) -> Result<()> {
+        let (row_bytes, rows) = (linear.width(), linear.height() / layers as usize);
+        let level = self.check_copy(tiled.len(), corner, row_bytes, rows)?;
+        match execution.engine()? {
+            _ if row_bytes == 0 || rows == 0 => {}
+            Engine::Reference(_) => {
+                let size = self.equation.element_bytes as usize;
+                for row in 0..linear.height() {
+                    let addresses = self.addresses(&level, corner, row / rows, row % rows);
+                    for (element, address) in linear.row_mut(row).chunks_mut(size).zip(addresses) {
+                        element.copy_from_slice(&tiled[address..][..size]);
+                    }
+                }
+            }
+            Engine::Fast(isa) => {
+                let strategy = Strategy::new(isa, row_bytes * linear.height(), execution);
+                let layer = |index: usize| {
+                    let layer = corner.layer + index as u32;
+                    (&tiled[self.start(&level, layer)..], self.layer_key(layer) as usize)
+                };
+                fast::detile(
+                    &self.window(&level, corner, row_bytes, rows),
+                    layer,
+                    linear,
+                    strategy,
+                );
             }
         }
         Ok(())
     }
 
-    fn packed_shape(&self, level: &Level) -> (usize, usize) {
-        ((level.width * self.equation.element_bytes) as usize, level.height as usize)
+    fn tile_layers(
+        &self,
+        linear: Plane<'_, u8>,
+        corner: Position,
+        layers: u32,
+        tiled: &mut [u8],
+        execution: Execution,
+    ) -> Result<()> {
+        let (row_bytes, rows) = (linear.width(), linear.height() / layers as usize);
+        let level = self.check_copy(tiled.len(), corner, row_bytes, rows)?;
+        match execution.engine()? {
+            _ if row_bytes == 0 || rows == 0 => {}
+            Engine::Reference(_) => {
+                let size = self.equation.element_bytes as usize;
+                for row in 0..linear.height() {
+                    let addresses = self.addresses(&level, corner, row / rows, row % rows);
+                    for (element, address) in linear.row(row).chunks(size).zip(addresses) {
+                        tiled[address..][..size].copy_from_slice(element);
+                    }
+                }
+            }
+            Engine::Fast(isa) => {
+                let strategy = Strategy::new(isa, row_bytes * linear.height(), execution);
+                let slices =
+                    tiled[self.start(&level, corner.layer)..].chunks_mut(self.slice_bytes());
+                let keys =
+                    (corner.layer..corner.layer + layers).map(|z| self.layer_key(z) as usize);
+                let window = self.window(&level, corner, row_bytes, rows);
+                fast::tile(&window, linear, slices.zip(keys), strategy);
+            }
+        }
+        Ok(())
+    }
+
+    /// The addresses along the row that lies this many layers and rows past `corner`.
+    fn addresses(
+        &self,
+        level: &Level,
+        corner: Position,
+        layers: usize,
+        rows: usize,
+    ) -> impl Iterator<Item = usize> {
+        let (layer, y) = (corner.layer + layers as u32, corner.y + rows as u32);
+        (corner.x..level.width).map(move |x| self.locate(level, layer, x, y))
+    }
+
+    fn window(&self, level: &Level, corner: Position, row_bytes: usize, rows: usize) -> Window<'_> {
+        let (tail_x, tail_y) = level.tail.unwrap_or_default();
+        let left = ((tail_x + corner.x) * self.equation.element_bytes) as usize;
+        let top = (tail_y + corner.y) as usize;
+        self.swizzle.window(level.blocks_per_row, left..left + row_bytes, top..top + rows)
+    }
+
+    /// The bytes in a row of a level, and its rows in all layers together.
+    fn packed_shape(&self, level: u32, linear_bytes: usize) -> Result<(usize, usize)> {
+        let level = self.level(level)?;
+        check_length("linear", linear_bytes, level.linear_bytes as u128)?;
+        let row_bytes = (level.width * self.equation.element_bytes) as usize;
+        Ok((row_bytes, level.linear_bytes / row_bytes))
     }
 
     fn check_copy(

@@ -15,8 +15,12 @@ pub(super) struct Axis([u16; COORDINATE_BITS]);
 impl Axis {
     /// What `coordinate` contributes to the byte offset.
     pub(super) fn term(&self, coordinate: u32) -> u32 {
-        let flips = self.0.iter().enumerate().filter(|(bit, _)| coordinate >> bit & 1 == 1);
-        flips.fold(0, |term, (_, &flip)| term ^ u32::from(flip))
+        let (mut term, mut bits) = (0, coordinate % (1 << COORDINATE_BITS));
+        while bits != 0 {
+            term ^= self.0[bits.trailing_zeros() as usize];
+            bits &= bits - 1;
+        }
+        term.into()
     }
 
     /// The terms of the coordinates from 0 until they repeat.

@@ -2,6 +2,7 @@
 
 use super::chain::{self, Level};
 use super::equation::{Axis, Equation};
+use super::fast::Swizzle;
 use super::{Config, Mode, Parameters, Tables};
 use crate::{Error, Result};
 
@@ -129,6 +130,8 @@ impl Dispatch {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Surface {
     pub(super) equation: Equation,
+    /// The equation in the fast path's form.
+    pub(super) swizzle: Swizzle,
     pub(super) layers: u32,
     first_layer: u32,
     /// What the pipeBankXor flips in every byte offset.
@@ -164,7 +167,8 @@ impl Surface {
         let mask = if mode.takes_pipe_bank_xor() { options.config.pipe_bank_xor_mask() } else { 0 };
         let key = ((options.pipe_bank_xor & mask) << 8) % equation.block_bytes;
         let SurfaceOptions { layers, first_layer, .. } = options;
-        Ok(Self { equation, layers, first_layer, key, levels, slice_bytes })
+        let swizzle = Swizzle::of_equation(&equation).expect("GFX10 keeps cells together");
+        Ok(Self { equation, swizzle, layers, first_layer, key, levels, slice_bytes })
     }
 
     /// The size of the tiled data: every level of every layer, with its padding.

@@ -4,8 +4,15 @@
 mod common;
 
 mod addrlib;
+#[cfg(feature = "cli")]
+mod cli;
+mod kernel;
+mod surface;
 
 use bitmirror::{Backend, Execution, Threading};
+
+/// What a buffer holds where nothing may be written.
+const SENTINEL: u8 = 0xa5;
 
 /// The input of addrlib's cases: a hash of each little-endian word's index.
 fn noise(bytes: usize) -> Vec<u8> {

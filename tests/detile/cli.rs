@@ -1,0 +1,91 @@
+//! `bitmirror detile` and `bitmirror tile`.
+
+use std::fs::{self, File};
+use std::io::Cursor;
+use std::process::{Command, Output};
+
+use tempfile::TempDir;
+
+use crate::common::{data, sha256, table};
+use crate::noise;
+
+/// Runs a command line in a new folder, with `input` both as the file `in` and on standard input.
+fn run(line: &str, input: &[u8]) -> (Output, TempDir) {
+    let folder = TempDir::new().unwrap();
+    fs::write(folder.path().join("in"), input).unwrap();
+    let output = Command::new(env!("CARGO_BIN_EXE_bitmirror"))
+        .args(line.split_whitespace())
+        .current_dir(&folder)
+        .stdin(File::open(folder.path().join("in")).unwrap())
+        .output();
+    (output.unwrap(), folder)
+}
+
+fn piped(command: &str, flags: &str, input: &[u8]) -> Vec<u8> {
+    let (output, _) = run(&format!("{command} - -o - {flags}"), input);
+    assert!(output.status.success() && output.stderr.is_empty(), "{flags}: {output:?}");
+    output.stdout
+}
+
+#[test]
+fn levels_give_addrlibs_hashes_and_survive_tiling() {
+    let rows = table(&data("detile/mips.tsv"));
+    for row in rows.iter().filter(|row| ["26", "27", "37", "42"].contains(&row["case"].as_str())) {
+        let flags = ["config", "mode", "bpe", "layers", "levels", "level", "pipe_bank_xor"]
+            .map(|name| format!("--{} {} ", name.replace('_', "-"), row[name]))
+            .concat();
+        let flags = format!("{flags} --size {}x{}", row["width"], row["height"]);
+        let linear = piped("detile", &flags, &noise(row["tiled_bytes"].parse().unwrap()));
+        assert_eq!(sha256(&linear), row["sha256"], "{flags}");
+        assert!(piped("detile", &flags, &piped("tile", &flags, &linear)) == linear, "{flags}");
+    }
+}
+
+#[test]
+fn a_compressed_chain_can_be_given_in_pixels() {
+    let (tiled, flags) = (noise(65536), "--mode 64kb_s --bpe 8 --levels 9 --level 2");
+    assert_eq!(
+        piped("detile", &format!("{flags} --size 256x256 --block 4x4"), &tiled),
+        piped("detile", &format!("{flags} --size 64x64"), &tiled)
+    );
+}
+
+#[test]
+fn a_png_shows_the_layers_one_below_the_other() {
+    for bpe in [1, 4] {
+        let flags = format!("--mode 27 --bpe {bpe} --size 30x20 --layers 2 --pipe-bank-xor 0x4a");
+        let tiled = noise(2 << 16);
+        let (_, folder) = run(&format!("detile in -o out.png {flags}"), &tiled);
+        let file = Cursor::new(fs::read(folder.path().join("out.png")).unwrap());
+        let mut pixels = vec![0; 30 * 40 * bpe];
+        let frame = png::Decoder::new(file).read_info().unwrap().next_frame(&mut pixels).unwrap();
+        assert_eq!((frame.width, frame.height), (30, 40));
+        assert_eq!(pixels, piped("detile", &flags, &tiled));
+    }
+}
+
+#[test]
+fn failures_name_their_cause_and_write_nothing() {
+    let cases = [
+        (
+            "detile in -o out --mode 9 --bpe 4 --size 8x8",
+            1,
+            "in has 256 bytes, but the surface needs 65536",
+        ),
+        ("tile in -o out --mode 9 --bpe 4 --size 9x8", 1, "needs 288"),
+        ("detile in -o out --mode 8 --bpe 4 --size 8x8", 2, "64KB_Z"),
+        ("detile in -o out --mode 24 --bpe 16 --size 8x8", 2, "64KB_Z_X"),
+        ("detile in -o out --mode 1 --bpe 4 --size 8", 2, "1920x1080"),
+        ("detile in -o out --mode 1 --bpe 4 --size 8x8 --level 1", 2, "no level 1"),
+        ("detile in -o out --mode 1 --bpe 4 --size 8x8 --config ps4", 2, "vangogh"),
+        ("detile in -o out.png --mode 1 --bpe 2 --size 8x8", 2, "1- and 4-byte"),
+        ("tile in -o out.png --mode 1 --bpe 4 --size 8x8", 2, "not PNG"),
+        ("detile in -o in --mode 1 --bpe 4 --size 8x8", 2, "also the input"),
+    ];
+    for (line, code, message) in cases {
+        let (output, folder) = run(line, &noise(256));
+        assert_eq!(output.status.code(), Some(code), "{line}");
+        assert!(String::from_utf8_lossy(&output.stderr).contains(message), "{line}: {output:?}");
+        assert_eq!(fs::read_dir(&folder).unwrap().count(), 1, "{line}");
+    }
+}

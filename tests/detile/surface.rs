@@ -1,0 +1,217 @@
+//! Surfaces: tiling, rectangles, compressed formats and refusals.
+
+use bitmirror::detile::{Config, Mode, Position, Surface, SurfaceOptions};
+use bitmirror::{ErrorKind, Execution, Plane, PlaneMut};
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+
+use crate::common::seeded;
+use crate::{SENTINEL, executions, fast_executions, noise, reference};
+
+fn surface(
+    mode: u32,
+    size: u32,
+    width: u32,
+    height: u32,
+    options: SurfaceOptions,
+) -> bitmirror::Result<Surface> {
+    Surface::new(Mode::from_number(mode)?, size, width, height, options)
+}
+
+/// A rectangle of a surface, and rows for it that start `margin` bytes into a buffer and have as
+/// many between them.
+#[derive(Debug)]
+struct Rectangle {
+    surface: Surface,
+    corner: Position,
+    row_bytes: usize,
+    rows: usize,
+    margin: usize,
+}
+
+impl Rectangle {
+    fn linear_bytes(&self) -> usize {
+        self.margin + (self.row_bytes + self.margin) * self.rows
+    }
+
+    fn detile(&self, tiled: &[u8], execution: Execution) -> Vec<u8> {
+        let Self { corner, row_bytes, rows, margin, .. } = *self;
+        let mut linear = vec![SENTINEL; self.linear_bytes()];
+        let plane = PlaneMut::new(&mut linear[margin..], row_bytes, rows, row_bytes + margin);
+        self.surface.detile_rectangle(tiled, corner, plane.unwrap(), execution).unwrap();
+        linear
+    }
+
+    fn tile(&self, linear: &[u8], execution: Execution) -> Vec<u8> {
+        let Self { corner, row_bytes, rows, margin, .. } = *self;
+        let mut tiled = vec![SENTINEL; self.surface.tiled_bytes() + 2 * margin];
+        let plane = Plane::new(&linear[margin..], row_bytes, rows, row_bytes + margin).unwrap();
+        self.surface.tile_rectangle(plane, corner, &mut tiled[margin..], execution).unwrap();
+        tiled
+    }
+
+    fn check_against_reference(&self) {
+        let data = noise(self.surface.tiled_bytes().max(self.linear_bytes()));
+        let (linear, tiled) = (self.detile(&data, reference()), self.tile(&data, reference()));
+        for execution in fast_executions() {
+            assert!(self.detile(&data, execution) == linear, "detile {execution:?} {self:?}");
+            assert!(self.tile(&data, execution) == tiled, "tile {execution:?} {self:?}");
+        }
+    }
+}
+
+prop_compose! {
+    /// A surface, its bytes per element, and an element in its last layer.
+    fn any_surface()(
+        (config, mode, size) in (select(Config::ALL), select(Mode::ALL), select(&[1u32, 2, 4, 8, 16])),
+        (row_bytes, height, layers) in (1..2600u32, 1..300u32, 1..4u32),
+        (levels, level, pipe_bank_xor) in any::<(Index, Index, u32)>(),
+    ) -> (Surface, usize, Position) {
+        let size = if mode.number() == 24 { size.min(8) } else { size };
+        let width = row_bytes.div_ceil(size);
+        let levels = levels.index(width.max(height).ilog2() as usize + 3) + 1;
+        let options = SurfaceOptions::default()
+            .with_config(config)
+            .with_layers(layers)
+            .with_levels(levels as u32)
+            .with_pipe_bank_xor(pipe_bank_xor);
+        let level = level.index(2 * levels).saturating_sub(levels) as u32;
+        let corner = Position { level, layer: layers - 1, x: 0, y: 0 };
+        (Surface::new(mode, size, width, height, options).unwrap(), size as usize, corner)
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(200))]
+
+    #[test]
+    fn rectangles_equal_the_reference(
+        (surface, size, corner) in any_surface(),
+        [x, y, width, height] in any::<[Index; 4]>(),
+        margin in 0..70usize,
+    ) {
+        let level = surface.level(corner.level).unwrap();
+        let (x, y) = (x.index(level.width as usize), y.index(level.height as usize));
+        let row_bytes = width.index(level.width as usize - x + 1) * size;
+        let rows = height.index(level.height as usize - y + 1);
+        let corner = Position { x: x as u32, y: y as u32, ..corner };
+        Rectangle { surface, corner, row_bytes, rows, margin }.check_against_reference();
+    }
+
+    #[test]
+    fn tiling_a_level_is_undone_by_detiling((surface, size, corner) in any_surface()) {
+        let level = surface.level(corner.level).unwrap();
+        let linear = noise(level.linear_bytes);
+        let tile = |execution| {
+            let mut tiled = vec![SENTINEL; surface.tiled_bytes()];
+            surface.tile(&linear, corner.level, &mut tiled, execution).unwrap();
+            tiled
+        };
+        let tiled = tile(reference());
+        let last = surface.address(Position { x: level.width - 1, y: level.height - 1, ..corner });
+        prop_assert!(linear.ends_with(&tiled[last.unwrap()..][..size]));
+        for execution in fast_executions() {
+            let mut back = vec![0; linear.len()];
+            surface.detile(&tiled, corner.level, &mut back, execution).unwrap();
+            prop_assert!(back == linear && tile(execution) == tiled, "{execution:?}");
+        }
+    }
+}
+
+#[test]
+fn copies_large_enough_to_stream_and_to_share_equal_the_reference() {
+    for (mode, size, margin) in
+        [(27, 1, 0), (24, 1, 5), (24, 2, 16), (24, 4, 7), (1, 8, 1), (21, 16, 48)]
+    {
+        let surface = surface(mode, size, 4400 / size, 1000, SurfaceOptions::default()).unwrap();
+        let corner = Position { x: margin % 3, y: margin % 6, ..Position::default() };
+        let (row_bytes, margin) = (4400 - 2 * size as usize, margin as usize);
+        Rectangle { surface, corner, row_bytes, rows: 990, margin }.check_against_reference();
+    }
+}
+
+#[test]
+fn a_layer_cut_out_of_an_array_needs_its_index() {
+    let array = surface(27, 4, 200, 100, SurfaceOptions::default().with_layers(4)).unwrap();
+    let tiled = noise(array.tiled_bytes());
+    let mut all = vec![0; 4 * 80_000];
+    array.detile(&tiled, 0, &mut all, reference()).unwrap();
+    for first_layer in [0, 3] {
+        let options = SurfaceOptions::default().with_first_layer(first_layer);
+        let cut = surface(27, 4, 200, 100, options).unwrap();
+        for execution in executions() {
+            let mut one = vec![0; 80_000];
+            cut.detile(&tiled[3 * array.slice_bytes()..], 0, &mut one, execution).unwrap();
+            assert_eq!(all.ends_with(&one), first_layer == 3);
+        }
+    }
+}
+
+#[test]
+fn compressed_levels_are_stored_by_elements_and_sized_by_pixels() {
+    let chain = SurfaceOptions::default().with_levels(9);
+    let pixels = surface(9, 8, 276, 100, chain.with_pixels_per_element(4, 4)).unwrap();
+    let elements = surface(9, 8, 69, 25, chain).unwrap();
+    assert_eq!(pixels.tiled_bytes(), elements.tiled_bytes());
+    let sizes = [(69, 25), (35, 13), (18, 7), (9, 3), (5, 2), (2, 1), (1, 1), (1, 1), (1, 1)];
+    for (index, size) in (0..).zip(sizes) {
+        let (level, stored) = (pixels.level(index).unwrap(), elements.level(index).unwrap());
+        assert_eq!((level.width, level.height), size);
+        assert_eq!((level.offset, level.tail), (stored.offset, stored.tail));
+    }
+}
+
+#[test]
+fn what_addrlib_rejects_is_refused_by_name() {
+    let refusal =
+        |mode, size| surface(mode, size, 8, 8, SurfaceOptions::default()).unwrap_err().to_string();
+    let names = "256B_R 4KB_Z 4KB_R 64KB_Z 64KB_R 64KB_Z_T 64KB_R_T 4KB_Z_X 4KB_R_X LINEAR VAR_R_X";
+    for (mode, name) in [3, 4, 7, 8, 11, 16, 19, 20, 23, 0, 31].into_iter().zip(names.split(' ')) {
+        assert!(
+            refusal(mode, 4).contains(&format!("mode {mode} ({name})")),
+            "{}",
+            refusal(mode, 4)
+        );
+    }
+    assert!(refusal(24, 16).contains("24 (64KB_Z_X) has no 16-byte elements"));
+    assert!(refusal(99, 4).contains("no mode 99"));
+    assert!(refusal(9, 3).contains("not 3"));
+}
+
+#[test]
+fn impossible_descriptions_are_refused() {
+    let plain = SurfaceOptions::default();
+    let kind = |width, options| surface(9, 4, width, 64, options).unwrap_err().kind();
+    assert_eq!(kind(0, plain), ErrorKind::InvalidArgument);
+    assert_eq!(kind(u32::MAX, plain), ErrorKind::Limit);
+    assert_eq!(kind(64, plain.with_layers(u32::MAX)), ErrorKind::Limit);
+    for options in [
+        plain.with_layers(0),
+        plain.with_levels(0),
+        plain.with_levels(10),
+        plain.with_pixels_per_element(0, 4),
+    ] {
+        assert_eq!(kind(64, options), ErrorKind::InvalidArgument);
+    }
+}
+
+#[test]
+fn copies_outside_the_surface_or_the_buffers_are_refused() {
+    let surface = surface(1, 4, 8, 8, SurfaceOptions::default()).unwrap();
+    let refusal = |tiled_bytes, corner, row_bytes| {
+        let mut linear = [0; 64];
+        let plane = PlaneMut::packed(&mut linear, row_bytes, 2).unwrap();
+        let outcome =
+            surface.detile_rectangle(&noise(tiled_bytes), corner, plane, Execution::default());
+        outcome.unwrap_err().to_string()
+    };
+    let first = Position::default();
+    assert!(refusal(255, first, 8).contains("255 bytes, but the surface needs 256"));
+    assert!(refusal(256, first, 7).contains("7 bytes"));
+    assert!(refusal(256, Position { x: 7, ..first }, 8).contains("2x2 elements at (7, 0)"));
+    assert!(refusal(256, Position { y: u32::MAX, ..first }, 8).contains("do not fit"));
+    assert!(refusal(256, Position { layer: 1, ..first }, 8).contains("no layer 1"));
+    assert!(refusal(256, Position { level: 1, ..first }, 8).contains("no level 1"));
+    assert!(surface.tile(&[0; 255], 0, &mut [0; 256], Execution::default()).is_err());
+    assert!(surface.tile(&[0; 256], 0, &mut [0; 255], Execution::default()).is_err());
+}
