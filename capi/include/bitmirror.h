@@ -19,6 +19,11 @@
 #include <stdint.h>
 
 /**
+ * The most x or y terms that a surface has.
+ */
+#define BITMIRROR_MAX_TERMS 1024
+
+/**
  * The code of the reversible transform, for `bitmirror_mct_inverse`.
  */
 #define BITMIRROR_MCT_REVERSIBLE 0
@@ -152,6 +157,148 @@ typedef struct bitmirror_options {
   uint32_t threads;
   uint64_t reserved[5];
 } bitmirror_options;
+
+/**
+ * A GFX10 GPU's arrangement of pipes and packers.
+ */
+typedef uint32_t bitmirror_config;
+
+/**
+ * A 2D, single-sample GFX10 surface. The first four fields are required.
+ */
+typedef struct bitmirror_surface {
+  /**
+   * The swizzle mode: 1, 2, 5, 6, 9, 10, 17, 18, 21, 22, or 24 to 27.
+   */
+  uint32_t mode;
+  /**
+   * 1, 2, 4, 8 or 16. An element is a pixel, or a block of a compressed format.
+   */
+  uint32_t bytes_per_element;
+  /**
+   * Pixels in a row of level 0.
+   */
+  uint32_t width;
+  /**
+   * Rows of pixels in level 0.
+   */
+  uint32_t height;
+  /**
+   * The GPU.
+   */
+  bitmirror_config config;
+  /**
+   * Array layers or cube faces. 0 is 1.
+   */
+  uint32_t layers;
+  /**
+   * For layers cut out of an array, the index that the first one had there.
+   */
+  uint32_t first_layer;
+  /**
+   * Mip levels. 0 is 1.
+   */
+  uint32_t levels;
+  /**
+   * Only the `_T` and `_X` modes use it.
+   */
+  uint32_t pipe_bank_xor;
+  /**
+   * Columns of pixels in an element: 4 for BC1 to BC7. 0 is 1.
+   */
+  uint32_t element_width;
+  /**
+   * Rows of pixels in an element. 0 is 1.
+   */
+  uint32_t element_height;
+  uint64_t reserved[4];
+} bitmirror_surface;
+
+/**
+ * The sizes of a surface and of one of its levels.
+ */
+typedef struct bitmirror_surface_sizes {
+  /**
+   * Every level of every layer, tiled.
+   */
+  size_t tiled_bytes;
+  /**
+   * Every level of one layer, tiled.
+   */
+  size_t slice_bytes;
+  /**
+   * This level of every layer, tightly packed.
+   */
+  size_t linear_bytes;
+  /**
+   * Elements in a row of this level.
+   */
+  uint32_t width;
+  /**
+   * Rows of elements in this level.
+   */
+  uint32_t height;
+  uint64_t reserved[4];
+} bitmirror_surface_sizes;
+
+/**
+ * A rectangle of elements in one level of one layer.
+ */
+typedef struct bitmirror_rectangle {
+  uint32_t level;
+  uint32_t layer;
+  uint32_t x;
+  uint32_t y;
+  uint32_t width;
+  uint32_t height;
+  uint64_t reserved[2];
+} bitmirror_rectangle;
+
+/**
+ * How the detile kernel finds an element in its block.
+ */
+typedef uint32_t bitmirror_equation;
+
+/**
+ * The GPU kernel's eleven push constants, in its order. All sizes count elements.
+ */
+typedef struct bitmirror_detile_parameters {
+  uint32_t width;
+  uint32_t height;
+  uint32_t block_width;
+  uint32_t block_height;
+  uint32_t block_elements;
+  uint32_t blocks_per_row;
+  uint32_t x_mask;
+  uint32_t y_mask;
+  uint32_t slice_elements;
+  bitmirror_equation equation;
+  /**
+   * 1, 2, 4, 8, 12 or 16. The GPU takes a quarter of this, and has no form for 1 and 2.
+   */
+  uint32_t bytes_per_element;
+  uint64_t reserved[2];
+} bitmirror_detile_parameters;
+
+/**
+ * What the detile kernel needs for one level of one layer.
+ */
+typedef struct bitmirror_dispatch {
+  /**
+   * The byte of the surface at which the kernel's tiled buffer starts.
+   */
+  size_t offset;
+  struct bitmirror_detile_parameters parameters;
+  /**
+   * The first `x_mask + 1` are used.
+   */
+  uint32_t x_terms[BITMIRROR_MAX_TERMS];
+  /**
+   * The first `y_mask + 1` are used. They include the layer's term and the pipeBankXor.
+   */
+  uint32_t y_terms[BITMIRROR_MAX_TERMS];
+  uint64_t reserved[2];
+} bitmirror_dispatch;
 
 /**
  * The type of the values in an image, a texture or a result, in the machine's byte order.
@@ -580,6 +727,36 @@ typedef uint32_t bitmirror_framing;
 #define BITMIRROR_ARITHMETIC_APPLE 2
 
 /**
+ * The PlayStation 5.
+ */
+#define BITMIRROR_CONFIG_PS5 0
+
+/**
+ * What SharpEmu's tables assume.
+ */
+#define BITMIRROR_CONFIG_SHARPEMU 1
+
+/**
+ * The Radeon RX 6800 and 6900.
+ */
+#define BITMIRROR_CONFIG_NAVI21 2
+
+/**
+ * The Steam Deck.
+ */
+#define BITMIRROR_CONFIG_VANGOGH 3
+
+/**
+ * `table[x & x_mask] ^ y_terms[y & y_mask]`.
+ */
+#define BITMIRROR_EQUATION_XOR 0
+
+/**
+ * `table[y % block_height * block_width + x % block_width]`.
+ */
+#define BITMIRROR_EQUATION_BLOCK_TABLE 1
+
+/**
  * `float`.
  */
 #define BITMIRROR_TYPE_F32 0
@@ -849,6 +1026,84 @@ void bitmirror_context_free(struct bitmirror_context *context);
  */
 bitmirror_status bitmirror_context_backend(const struct bitmirror_context *context,
                                            bitmirror_backend *backend);
+
+/**
+ * Checks a surface, and tells its sizes and those of one level.
+ */
+bitmirror_status bitmirror_surface_measure(const struct bitmirror_surface *surface,
+                                           uint32_t level,
+                                           struct bitmirror_surface_sizes *sizes);
+
+/**
+ * Copies one level of every layer to `linear`, tightly packed, layer by layer.
+ */
+bitmirror_status bitmirror_detile(const struct bitmirror_context *context,
+                                  const struct bitmirror_surface *surface,
+                                  uint32_t level,
+                                  const uint8_t *tiled,
+                                  size_t tiled_len,
+                                  uint8_t *linear,
+                                  size_t linear_len);
+
+/**
+ * The inverse of `bitmirror_detile`. The other levels and the padding keep their bytes.
+ */
+bitmirror_status bitmirror_tile(const struct bitmirror_context *context,
+                                const struct bitmirror_surface *surface,
+                                uint32_t level,
+                                const uint8_t *linear,
+                                size_t linear_len,
+                                uint8_t *tiled,
+                                size_t tiled_len);
+
+/**
+ * Copies a rectangle to rows that start `stride` bytes apart in `linear`.
+ */
+bitmirror_status bitmirror_detile_rectangle(const struct bitmirror_context *context,
+                                            const struct bitmirror_surface *surface,
+                                            const struct bitmirror_rectangle *rectangle,
+                                            const uint8_t *tiled,
+                                            size_t tiled_len,
+                                            uint8_t *linear,
+                                            size_t linear_len,
+                                            size_t stride);
+
+/**
+ * The inverse of `bitmirror_detile_rectangle`. All else in `tiled` keeps its bytes.
+ */
+bitmirror_status bitmirror_tile_rectangle(const struct bitmirror_context *context,
+                                          const struct bitmirror_surface *surface,
+                                          const struct bitmirror_rectangle *rectangle,
+                                          const uint8_t *linear,
+                                          size_t linear_len,
+                                          size_t stride,
+                                          uint8_t *tiled,
+                                          size_t tiled_len);
+
+/**
+ * Gives the kernel's parameters and tables for one level of one layer.
+ */
+bitmirror_status bitmirror_surface_dispatch(const struct bitmirror_surface *surface,
+                                            uint32_t level,
+                                            uint32_t layer,
+                                            struct bitmirror_dispatch *dispatch);
+
+/**
+ * SharpEmu's detile kernel. `table` is the x terms or the block table; with a block table,
+ * `y_terms` may be null. Like the original, it uses the same tables for all `layers`, which in the
+ * `_X` modes is right only for the first.
+ */
+bitmirror_status bitmirror_detile_kernel(const struct bitmirror_context *context,
+                                         const struct bitmirror_detile_parameters *parameters,
+                                         uint32_t layers,
+                                         const uint32_t *table,
+                                         size_t table_len,
+                                         const uint32_t *y_terms,
+                                         size_t y_terms_len,
+                                         const uint8_t *tiled,
+                                         size_t tiled_len,
+                                         uint8_t *linear,
+                                         size_t linear_len);
 
 /**
  * Truncates `len` floats to 0 through 0xffffff00, with 0 for a NaN. The buffers must not overlap.
