@@ -14,13 +14,7 @@ jobs:
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
-      - name: Install the tools for other targets
-        run: |
-          sudo apt-get update
-          sudo apt-get install -y gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
-          rustup toolchain install stable --component clippy,rustfmt \
-            --target aarch64-unknown-linux-gnu,aarch64-apple-darwin,wasm32-unknown-unknown
-          rustup default stable
+      - run: rustup toolchain install stable --component clippy,rustfmt && rustup default stable
       - run: .ci/run
 
   macos:
