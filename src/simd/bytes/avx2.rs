@@ -46,13 +46,14 @@ impl Bytes for Avx2 {
     #[inline(always)]
     fn running_sum(self, bytes: I32) -> I32 {
         const N: u8 = super::NO_BYTE;
-        const CARRY_4: [u8; 16] = [N, N, N, N, 3, 3, 3, 3, N, N, N, N, 11, 11, 11, 11];
         const CARRY_8: [u8; 16] = [N, N, N, N, N, N, N, N, 7, 7, 7, 7, 7, 7, 7, 7];
-        let sums = I32(avx2!(_mm256_mullo_epi32(bytes.0, self.splat_byte(1).0)));
-        let sums = sums + self.look_up(sums, self.join(&CARRY_4, &CARRY_4));
+        let mut sums = bytes;
+        sums = sums + I32(avx2!(_mm256_slli_epi64::<8>(sums.0)));
+        sums = sums + I32(avx2!(_mm256_slli_epi64::<16>(sums.0)));
+        sums = sums + I32(avx2!(_mm256_slli_epi64::<32>(sums.0)));
         let sums = sums + self.look_up(sums, self.join(&CARRY_8, &CARRY_8));
-        let low_half_above = I32(avx2!(_mm256_permute2x128_si256::<0x08>(sums.0, sums.0)));
-        sums + self.look_up(low_half_above, self.splat_byte(15))
+        let low_total = avx2!(_mm_shuffle_epi8(_mm256_castsi256_si128(sums.0), _mm_set1_epi8(15)));
+        sums + I32(avx2!(_mm256_set_m128i(low_total, _mm_setzero_si128())))
     }
 
     #[inline(always)]
