@@ -3,9 +3,6 @@
 //! Each kernel has a *reference* that runs as the GPU does and a *fast* SIMD path with the same
 //! bits. An [`Execution`] chooses between them.
 
-// Shared building blocks land before their users.
-#![allow(dead_code)]
-
 pub mod convert;
 pub mod dequant;
 pub mod detile;

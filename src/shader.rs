@@ -8,8 +8,9 @@ mod threadgroup;
 
 pub use address::AddressMode;
 pub use arithmetic::{Arithmetic, Contraction, HalfStore, Subnormals, UnormStore};
-#[allow(unused_imports)]
-pub(crate) use arithmetic::{canonical, fma, same_bits};
+pub(crate) use arithmetic::canonical;
+#[cfg(any(test, feature = "gpu"))]
+pub(crate) use arithmetic::same_bits;
 pub(crate) use simdgroup::{SIMD_WIDTH, Simdgroup};
 pub use texture::Coefficient;
 pub(crate) use threadgroup::Threadgroup;

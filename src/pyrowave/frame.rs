@@ -93,6 +93,9 @@ impl Parser {
     fn index(&mut self, bytes: &[u8], header: FrameHeader, counts: &mut BlockCounts) -> Result<()> {
         self.offsets.clear();
         self.offsets.resize(header.shape.block_count(), ABSENT);
+        // Each record says where the next is, so the walk would wait for one cache miss after
+        // another. Touching every line first lets the misses overlap.
+        std::hint::black_box(bytes.iter().step_by(64).fold(0, |any, byte| any | byte));
         for record in records(bytes) {
             match record? {
                 (at, Record::Header(other)) => {

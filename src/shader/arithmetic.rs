@@ -160,7 +160,7 @@ impl Arithmetic {
 /// `a * b + c` with one rounding. `f32::mul_add` is wrong near zero on x86 without FMA.
 ///
 /// The f64 product is exact, and a sum rounded to odd survives the second rounding.
-pub(crate) fn fma(a: f32, b: f32, c: f32) -> f32 {
+fn fma(a: f32, b: f32, c: f32) -> f32 {
     let (product, c) = (f64::from(a) * f64::from(b), f64::from(c));
     let sum = product + c;
     let c_part = sum - product;
@@ -179,6 +179,7 @@ pub(crate) fn canonical(x: f32) -> f32 {
 }
 
 /// Equal bits, where any NaN equals any NaN, because processors make different ones.
+#[cfg(any(test, feature = "gpu"))]
 pub(crate) fn same_bits(a: f32, b: f32) -> bool {
     canonical(a).to_bits() == canonical(b).to_bits()
 }

@@ -1,8 +1,5 @@
 //! The `bitmirror` command. Each subcommand has a file; `shared` holds what they have in common.
 
-// Shared building blocks land before their users.
-#![allow(dead_code)]
-
 mod bench;
 mod compare;
 mod decode;
