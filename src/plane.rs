@@ -123,10 +123,6 @@ impl<'a, T> PlaneMut<'a, T> {
         (self.data, self.stride)
     }
 
-    pub(crate) fn reborrow(&mut self) -> PlaneMut<'_, T> {
-        PlaneMut { data: self.data, ..*self }
-    }
-
     /// Splits off the first `rows` rows, or all if there are fewer, for another thread to fill.
     pub(crate) fn take_rows(&mut self, rows: usize) -> Self {
         let rows = rows.min(self.height);

@@ -9,8 +9,6 @@ use wide::{f32x8, i16x8, i32x8};
 
 use super::{LANES, Lanes};
 use crate::simd::Wide;
-#[cfg(target_arch = "aarch64")]
-use crate::simd::neon;
 
 const SIGN: i32 = i32::MIN;
 const EXPONENT: i32 = 0x7f80_0000;
@@ -104,12 +102,8 @@ impl<const NEON: bool> Lanes for Wide<NEON> {
     fn load_half(self, lanes: &[f16; LANES]) -> f32x8 {
         #[cfg(target_arch = "aarch64")]
         if NEON {
-            let halves: uint16x8_t = must_cast(*lanes);
-            let halves = neon!(vreinterpretq_f16_u16(halves));
-            return must_cast(neon!([
-                vcvt_f32_f16(vget_low_f16(halves)),
-                vcvt_high_f32_f16(halves)
-            ]));
+            let [low, high]: [uint16x4_t; 2] = must_cast(*lanes);
+            return must_cast([neon_half::widen(low), neon_half::widen(high)]);
         }
         let bits = i32x8::from_i16x8(must_cast(*lanes));
         let magnitude: i32x8 = bits & i32x8::splat(0x7fff);
@@ -128,10 +122,7 @@ impl<const NEON: bool> Lanes for Wide<NEON> {
         #[cfg(target_arch = "aarch64")]
         if NEON {
             let [low, high]: [float32x4_t; 2] = must_cast(v);
-            return must_cast(neon!(vreinterpretq_u16_f16(vcvt_high_f16_f32(
-                vcvt_f16_f32(low),
-                high
-            ))));
+            return must_cast([neon_half::narrow(low), neon_half::narrow(high)]);
         }
         let bits = self.to_bits(v);
         let magnitude = bits & i32x8::splat(!SIGN);
@@ -145,5 +136,25 @@ impl<const NEON: bool> Lanes for Wide<NEON> {
         let unsigned = is_normal.select(normal.min(i32x8::splat(0x7c00)), subnormal) | quiet;
         let sign = (bits >> 31) & i32x8::splat(-0x8000);
         must_cast(i16x8::from_i32x8_saturate(unsigned | sign))
+    }
+}
+
+/// The conversions are plain NEON, but the `vreinterpret` intrinsics around them ask for the
+/// optional fp16 extension, and would become calls.
+#[cfg(target_arch = "aarch64")]
+mod neon_half {
+    use std::arch::aarch64::*;
+    use std::mem::transmute;
+
+    #[inline(always)]
+    pub(super) fn widen(bits: uint16x4_t) -> float32x4_t {
+        // SAFETY: NEON was detected, and every bit pattern is an f16.
+        unsafe { vcvt_f32_f16(transmute::<uint16x4_t, float16x4_t>(bits)) }
+    }
+
+    #[inline(always)]
+    pub(super) fn narrow(v: float32x4_t) -> uint16x4_t {
+        // SAFETY: NEON was detected, and every bit pattern is a u16.
+        unsafe { transmute::<float16x4_t, uint16x4_t>(vcvt_f16_f32(v)) }
     }
 }
