@@ -1,7 +1,18 @@
 //! Bit-exact CPU ports of GPU media kernels.
 //!
 //! Each kernel has a *reference* that runs as the GPU does and a *fast* SIMD path with the same
-//! bits. An [`Execution`] chooses between them.
+//! bits. An [`Execution`] chooses between them, and an [`Arithmetic`] says which GPU's rounding
+//! the reference reproduces.
+//!
+//! | To | See |
+//! |---|---|
+//! | Decode PyroWave video | [`pyrowave`] |
+//! | Find the fault in another decoder | [`oracle`] |
+//! | Run one kernel | [`dequant`], [`idwt`], [`detile`], [`mct`], [`sample`], [`present`], [`convert`] |
+//! | Run the kernels as MSL | `gpu`, with the feature of that name |
+//!
+//! The default feature, `cli`, only builds the command. No input makes a call panic or hang: it
+//! returns an [`Error`] that names the cause.
 
 pub mod convert;
 pub mod dequant;
@@ -31,3 +42,7 @@ pub use execution::{Backend, Execution, Threading};
 pub use half::f16;
 pub use plane::{Plane, PlaneMut};
 pub use shader::{Arithmetic, Coefficient, Contraction, HalfStore, Subnormals, UnormStore};
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
