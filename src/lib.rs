@@ -28,6 +28,8 @@ pub mod sample;
 #[path = "../gpu/mod.rs"]
 pub mod gpu;
 
+// Some builders serve only the tests and the GPU check.
+#[cfg_attr(not(all(test, feature = "gpu")), allow(dead_code))]
 mod cases;
 #[cfg(test)]
 mod equivalence;
