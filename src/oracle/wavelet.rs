@@ -14,6 +14,9 @@ pub(super) enum Extension {
     Mirror,
     RepeatingMirror,
     Clamp,
+    /// The same two, applied after the scaling by K.
+    LateRepeatingMirror,
+    LateClamp,
     Zero,
     Wrap,
     BandMirror,
@@ -22,13 +25,15 @@ pub(super) enum Extension {
 }
 
 impl Extension {
-    pub(super) const ALL: [Self; 8] = [
+    pub(super) const ALL: [Self; 10] = [
         Self::Mirror,
         Self::BandRepeatingMirror,
         Self::BandClamp,
         Self::BandMirror,
         Self::RepeatingMirror,
         Self::Clamp,
+        Self::LateRepeatingMirror,
+        Self::LateClamp,
         Self::Zero,
         Self::Wrap,
     ];
@@ -36,8 +41,10 @@ impl Extension {
     pub(super) fn describe(self) -> &'static str {
         match self {
             Self::Mirror => "a mirror",
-            Self::RepeatingMirror => "a mirror that repeats the edge sample",
-            Self::Clamp => "the edge sample",
+            Self::RepeatingMirror | Self::LateRepeatingMirror => {
+                "a mirror that repeats the edge sample"
+            }
+            Self::Clamp | Self::LateClamp => "the edge sample",
             Self::Zero => "zeros",
             Self::Wrap => "the opposite edge",
             Self::BandMirror => "each band's own mirror, which never repeats the edge texel",
@@ -58,14 +65,17 @@ impl Extension {
             _ if (0..len).contains(&at) => at,
             Self::Zero => return 0.0,
             Self::Mirror => fold(at, len, 0),
-            Self::RepeatingMirror => fold(at, len, 1),
-            Self::Clamp => at,
+            Self::RepeatingMirror | Self::LateRepeatingMirror => fold(at, len, 1),
+            Self::Clamp | Self::LateClamp => at,
             Self::Wrap => at.rem_euclid(len),
             Self::BandMirror => in_band(fold(at >> 1, len / 2, 0)),
             Self::BandRepeatingMirror => in_band(fold(at >> 1, len / 2, 1)),
             Self::BandClamp => in_band((at >> 1).clamp(0, len / 2 - 1)),
         };
-        line[index.clamp(0, len - 1) as usize]
+        let index = index.clamp(0, len - 1);
+        let scale = |at: isize| if at & 1 == 0 { K } else { INV_K };
+        let is_late = matches!(self, Self::LateRepeatingMirror | Self::LateClamp);
+        line[index as usize] * if is_late { scale(index) / scale(at) } else { 1.0 }
     }
 }
 

@@ -190,3 +190,9 @@ fn the_error_by_band_points_at_two_faults_that_no_model_has() {
     let planted = explanation.bands.iter().filter(|error| gain(error.band) != 1.0);
     assert!(planted.map(|error| error.share).sum::<f64>() > 0.85, "{:?}", explanation.bands);
 }
+
+#[test]
+fn a_black_picture_of_a_ramp_is_no_border_fault() {
+    let black = |frame: &Frame<'_>| vec![0; PixelFormat::Yuv8.packed_len(frame.header().shape)];
+    assert_cause(&explain("ramp-256x144-420-16bit", PixelFormat::Yuv8, black), None);
+}

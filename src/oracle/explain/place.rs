@@ -264,7 +264,9 @@ fn in_bands(trial: &Trial<'_>, errors: &[Image; 3], skip_clamped: bool) -> Optio
             && let Some((zone, tally)) = judge(views, Domain::Bands)
         {
             // Wrong seams spread over all of a coarser level, but a wrong border stays put.
-            if matches!(zone, Zone::Seams { .. }) || inside >= 0.95 * all {
+            if matches!(zone, Zone::Seams { .. })
+                || (inside >= 0.95 * all && fades_inward(trial, errors))
+            {
                 let what = format!("the errors at level {level}, the finest that has any,");
                 return Some(place(zone, &tally, level, &what));
             }
@@ -272,6 +274,25 @@ fn in_bands(trial: &Trial<'_>, errors: &[Image; 3], skip_clamped: bool) -> Optio
         finer += shares[level].all;
     }
     None
+}
+
+/// Whether the middle of the picture is spared. A smooth error that fills it, such as a wrong
+/// slope, also has high bands only at the borders, where the mirror bends it.
+fn fades_inward(trial: &Trial<'_>, errors: &[Image; 3]) -> bool {
+    let (mut area, mut squares) = (Share::default(), Share::default());
+    for (plane, errors) in errors.iter().enumerate() {
+        // Three samples of the coarsest level's output, which hold nearly all of its error.
+        let reach = 3 << (LEVELS - 1 - trial.shape.last_level(plane));
+        let is_inner = |at: usize, len: usize| at >= reach && at + reach < len;
+        for (y, row) in errors.samples.chunks(errors.width).enumerate() {
+            for (x, error) in row.iter().enumerate() {
+                let inner = is_inner(x, errors.width) && is_inner(y, errors.height);
+                area.add(inner, 1.0);
+                squares.add(inner, (error.abs() - trial.coding.rounding()).max(0.0).powi(2));
+            }
+        }
+    }
+    squares.get() <= area.get() / 20.0
 }
 
 /// For each level, the squares of the error's high-band coefficients that are more than rounding.
