@@ -702,7 +702,7 @@ typedef uint32_t bitmirror_framing;
 #define BITMIRROR_BACKEND_PORTABLE 2
 
 /**
- * The fast path on x86-64 with AVX2 and F16C.
+ * The fast path on x86-64 with AVX2, F16C and FMA.
  */
 #define BITMIRROR_BACKEND_AVX2 3
 

@@ -19,7 +19,7 @@ pub const BITMIRROR_BACKEND_AUTO: bitmirror_backend = 0;
 pub const BITMIRROR_BACKEND_REFERENCE: bitmirror_backend = 1;
 /// The fast path on the target's baseline vectors.
 pub const BITMIRROR_BACKEND_PORTABLE: bitmirror_backend = 2;
-/// The fast path on x86-64 with AVX2 and F16C.
+/// The fast path on x86-64 with AVX2, F16C and FMA.
 pub const BITMIRROR_BACKEND_AVX2: bitmirror_backend = 3;
 /// The fast path on 64-bit Arm.
 pub const BITMIRROR_BACKEND_NEON: bitmirror_backend = 4;

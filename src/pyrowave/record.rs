@@ -20,6 +20,8 @@ pub struct FrameHeader {
 impl FrameHeader {
     /// Finds the first header in a frame or packet, and reads no more than is needed for that.
     ///
+    /// No pixel limit applies here, so check the size before allocating a picture for it.
+    ///
     /// # Errors
     /// The header, or a record before it, is malformed.
     pub fn peek(packet: &[u8]) -> Result<Option<Self>> {
