@@ -108,7 +108,14 @@ impl Shape {
 
     /// How many blocks a frame can have.
     pub(crate) fn block_count(self) -> usize {
-        self.bands().last().map_or(0, |band| band.blocks.end)
+        // Every header record asks this, and a walk over the bands costs many times more.
+        let of_level = |level| {
+            let (width, height) = self.band_size(level);
+            let components = if level < self.last_level(1) { 1 } else { 3 };
+            let kinds = if level == LEVELS - 1 { 4 } else { 3 };
+            components * kinds * width.div_ceil(BLOCK) * height.div_ceil(BLOCK)
+        };
+        (0..LEVELS).map(of_level).sum()
     }
 
     /// Refuses a frame of more than `max_pixels`.
