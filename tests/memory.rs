@@ -185,7 +185,10 @@ fn duplicates_take_no_memory() {
 
 #[test]
 fn lying_lengths_and_sizes_take_no_memory() {
-    for file in [edge("huge-record.pwv1"), edge("over-the-limit.pwv1")] {
+    // A bare frame of 16384x16384, whose blocks all differ.
+    let mut bare = vec![0xff, 0xff, 0xff, 0x8f, 0, 0, 0, 0];
+    bare.extend((0..100_000u64).flat_map(|index| (index << 40 | 2 << 16).to_le_bytes()));
+    for file in [edge("huge-record.pwv1"), edge("over-the-limit.pwv1"), bare] {
         let usage = measure(|| {
             let mut reader = Reader::new(&file[..], one_thread(Backend::Auto)).unwrap();
             while reader.next_frame().map(|frame| frame.unwrap()).is_ok() {}

@@ -192,6 +192,9 @@ fn windows(
         let window = input.peek(window_bytes)?;
         let Some((&[a, b, c, d], room)) = window.split_first_chunk() else { return Ok(()) };
         let (used, kind) = (u16::from_le_bytes([a, b]), u16::from_le_bytes([c, d]));
+        if (room.len() + 1..=window_bytes - 4).contains(&usize::from(used)) {
+            return Err(ends_inside("a window").offset_by(at + room.len() as u64));
+        }
         match (kind, room.get(..usize::from(used)), unfinished.take()) {
             (WHOLE, Some(body), _) => sink(at, body),
             (FIRST, Some(body), _) => {

@@ -8,12 +8,19 @@ use std::io::Read;
 use super::input::{Buffered, Input};
 use super::store::Store;
 use super::{Container, Frame, Framing, Options, StreamInfo};
-use crate::{Error, Result};
+use crate::{Error, ErrorKind, Result};
 use packets::Packets;
 use whole::WholeFrames;
 
 /// A frame, and the first fault that was found in it.
 type Salvaged<'a> = (Frame<'a>, Option<Error>);
+
+/// Keeps a frame's first fault, unless a later one says why nothing more of it is read.
+fn note(fault: &mut Option<Error>, later: Error) {
+    if fault.is_none() || later.kind() != ErrorKind::Malformed {
+        *fault = Some(later);
+    }
+}
 
 /// Reads the frames of a PWV1 file, a `.wave` file or a bare frame, as they come.
 ///

@@ -143,7 +143,9 @@ impl Store {
     pub(super) fn assume_header(&mut self, header: FrameHeader) {
         self.keep_header(header);
         self.counts.announced = header.blocks.max(self.counts.received + 1);
-        self.header = Some(FrameHeader { blocks: self.counts.announced, ..header });
+        // A header that announced more than its layout holds could not be read back.
+        let blocks = self.counts.announced.min(self.offsets.len() as u32);
+        self.header = Some(FrameHeader { blocks, ..header });
     }
 
     /// Takes a block that passed [`check`](Self::check), or counts one that is not wanted.

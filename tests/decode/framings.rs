@@ -34,6 +34,15 @@ fn a_lost_overlong_or_unknown_window_costs_only_its_packet() {
 }
 
 #[test]
+fn the_last_window_may_lack_its_padding_but_no_more() {
+    let header = &numbered(0)[..1];
+    let window = windows(header, 100).concat();
+    assert_holds(WINDOWS, &window[..12], header);
+    let error = Deframer::new(WINDOWS).unwrap().deframe(&window[..11]).unwrap_err();
+    assert_eq!(error.to_string(), "byte 11: the data ends inside a window");
+}
+
+#[test]
 fn moonlight_has_two_forms() {
     let records = numbered(0);
     let padding =

@@ -3,7 +3,7 @@
 use std::io::{self, Read};
 
 use bitmirror::ErrorKind;
-use bitmirror::pyrowave::{Container, Options, Range, Reader};
+use bitmirror::pyrowave::{Container, FrameHeader, Options, Range, Reader};
 
 use crate::streams::{Bytes, file, numbered, picture, picture_of, pwv1, spoilt, wave};
 
@@ -83,6 +83,9 @@ fn in_packets_a_fault_is_laid_on_the_right_frame() {
     let mut unknown_code = numbered(1);
     unknown_code[0][7] |= 1;
     let empty_duplicate = [numbered(1), vec![vec![0, 0, 0, 0x10, 0, 0, 0, 0]]].concat();
+    let shared_packet =
+        [[numbered(0), unknown_code.clone()].concat().concat(), numbered(2).concat()];
+    assert_eq!(strictly(&wave(&shared_packet)[..]), [whole(0), Err(1), whole(2)]);
     for middle in [unknown_code, empty_duplicate] {
         assert_eq!(strictly(&wave(&three_frames(&middle))[..]), [whole(0), Err(1), whole(2)]);
     }
@@ -92,6 +95,40 @@ fn in_packets_a_fault_is_laid_on_the_right_frame() {
     for end in [last_frame - 2, last_frame, last_frame + 8, intact.len() - 1] {
         assert_eq!(strictly(&intact[..end])[..3], [whole(0), whole(1), Err(2)], "cut at {end}");
     }
+}
+
+#[test]
+fn in_packets_a_damaged_frame_is_numbered_once_in_both_ways_of_reading() {
+    for (damaged, packet_records) in [(0, 99), (1, 99), (0, 20), (1, 20), (2, 20)] {
+        let mut frames = [0, 1, 2, 3].map(numbered);
+        // An unknown header code and a length of 0, each of which spoils the rest of its packet.
+        frames[damaged][0][7] |= 1;
+        frames[damaged][45][2] = 0;
+        let packets = frames.iter().flat_map(|frame| frame.chunks(packet_records));
+        let bytes = wave(&packets.map(<[_]>::concat).collect::<Vec<_>>());
+        let expected = [0, 1, 2, 3].map(|n| if n == damaged { Err(n as u64) } else { whole(n) });
+        assert_eq!(strictly(&bytes[..]), expected);
+
+        let mut reader = Reader::new(&bytes[..], Options::default()).unwrap();
+        for expected in expected {
+            let salvaged = match reader.salvage_frame().transpose().unwrap() {
+                Ok((frame, None)) => Ok(picture(&frame)),
+                Ok((_, Some(fault))) | Err(fault) => Err(fault.frame().unwrap()),
+            };
+            assert_eq!(salvaged, expected);
+        }
+        assert!(reader.salvage_frame().unwrap().is_none());
+    }
+}
+
+#[test]
+fn a_header_that_stands_in_announces_no_more_than_the_layout_holds() {
+    let every_block: Vec<_> = (0..138).map(|index| vec![0, 0, 2, 0, 0, index, 0, 0]).collect();
+    let bytes = wave(&every_block);
+    let mut reader = Reader::new(&bytes[..], Options::default()).unwrap();
+    let frame = reader.next_frame().unwrap().unwrap();
+    assert_eq!((frame.counts().received, frame.counts().missing()), (138, 1));
+    assert_eq!(FrameHeader::peek(&frame.header().to_bytes()).unwrap(), Some(frame.header()));
 }
 
 #[test]
@@ -149,5 +186,16 @@ fn short_reads_are_joined_and_a_failed_read_ends_the_stream() {
     let frames = three_frames(&numbered(1));
     for bytes in [pwv1(&frames), wave(&frames)] {
         assert_eq!(strictly(Faltering(&bytes, false)), [whole(0), whole(1), whole(2), Err(3)]);
+    }
+}
+
+#[test]
+fn a_damaged_block_does_not_hide_a_failed_read() {
+    let mut records = numbered(0);
+    records[1] = spoilt(&records[1]);
+    let unfinished = wave(&records[..30]);
+    for bytes in [unfinished, records.concat().repeat(3)] {
+        let mut reader = Reader::new(Faltering(&bytes, false), Options::default()).unwrap();
+        assert_eq!(reader.salvage_frame().unwrap().unwrap().1.unwrap().kind(), ErrorKind::Io);
     }
 }

@@ -2,14 +2,14 @@
 
 use std::io::Read;
 
-use super::Salvaged;
+use super::{Salvaged, note};
 use crate::pyrowave::frame::Parser;
 use crate::pyrowave::framing::dense;
 use crate::pyrowave::input::{Buffered, Input, MAX_PEEK, ends_inside};
 use crate::pyrowave::record::records;
 use crate::pyrowave::store::Store;
 use crate::pyrowave::{Framing, Options};
-use crate::{Error, Result};
+use crate::{Error, ErrorKind, Result};
 
 #[derive(Clone, Copy, Debug)]
 enum Next {
@@ -104,17 +104,29 @@ impl<'a> Gatherer<'a> {
 
     fn add(&mut self, position: u64, packet: &[u8]) {
         for record in records(packet) {
+            if self.is_refused() {
+                return;
+            }
             let added = record.and_then(|(at, record)| {
                 self.store.add(record, &packet[at..]).map_err(|error| error.offset_by(at as u64))
             });
             if let Err(error) = added {
-                self.fault.get_or_insert(error.offset_by(position));
+                note(&mut self.fault, error.offset_by(position));
             }
         }
     }
 
+    /// The frame is over the limit, so its blocks are not worth keeping.
+    fn is_refused(&self) -> bool {
+        self.fault.as_ref().is_some_and(|fault| fault.kind() == ErrorKind::Limit)
+            && self.store.header().is_none()
+    }
+
     fn finish(self, walk: Result<()>) -> Result<Salvaged<'a>> {
-        let fault = self.fault.or(walk.err());
+        let mut fault = self.fault;
+        if let Err(error) = walk {
+            note(&mut fault, error);
+        }
         let no_header = || Error::malformed("the frame has no header").offset_by(self.start);
         match Store::frame(self.store) {
             Some(frame) => Ok((frame, fault)),
