@@ -39,7 +39,7 @@ fn each_kernel_answers_in_its_layout() {
 fn addends_and_arithmetic_reach_the_kernel() {
     assert_eq!(piped(&["inverse-rct", "--addends", "128"], &[0.0; 3]), bytes(&[128.0; 3]));
     assert_eq!(piped(&["inverse-ict", "--addends", "-1,2,3"], &[0.0; 3]), bytes(&[-1.0, 2.0, 3.0]));
-    let fused = piped(&["pq-to-scrgb", "--arithmetic", "nvidia"], &[0.5, 0.0, 0.0, 0.0]);
+    let fused = piped(&["pq-to-scrgb", "--arith", "nvidia"], &[0.5, 0.0, 0.0, 0.0]);
     assert_eq!(fused[..4], (f32::from_bits(0x3f93_97b0) * 1.660_491).to_le_bytes());
 }
 

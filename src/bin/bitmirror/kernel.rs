@@ -45,7 +45,7 @@ pub struct Args {
     addends: Option<[f32; 3]>,
     /// Which GPU's arithmetic to reproduce
     #[arg(long, value_enum, default_value = "spec")]
-    arithmetic: ArithmeticName,
+    arith: ArithmeticName,
     #[command(flatten)]
     execution: ExecutionArgs,
 }
@@ -63,7 +63,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     if args.addends.is_some() && !matches!(args.name, Name::InverseRct | Name::InverseIct) {
         return Err(usage("only inverse-rct and inverse-ict take --addends"));
     }
-    let execution = args.execution.start(args.arithmetic.into())?;
+    let execution = args.execution.start(args.arith.into())?;
     let values = read(&args)?;
     let results = compute(args.name, values, args.addends.unwrap_or_default(), execution)?;
 
