@@ -1,6 +1,7 @@
 //! The sizes and hashes that AMD's addrlib gives.
 
 use std::collections::HashMap;
+use std::sync::LazyLock;
 
 use bitmirror::detile::{Dispatch, Surface, SurfaceOptions, Tables, detile};
 
@@ -19,6 +20,15 @@ impl Row {
         self.0.get(column).map_or(0, |text| text.parse().unwrap())
     }
 
+    /// Every input is the start of the longest.
+    fn tiled(&self) -> &'static [u8] {
+        static LONGEST: LazyLock<Vec<u8>> = LazyLock::new(|| {
+            let rows = Row::all("cases.tsv").chain(Row::all("mips.tsv"));
+            noise(rows.map(|row| row.get("tiled_bytes")).max().unwrap() as usize)
+        });
+        &LONGEST[..self.get("tiled_bytes") as usize]
+    }
+
     fn surface(&self) -> Surface {
         let options = SurfaceOptions::default()
             .with_config(self.0["config"].parse().unwrap())
@@ -27,6 +37,29 @@ impl Row {
             .with_pipe_bank_xor(self.get("pipe_bank_xor"));
         let mode = self.0["mode"].parse().unwrap();
         Surface::new(mode, self.get("bpe"), self.get("width"), self.get("height"), options).unwrap()
+    }
+}
+
+/// Fresh memory and hashing cost far more than detiling. This keeps its buffers, and hashes an
+/// output only if it differs from the one before.
+#[derive(Default)]
+struct Hasher {
+    output: Vec<u8>,
+    hashed: Vec<u8>,
+    hash: String,
+}
+
+impl Hasher {
+    /// The hash of what `write` makes of `bytes` zeros.
+    fn hash(&mut self, bytes: usize, write: impl FnOnce(&mut [u8])) -> &str {
+        self.output.clear();
+        self.output.resize(bytes, 0);
+        write(&mut self.output);
+        if self.output != self.hashed {
+            std::mem::swap(&mut self.output, &mut self.hashed);
+            self.hash = sha256(&self.hashed);
+        }
+        &self.hash
     }
 }
 
@@ -40,15 +73,16 @@ fn each_family(dispatch: &Dispatch, mut check: impl FnMut(Tables<'_>)) {
 
 #[test]
 fn every_surface_and_level_gives_its_hash() {
+    let mut hasher = Hasher::default();
     for row in Row::all("cases.tsv").chain(Row::all("mips.tsv")) {
         let (surface, level) = (row.surface(), row.get("level"));
         assert_eq!(surface.tiled_bytes(), row.get("tiled_bytes") as usize, "{:?}", row.0);
         assert_eq!(surface.slice_bytes(), row.get("slice_bytes") as usize, "{:?}", row.0);
-        let tiled = noise(surface.tiled_bytes());
         for execution in executions() {
-            let mut linear = vec![0; surface.level(level).unwrap().linear_bytes];
-            surface.detile(&tiled, level, &mut linear, execution).unwrap();
-            assert_eq!(sha256(&linear), row.0["sha256"], "{execution:?} {:?}", row.0);
+            let hash = hasher.hash(surface.level(level).unwrap().linear_bytes, |linear| {
+                surface.detile(row.tiled(), level, linear, execution).unwrap();
+            });
+            assert_eq!(hash, row.0["sha256"], "{execution:?} {:?}", row.0);
         }
     }
 }
@@ -70,16 +104,17 @@ fn every_level_has_its_place() {
 
 #[test]
 fn one_dispatch_of_all_layers_is_right_only_where_the_layer_does_not_matter() {
+    let mut hasher = Hasher::default();
     for row in Row::all("cases.tsv") {
         let (surface, layers) = (row.surface(), row.get("layers"));
-        let tiled = noise(surface.tiled_bytes());
         let dispatch = surface.dispatch(0, 0).unwrap();
         each_family(&dispatch, |tables| {
             for execution in executions() {
-                let mut linear = vec![0; surface.level(0).unwrap().linear_bytes];
-                detile(&tiled, tables, &dispatch.parameters, layers, &mut linear, execution)
-                    .unwrap();
-                let right = sha256(&linear) == row.0["sha256"];
+                let hash = hasher.hash(surface.level(0).unwrap().linear_bytes, |linear| {
+                    detile(row.tiled(), tables, &dispatch.parameters, layers, linear, execution)
+                        .unwrap();
+                });
+                let right = hash == row.0["sha256"];
                 assert_eq!(right, row.0["layerless"] == "yes", "{execution:?} {:?}", row.0);
             }
         });
@@ -88,21 +123,22 @@ fn one_dispatch_of_all_layers_is_right_only_where_the_layer_does_not_matter() {
 
 #[test]
 fn a_dispatch_for_each_layer_is_always_right() {
+    let mut hasher = Hasher::default();
     for row in Row::all("cases.tsv").chain(Row::all("mips.tsv")) {
         let (surface, level) = (row.surface(), row.get("level"));
-        let tiled = noise(surface.tiled_bytes());
-        let mut linear = vec![0; surface.level(level).unwrap().linear_bytes];
-        let layer_bytes = linear.len() / row.get("layers") as usize;
-        for (layer, linear) in (0..).zip(linear.chunks_mut(layer_bytes)) {
-            let dispatch = surface.dispatch(level, layer).unwrap();
-            let tiled = &tiled[dispatch.offset..];
-            let mut outputs = Vec::new();
-            each_family(&dispatch, |tables| {
-                detile(tiled, tables, &dispatch.parameters, 1, linear, Default::default()).unwrap();
-                outputs.push(linear.to_vec());
+        for by_block_table in [false, true] {
+            let hash = hasher.hash(surface.level(level).unwrap().linear_bytes, |linear| {
+                let layer_bytes = linear.len() / row.get("layers") as usize;
+                for (layer, linear) in (0..).zip(linear.chunks_mut(layer_bytes)) {
+                    let dispatch = surface.dispatch(level, layer).unwrap();
+                    let table = by_block_table.then(|| dispatch.block_table()).flatten();
+                    let tables = table.as_deref().map_or(dispatch.tables(), Tables::Block);
+                    let tiled = &row.tiled()[dispatch.offset..];
+                    detile(tiled, tables, &dispatch.parameters, 1, linear, Default::default())
+                        .unwrap();
+                }
             });
-            assert!(outputs.iter().all(|output| output == linear), "{:?}", row.0);
+            assert_eq!(hash, row.0["sha256"], "{by_block_table} {:?}", row.0);
         }
-        assert_eq!(sha256(&linear), row.0["sha256"], "{:?}", row.0);
     }
 }
