@@ -100,6 +100,17 @@ fn colour() {
         }
         println!();
     }
+    // These have no fast path.
+    let execution = on(Backend::Reference);
+    let forward = best(|| mct::forward_ict_pinned(views(&mut planes), execution));
+    let inverse = best(|| {
+        mct::inverse_ict_pinned(views(&mut planes), mct::Rounding::None, [128.0; 3], execution)
+    });
+    println!(
+        "  pinned ICT, reference: forward {:.1} ms, inverse {:.1} ms",
+        forward * 1e3,
+        inverse * 1e3
+    );
     against_reference("RGB8 deinterleave and RCT", |execution| {
         let planes =
             views(&mut planes).map(|plane| PlaneMut::packed(plane, WIDTH, HEIGHT).unwrap());
@@ -175,6 +186,10 @@ fn presentation() {
     }
     against_reference("solid", |execution| present::solid([0.5; 4], frame(&mut pixels), execution));
     against_reference("attribute", |execution| present::attribute(frame(&mut pixels), execution));
+    let mut depth = vec![1.0; PIXELS];
+    against_reference("depth-only, f32", |execution| {
+        present::depth_only(PlaneMut::packed(&mut depth, WIDTH, HEIGHT)?, execution)
+    });
 }
 
 fn conversion() {
@@ -183,5 +198,12 @@ fn conversion() {
     let mut output = vec![1; PIXELS];
     against_reference("saturate to u32", |execution| {
         convert::saturate_u32(&input, &mut output, execution)
+    });
+    against_reference("the whole kernel, 1000 times", |execution| {
+        (0..1000).try_for_each(|k| {
+            let source = Plane::packed(input.as_chunks::<4>().0, 1000, 1000)?;
+            let destination = PlaneMut::packed(output.as_chunks_mut().0, 1000, 1000)?;
+            convert::diagonal_texel(source, destination, k, 64, execution)
+        })
     });
 }

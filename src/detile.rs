@@ -50,6 +50,27 @@ use crate::{Error, Execution, Result};
 /// the hardware's `_X` modes it does. Those need a call for each layer with that layer's
 /// [`Surface::dispatch`], or [`Surface::detile`].
 ///
+/// ```
+/// use bitmirror::Execution;
+/// use bitmirror::detile::{Parameters, Tables, detile};
+///
+/// // Two 2x2 blocks, each stored column by column.
+/// let parameters = Parameters {
+///     width: 4,
+///     height: 2,
+///     block_width: 2,
+///     block_height: 2,
+///     block_elements: 4,
+///     blocks_per_row: 2,
+///     bytes_per_element: 1,
+///     ..Parameters::default()
+/// };
+/// let (table, mut linear) = (Tables::Block(&[0, 2, 1, 3]), [0; 8]);
+/// detile(b"aAbBcCdD", table, &parameters, 1, &mut linear, Execution::default())?;
+/// assert_eq!(&linear, b"abcdABCD");
+/// # Ok::<(), bitmirror::Error>(())
+/// ```
+///
 /// # Errors
 /// Before anything is written: a parameter is out of range, a table is short or points outside the
 /// block, `linear` is short, or `tiled` lacks part of a block that is read. A buffer of more than

@@ -91,6 +91,14 @@ pub fn forward_rct(planes: [&mut [f32]; 3], execution: Execution) -> Result<()> 
 
 /// Turns R, G, B into Y, Cb, Cr irreversibly (`j2k_forward_ict`).
 ///
+/// ```
+/// # use bitmirror::{Execution, mct};
+/// let (mut a, mut b, mut c) = ([1.0], [0.0], [0.0]);
+/// mct::forward_ict([&mut a, &mut b, &mut c], Execution::default())?;
+/// assert_eq!([a, b, c], [[0.299], [-0.16875], [0.5]]);
+/// # Ok::<(), bitmirror::Error>(())
+/// ```
+///
 /// # Errors
 /// The planes differ in length, or `execution` cannot run.
 pub fn forward_ict(planes: [&mut [f32]; 3], execution: Execution) -> Result<()> {
@@ -105,7 +113,16 @@ pub fn inverse_rct(planes: [&mut [f32]; 3], addends: [f32; 3], execution: Execut
     run(Transform::InverseRct(addends), planes, execution)
 }
 
-/// Undoes [`forward_ict`], then adds one of `addends` to each plane.
+/// Undoes [`forward_ict`] as nearly as its rounded constants allow, then adds one of `addends` to
+/// each plane.
+///
+/// ```
+/// # use bitmirror::{Execution, mct};
+/// let (mut a, mut b, mut c) = ([0.0], [0.0], [1.0]);
+/// mct::inverse_ict([&mut a, &mut b, &mut c], [0.0, 0.0, 128.0], Execution::default())?;
+/// assert_eq!([a, b, c], [[1.402], [-0.71414], [128.0]]);
+/// # Ok::<(), bitmirror::Error>(())
+/// ```
 ///
 /// # Errors
 /// The planes differ in length, or `execution` cannot run.
@@ -161,6 +178,15 @@ pub fn forward_ict_pinned(planes: [&mut [f32]; 3], execution: Execution) -> Resu
 /// The inverse ICT as j2k-metal 0.13.1 has it: R = fma(Cr, 1.402, Y),
 /// G = fma(Cr, −.71414, fma(Cb, −.34413, Y)) and B = fma(Cb, 1.772, Y), whatever the contraction.
 /// Only the reference has it.
+///
+/// ```
+/// # use bitmirror::{Execution, mct::{self, Rounding}};
+/// let (mut a, mut b, mut c) = ([0.0], [0.0], [10.0]);
+/// let planes = [&mut a[..], &mut b, &mut c];
+/// mct::inverse_ict_pinned(planes, Rounding::NearestEven, [128.0; 3], Execution::default())?;
+/// assert_eq!([a, b, c], [[142.0], [121.0], [128.0]]);
+/// # Ok::<(), bitmirror::Error>(())
+/// ```
 ///
 /// # Errors
 /// The planes differ in length, or `execution` names a fast backend.
