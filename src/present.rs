@@ -30,8 +30,6 @@ mod pixel;
 mod pq;
 mod reference;
 
-use rayon::prelude::*;
-
 pub use interval::{pow_interval, pq_to_scrgb_interval};
 pub use pixel::{Pixel, Rgb10A2};
 pub use pq::{pow, pq_to_linear};
@@ -209,7 +207,7 @@ fn shade<S: Pixel, T: Pixel>(
 
 /// Gives `fill` the target, in stripes if there are threads to share them.
 fn draw<T: Send>(
-    mut target: PlaneMut<'_, T>,
+    target: PlaneMut<'_, T>,
     execution: Execution,
     fill: impl Fn(Engine, Stripe<'_, T>) + Sync,
 ) -> Result<()> {
@@ -221,9 +219,9 @@ fn draw<T: Send>(
     if height > TASK.div_ceil(width) && execution.threads() > 1 {
         // Few stripes, because each resized one reads its first source rows anew.
         let rows = TASK.div_ceil(width).max(height / (8 * execution.threads()));
-        let stripe = |top| Stripe { rows: target.take_rows(rows), top, size };
-        let stripes: Vec<_> = (0..height).step_by(rows).map(stripe).collect();
-        stripes.into_par_iter().for_each(|stripe| fill(engine, stripe));
+        execution.for_each_stripe(target, rows, |index, stripe| {
+            fill(engine, Stripe { rows: stripe, top: index * rows, size });
+        });
     } else {
         fill(engine, Stripe { rows: target, top: 0, size });
     }
