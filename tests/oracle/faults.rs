@@ -58,6 +58,16 @@ fn a_sound_port_differs_only_by_its_arithmetic() {
 }
 
 #[test]
+fn a_grey_picture_is_missing_every_band_whichever_way_it_rounds() {
+    for grey in [127, 128] {
+        let found = explain(TEXT, PixelFormat::Yuv8, |frame| {
+            vec![grey; PixelFormat::Yuv8.packed_len(frame.header().shape)]
+        });
+        assert!(matches!(found.cause, Some(Cause::Gain { factor: 0.0, .. })), "{found}");
+    }
+}
+
+#[test]
 fn wrong_mirrors_are_found() {
     let ports = [
         Port { beyond: |_| |_| [None, None], ..SOUND },

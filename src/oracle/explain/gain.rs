@@ -5,12 +5,12 @@
 
 use super::Cause;
 use super::trial::{Finding, Trial};
-use crate::Result;
 use crate::oracle::coding::{map, zip};
 use crate::oracle::wavelet::Edges;
 use crate::oracle::{Part, StageId};
 use crate::pyrowave::layout::LEVELS;
 use crate::pyrowave::reference::Image;
+use crate::{Arithmetic, Result};
 
 /// Bands that one mistake can affect together.
 #[derive(Clone, Copy)]
@@ -153,10 +153,14 @@ fn confirm(
         .collect();
     factors.dedup();
     let arithmetic = trial.closest().arithmetic;
+    // A gross fault hides which store the candidate uses, and they round mid-grey apart.
+    let stores = [Arithmetic::SPEC, Arithmetic::NVIDIA]
+        .map(|preset| Arithmetic { unorm_store: preset.unorm_store, ..arithmetic });
     let mut best: Option<(f32, f64)> = None;
     for factor in factors {
-        let score = trial.score(&trial.store(&decode(factor, arithmetic)?, arithmetic), arithmetic);
-        let squares = score.difference.squares;
+        let decoded = decode(factor, arithmetic)?;
+        let [a, b] = stores.map(|store| trial.score(&trial.store(&decoded, store), store));
+        let squares = a.difference.squares.min(b.difference.squares);
         if best.is_none_or(|(_, least)| squares < 0.9 * least) {
             best = Some((factor, squares));
         }
