@@ -136,7 +136,7 @@ fn sampling() {
         noise(3 << 20).chunks(3).map(|p| Point::d3(p[0], p[1], p[2])).collect();
     let mut results = vec![[0f32; 4]; points.len()];
 
-    let (square, linear) = (Layout::d2(256, 256), Sampler::normalized(Filter::Linear));
+    let (square, linear) = (Layout::d2(256, 256), Sampler::normalised(Filter::Linear));
     let rgba = Texels::F32(&floats);
     for (name, layout, texels, sampler) in [
         ("2D bilinear, RGBA f32", square, rgba, linear),
@@ -145,7 +145,7 @@ fn sampling() {
         ("2D bilinear, R f32", square.with_channels(1), Texels::F32(&floats[..1 << 16]), linear),
         ("2D bilinear, repeat", square, rgba, linear.with_address(AddressMode::Repeat)),
         ("2D bilinear, border", square, rgba, linear.with_address(AddressMode::ClampToBorder)),
-        ("2D nearest", square, rgba, Sampler::normalized(Filter::Nearest)),
+        ("2D nearest", square, rgba, Sampler::normalised(Filter::Nearest)),
         ("3D trilinear", Layout::d3(64, 32, 32), rgba, linear),
     ] {
         against_reference(name, |execution| {
@@ -203,7 +203,7 @@ fn conversion() {
         (0..1000).try_for_each(|k| {
             let source = Plane::packed(input.as_chunks::<4>().0, 1000, 1000)?;
             let destination = PlaneMut::packed(output.as_chunks_mut().0, 1000, 1000)?;
-            convert::diagonal_texel(source, destination, k, 64, execution)
+            convert::diagonal_texel(source, k, 64, destination, execution)
         })
     });
 }

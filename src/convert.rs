@@ -69,7 +69,7 @@ pub fn saturate_u32(input: &[f32], output: &mut [u32], execution: Execution) -> 
 /// let source = Plane::packed(&[[0.0], [1.0], [2.0], [3.5]], 2, 2)?;
 /// let mut texels = [[9; 4]; 4];
 /// let destination = PlaneMut::packed(&mut texels, 2, 2)?;
-/// convert::diagonal_texel(source, destination, 1, 8, Execution::default())?;
+/// convert::diagonal_texel(source, 1, 8, destination, Execution::default())?;
 /// assert_eq!(texels, [[9; 4], [9; 4], [9; 4], [3, 0, 0, 1]]);
 /// # Ok::<(), bitmirror::Error>(())
 /// ```
@@ -79,9 +79,9 @@ pub fn saturate_u32(input: &[f32], output: &mut [u32], execution: Execution) -> 
 /// `execution` cannot run.
 pub fn diagonal_texel<const CHANNELS: usize>(
     source: Plane<'_, [f32; CHANNELS]>,
-    mut destination: PlaneMut<'_, [u32; 4]>,
     k: i32,
     n: i32,
+    mut destination: PlaneMut<'_, [u32; 4]>,
     execution: Execution,
 ) -> Result<()> {
     let engine = execution.engine()?;

@@ -42,7 +42,7 @@ use rayon::prelude::*;
 pub use crate::shader::AddressMode;
 pub use component::Component;
 pub(crate) use reference::bilinear;
-pub use sampler::{BorderColor, Coordinates, Dialect, Filter, Lookup, MipFilter, Point, Sampler};
+pub use sampler::{BorderColour, Coordinates, Dialect, Filter, Lookup, MipFilter, Point, Sampler};
 pub use texture::{Layout, Texels, Texture};
 
 use crate::execution::Engine;
@@ -97,7 +97,7 @@ pub fn sample_batch<R: Component>(
 /// ```
 /// # use bitmirror::{Execution, sample::*};
 /// let texture = Texture::new(Layout::d2(2, 2).with_channels(1), Texels::U8(&[1, 2, 3, 4]))?;
-/// let (sampler, centre) = (Sampler::normalized(Filter::Nearest), Point::d2(0.5, 0.5));
+/// let (sampler, centre) = (Sampler::normalised(Filter::Nearest), Point::d2(0.5, 0.5));
 /// let reds: [u8; 4] = gather(&texture, sampler, 0, [0, 0], centre, Execution::default())?;
 /// assert_eq!(reds, [3, 4, 2, 1]);
 /// # Ok::<(), bitmirror::Error>(())

@@ -814,7 +814,7 @@ typedef uint32_t bitmirror_framing;
 /**
  * 0 to 1 spans the texture.
  */
-#define BITMIRROR_COORDINATES_NORMALIZED 0
+#define BITMIRROR_COORDINATES_NORMALISED 0
 
 /**
  * Texels of the level that is read.
@@ -1121,9 +1121,9 @@ bitmirror_status bitmirror_convert_saturate_u32(const struct bitmirror_context *
 bitmirror_status bitmirror_convert_diagonal_texel(const struct bitmirror_context *context,
                                                   const struct bitmirror_image *source,
                                                   uint32_t channels,
-                                                  const struct bitmirror_image *destination,
                                                   int32_t k,
-                                                  int32_t n);
+                                                  int32_t n,
+                                                  const struct bitmirror_image *destination);
 
 /**
  * Turns three planes of `len` floats from R, G, B into Y, Cb, Cr, reversibly.

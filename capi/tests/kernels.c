@@ -104,9 +104,9 @@ static void conversion(const bitmirror_context *context) {
     bitmirror_image source = IMAGE(input, 1, 1, F32), destination = IMAGE(output, 1, 1, U32);
     OK(bitmirror_convert_saturate_u32(context, input, output + 1, 3));
     HOLDS(output + 1, uint32_t, 0, 2, 0xffffff00);
-    OK(bitmirror_convert_diagonal_texel(context, &source, 3, &destination, 0, 1));
+    OK(bitmirror_convert_diagonal_texel(context, &source, 3, 0, 1, &destination));
     HOLDS(output, uint32_t, 0, 2, 0xffffff00, 1);
-    REFUSED(bitmirror_convert_diagonal_texel(context, &source, 3, &destination, 0, INT32_MAX), "never");
+    REFUSED(bitmirror_convert_diagonal_texel(context, &source, 3, 0, INT32_MAX, &destination), "never");
     REFUSED(bitmirror_convert_saturate_u32(context, input, output, SIZE_MAX), "cannot be as long");
 }
 

@@ -76,7 +76,7 @@ fn diagonal(
         runs.iter().try_for_each(|&(k, n)| {
             let source = Plane::packed(&square, source_side, source_side)?;
             let destination = PlaneMut::packed(cast_slice_mut(destination), side, side)?;
-            convert::diagonal_texel(source, destination, k, n, execution)
+            convert::diagonal_texel(source, k, n, destination, execution)
         })
     }))
 }

@@ -8,7 +8,7 @@ use crate::cases::sample::{Sampling, samplings};
 use crate::gpu::device::{Dispatch, Format, Image};
 use crate::gpu::job::{Element, Job, Layout, Rig};
 use crate::sample::{
-    self, AddressMode, BorderColor, Coordinates, Filter, Lookup, Point, Sampler, Texels, Texture,
+    self, AddressMode, BorderColour, Coordinates, Filter, Lookup, Point, Sampler, Texels, Texture,
 };
 
 const NEAREST: &str = "sample_nearest";
@@ -33,9 +33,9 @@ pub(super) const SUBJECTS: &[Subject] =
 fn parameters(case: &Sampling, component: usize) -> [[u32; 4]; 5] {
     let padded = |[x, y, z]: [u32; 3]| [x, y, z, 0];
     let border: [f32; 4] = match case.sampler.border {
-        BorderColor::TransparentBlack => [0.0; 4],
-        BorderColor::OpaqueBlack => [0.0, 0.0, 0.0, 1.0],
-        BorderColor::OpaqueWhite => [1.0; 4],
+        BorderColour::TransparentBlack => [0.0; 4],
+        BorderColour::OpaqueBlack => [0.0, 0.0, 0.0, 1.0],
+        BorderColour::OpaqueWhite => [1.0; 4],
     };
     let address = case.sampler.address.map(|mode| match mode {
         AddressMode::ClampToZero => 0,
@@ -44,13 +44,13 @@ fn parameters(case: &Sampling, component: usize) -> [[u32; 4]; 5] {
         AddressMode::MirroredRepeat => 3,
         AddressMode::ClampToBorder => 4,
     });
-    let is_normalized = case.sampler.coordinates == Coordinates::Normalized;
+    let is_normalised = case.sampler.coordinates == Coordinates::Normalised;
     [
         border.map(f32::to_bits),
         padded(case.size),
         padded(case.offset.map(i32::cast_unsigned)),
         padded(address),
-        words([case.dimensions, is_normalized.into(), component, case.points.len()]),
+        words([case.dimensions, is_normalised.into(), component, case.points.len()]),
     ]
 }
 

@@ -26,7 +26,7 @@ struct Lookup {
     int4 offset;
     uint4 address;
     uint dimensions;
-    uint is_normalized;
+    uint is_normalised;
     uint gathered;
     uint count;
 };
@@ -42,7 +42,7 @@ typedef texture2d_array<float, access::read> Texels;
 static float texel_coordinate(constant Lookup &lookup, Point point, uint axis, float bias)
 {
     float size = float(lookup.size[axis]);
-    float x = point.position[axis] * (lookup.is_normalized != 0u ? size : 1.0f) - bias;
+    float x = point.position[axis] * (lookup.is_normalised != 0u ? size : 1.0f) - bias;
     bool repeats = lookup.address[axis] == REPEAT || lookup.address[axis] == MIRRORED_REPEAT;
     float low = repeats ? -FARTHEST_REPEAT : -MARGIN;
     return isnan(x) ? low : clamp(x, low, repeats ? FARTHEST_REPEAT : size + MARGIN);

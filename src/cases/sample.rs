@@ -3,7 +3,7 @@
 use super::rng::Rng;
 use super::values;
 use crate::sample::{
-    AddressMode, BorderColor, Coordinates, Dialect, Filter, Layout, Point, Sampler,
+    AddressMode, BorderColour, Coordinates, Dialect, Filter, Layout, Point, Sampler,
 };
 
 /// An RGBA f32 texture of one level, a sampler, and the points to sample.
@@ -65,11 +65,11 @@ pub(crate) fn samplings(filter: Filter) -> Vec<Sampling> {
     use AddressMode::{ClampToBorder, ClampToEdge, ClampToZero, MirroredRepeat, Repeat};
     let modes = [ClampToZero, ClampToEdge, Repeat, MirroredRepeat, ClampToBorder];
     let borders =
-        [BorderColor::OpaqueWhite, BorderColor::OpaqueBlack, BorderColor::TransparentBlack];
+        [BorderColour::OpaqueWhite, BorderColour::OpaqueBlack, BorderColour::TransparentBlack];
     let mut cases = Vec::new();
     for (dimensions, size) in [(1, [9, 1, 2]), (2, [7, 6, 3]), (3, [5, 4, 3])] {
         for first in 0..modes.len() {
-            for sampler in [Sampler::pixel(filter), Sampler::normalized(filter)] {
+            for sampler in [Sampler::pixel(filter), Sampler::normalised(filter)] {
                 let address = [0, 1, 2].map(|axis| modes[(first + axis) % modes.len()]);
                 let border = borders[cases.len() % borders.len()];
                 cases.push(Sampling::new(dimensions, size, Sampler { address, border, ..sampler }));

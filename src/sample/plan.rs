@@ -3,7 +3,7 @@
 use std::array::from_fn;
 
 use super::texture::Image;
-use super::{AddressMode, Bits, BorderColor, Coordinates, Dialect, Filter};
+use super::{AddressMode, Bits, BorderColour, Coordinates, Dialect, Filter};
 use super::{Lookup, MipFilter, Sampler};
 use crate::{Error, Result};
 
@@ -61,7 +61,7 @@ impl<'a> Plan<'a> {
         }
         let linear = is_float && [sampler.min_filter, sampler.mag_filter] == [Filter::Linear; 2];
         let footprint = match (sampler.coordinates, linear, layout.dimensions, layout.layers) {
-            (Coordinates::Normalized, ..) if is_float => None,
+            (Coordinates::Normalised, ..) if is_float => None,
             (_, true, 1, None) => None,
             (_, true, 2.., _) => Some(Footprint::Linear),
             _ => Some(Footprint::Nearest),
@@ -122,7 +122,7 @@ impl<'a> Plan<'a> {
             footprint: if linear { Footprint::Linear } else { Footprint::Nearest },
             level,
             coarser,
-            zero: border_texel(image, BorderColor::TransparentBlack),
+            zero: border_texel(image, BorderColour::TransparentBlack),
             border: border_texel(image, sampler.border),
         })
     }
@@ -145,7 +145,7 @@ impl<'a> Plan<'a> {
         });
         let mut level =
             Level::new(image, Sampler { address, ..sampler }, index as u32, lookup.offset);
-        if sampler.coordinates == Coordinates::Normalized {
+        if sampler.coordinates == Coordinates::Normalised {
             for axis in &mut level.axes {
                 (axis.low, axis.high) = (-FARTHEST_INDEX, FARTHEST_INDEX);
             }
@@ -158,9 +158,9 @@ impl Level {
     fn new(image: Image<'_>, sampler: Sampler, index: u32, offset: [i32; 3]) -> Self {
         let sizes = image.layout.size_at(index);
         let axes = from_fn(|axis| {
-            let normalized = sampler.coordinates == Coordinates::Normalized;
+            let normalised = sampler.coordinates == Coordinates::Normalised;
             Axis {
-                scale: if normalized { sizes[axis] as f32 } else { 1.0 },
+                scale: if normalised { sizes[axis] as f32 } else { 1.0 },
                 offset: offset[axis],
                 ..Axis::pixel(sizes[axis], sampler.address[axis])
             }
@@ -181,12 +181,12 @@ impl Axis {
     }
 }
 
-fn border_texel(image: Image<'_>, colour: BorderColor) -> Bits {
+fn border_texel(image: Image<'_>, colour: BorderColour) -> Bits {
     let one = image.texels.one();
     let full = match colour {
-        BorderColor::TransparentBlack => [0; 4],
-        BorderColor::OpaqueBlack => [0, 0, 0, one],
-        BorderColor::OpaqueWhite => [one; 4],
+        BorderColour::TransparentBlack => [0; 4],
+        BorderColour::OpaqueBlack => [0, 0, 0, one],
+        BorderColour::OpaqueWhite => [one; 4],
     };
     from_fn(|channel| if channel < image.layout.channels { full } else { [0, 0, 0, one] }[channel])
 }

@@ -10,7 +10,7 @@ use super::AddressMode;
 pub enum Coordinates {
     /// 0 to 1 spans the texture.
     #[default]
-    Normalized,
+    Normalised,
     /// Texels of the level that is read. The centre of the first is 0.5.
     Pixel,
 }
@@ -43,7 +43,7 @@ pub enum MipFilter {
 /// (0, 0, 0, 1).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub enum BorderColor {
+pub enum BorderColour {
     /// (0, 0, 0, 0).
     #[default]
     TransparentBlack,
@@ -95,20 +95,20 @@ pub struct Sampler {
     /// The address modes of x, y and z. A border on one axis wins over a zero on another.
     pub address: [AddressMode; 3],
     /// The colour of the border.
-    pub border: BorderColor,
+    pub border: BorderColour,
     /// Whose behaviour to reproduce.
     pub dialect: Dialect,
 }
 
 impl Sampler {
     /// Normalised coordinates, clamped to the edge.
-    pub fn normalized(filter: Filter) -> Self {
+    pub fn normalised(filter: Filter) -> Self {
         Self { mag_filter: filter, min_filter: filter, ..Self::default() }
     }
 
     /// Pixel coordinates, clamped to the edge.
     pub fn pixel(filter: Filter) -> Self {
-        Self { coordinates: Coordinates::Pixel, ..Self::normalized(filter) }
+        Self { coordinates: Coordinates::Pixel, ..Self::normalised(filter) }
     }
 
     /// The same, with `mode` on every axis.

@@ -21,7 +21,7 @@ fn kernel<const N: usize>(
 ) -> Result<[[u32; 4]; 9]> {
     let mut result = [UNTOUCHED; 9];
     let destination = PlaneMut::packed(&mut result, 3, 3)?;
-    convert::diagonal_texel(Plane::packed(texels, 2, 2)?, destination, k, n, execution)?;
+    convert::diagonal_texel(Plane::packed(texels, 2, 2)?, k, n, destination, execution)?;
     Ok(result)
 }
 

@@ -48,7 +48,7 @@ fn the_dialects_part_on_three_address_modes() {
     let texture =
         Texture::new(Layout::d2(4, 1).with_channels(1), Texels::U8(&[5, 6, 7, 8])).unwrap();
     let walk = |mut sampler: Sampler| -> String {
-        sampler.border = BorderColor::OpaqueWhite;
+        sampler.border = BorderColour::OpaqueWhite;
         let point = |i: i8| Point::d2((f32::from(i) + 0.5) / 4.0, 0.5);
         (-5..9).map(|i| at::<u8>(&texture, sampler, point(i))[0].to_string()).collect()
     };
@@ -59,7 +59,7 @@ fn the_dialects_part_on_three_address_modes() {
         (MirroredRepeat, "88765567887655", "55555567888888"),
         (ClampToBorder, "11111567811111", "55555567888888"),
     ] {
-        let sampler = Sampler::normalized(Linear).with_address(mode);
+        let sampler = Sampler::normalised(Linear).with_address(mode);
         assert_eq!([walk(sampler), walk(emulated(sampler))], [metal, metal2vulkan], "{mode:?}");
     }
 }
@@ -96,7 +96,7 @@ fn the_dialects_part_on_alpha_filters_and_offsets() {
 #[test]
 fn metal2vulkan_leaves_normalised_floats_to_the_hardware() {
     let texture = grey(Layout::d2(2, 1).with_levels(1), &[2.0, 4.0]);
-    let sampler = emulated(Sampler::normalized(Linear).with_address(Repeat));
+    let sampler = emulated(Sampler::normalised(Linear).with_address(Repeat));
     assert_eq!(red(&texture, sampler, Point::d2(0.0, 0.5)), 3.0);
     let mut dynamic = Lookup::default().with_offset([101, 0, 0]);
     dynamic.dynamic_offset = true;
@@ -116,7 +116,7 @@ fn levels_are_chosen_blended_or_refused() {
         result.ok().map(|colour| colour[0])
     };
     let levels = [f32::NAN, -1.0, 0.5, 0.75, 1.5, 2.0];
-    let mut sampler = Sampler::normalized(Nearest);
+    let mut sampler = Sampler::normalised(Nearest);
     for (filter, expected) in [
         (MipFilter::None, [1.0; 6]),
         (MipFilter::Nearest, [1.0, 1.0, 1.0, 9.0, 9.0, 9.0]),

@@ -30,10 +30,10 @@ prop_compose! {
         filters in vec(select(&[Filter::Nearest, Filter::Linear, Filter::Linear]), 2),
         mip_filter in select(&[MipFilter::None, MipFilter::Nearest, MipFilter::Linear]),
         address in vec(select(&[ClampToZero, ClampToEdge, Repeat, MirroredRepeat, ClampToBorder]), 3),
-        border in select(&[BorderColor::TransparentBlack, BorderColor::OpaqueBlack, BorderColor::OpaqueWhite]),
+        border in select(&[BorderColour::TransparentBlack, BorderColour::OpaqueBlack, BorderColour::OpaqueWhite]),
         dialect in select(&[Dialect::Metal, Dialect::Metal2Vulkan]),
     ) -> Sampler {
-        let mut sampler = if pixel { Sampler::pixel } else { Sampler::normalized }(filters[0]);
+        let mut sampler = if pixel { Sampler::pixel } else { Sampler::normalised }(filters[0]);
         (sampler.min_filter, sampler.mip_filter) = (filters[1], mip_filter);
         (sampler.address, sampler.border) = (address.try_into().unwrap(), border);
         sampler.with_dialect(dialect)
@@ -141,7 +141,7 @@ fn threads_change_nothing() {
     let values = noise(40_002);
     let texture = Texture::new(Layout::d2(100, 100), Texels::F32(&values[..40_000])).unwrap();
     let points: Vec<_> = values.chunks(2).map(|xy| Point::d2(xy[0], xy[1])).collect();
-    let call = (Sampler::normalized(Filter::Linear), Lookup::default(), 2);
+    let call = (Sampler::normalised(Filter::Linear), Lookup::default(), 2);
     let run = |execution| run::<f32>(&texture, call, &points, execution).map(Option::unwrap);
     assert!(threaded(run) == run(reference()));
 }

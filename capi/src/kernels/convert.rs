@@ -31,9 +31,9 @@ pub unsafe extern "C" fn bitmirror_convert_diagonal_texel(
     context: *const bitmirror_context,
     source: *const bitmirror_image,
     channels: u32,
-    destination: *const bitmirror_image,
     k: i32,
     n: i32,
+    destination: *const bitmirror_image,
 ) -> bitmirror_status {
     // SAFETY: the caller vouches for the pointers.
     guard(|| unsafe {
@@ -66,6 +66,6 @@ unsafe fn diagonal_texel<const CHANNELS: usize>(
     // SAFETY: the caller vouches for the pointers, and the images do not overlap.
     unsafe {
         let (source, destination) = (source.plane()?, destination.plane_mut()?);
-        run(context, |execution| convert::diagonal_texel(source, destination, k, n, execution))
+        run(context, |execution| convert::diagonal_texel(source, k, n, destination, execution))
     }
 }

@@ -1,7 +1,7 @@
 //! The sampler's state, and the operands of a call.
 
 use bitmirror::sample::{
-    AddressMode, BorderColor, Coordinates, Dialect, Filter, Lookup, MipFilter, Sampler,
+    AddressMode, BorderColour, Coordinates, Dialect, Filter, Lookup, MipFilter, Sampler,
 };
 
 use crate::pointers::unused;
@@ -10,7 +10,7 @@ use crate::status::{Result, lookup};
 /// The unit of a point.
 pub type bitmirror_coordinates = u32;
 /// 0 to 1 spans the texture.
-pub const BITMIRROR_COORDINATES_NORMALIZED: bitmirror_coordinates = 0;
+pub const BITMIRROR_COORDINATES_NORMALISED: bitmirror_coordinates = 0;
 /// Texels of the level that is read.
 pub const BITMIRROR_COORDINATES_PIXEL: bitmirror_coordinates = 1;
 
@@ -53,7 +53,7 @@ pub const BITMIRROR_DIALECT_METAL: bitmirror_dialect = 0;
 pub const BITMIRROR_DIALECT_METAL2VULKAN: bitmirror_dialect = 1;
 
 const COORDINATES: &[(u32, Coordinates)] = &[
-    (BITMIRROR_COORDINATES_NORMALIZED, Coordinates::Normalized),
+    (BITMIRROR_COORDINATES_NORMALISED, Coordinates::Normalised),
     (BITMIRROR_COORDINATES_PIXEL, Coordinates::Pixel),
 ];
 const FILTERS: &[(u32, Filter)] =
@@ -70,10 +70,10 @@ const ADDRESS_MODES: &[(u32, AddressMode)] = &[
     (BITMIRROR_ADDRESS_CLAMP_TO_ZERO, AddressMode::ClampToZero),
     (BITMIRROR_ADDRESS_CLAMP_TO_BORDER, AddressMode::ClampToBorder),
 ];
-const BORDERS: &[(u32, BorderColor)] = &[
-    (BITMIRROR_BORDER_TRANSPARENT_BLACK, BorderColor::TransparentBlack),
-    (BITMIRROR_BORDER_OPAQUE_BLACK, BorderColor::OpaqueBlack),
-    (BITMIRROR_BORDER_OPAQUE_WHITE, BorderColor::OpaqueWhite),
+const BORDERS: &[(u32, BorderColour)] = &[
+    (BITMIRROR_BORDER_TRANSPARENT_BLACK, BorderColour::TransparentBlack),
+    (BITMIRROR_BORDER_OPAQUE_BLACK, BorderColour::OpaqueBlack),
+    (BITMIRROR_BORDER_OPAQUE_WHITE, BorderColour::OpaqueWhite),
 ];
 const DIALECTS: &[(u32, Dialect)] = &[
     (BITMIRROR_DIALECT_METAL, Dialect::Metal),
