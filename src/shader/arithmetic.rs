@@ -157,7 +157,7 @@ impl Arithmetic {
     }
 }
 
-/// `a * b + c` with one rounding. `f32::mul_add` is wrong near zero on x86 without FMA.
+/// `a * b + c` with one rounding. The standard library's software version misrounds tiny results.
 ///
 /// The f64 product is exact, and a sum rounded to odd survives the second rounding.
 fn fma(a: f32, b: f32, c: f32) -> f32 {
