@@ -3,9 +3,9 @@
 use std::collections::VecDeque;
 use std::mem;
 
-use super::record::{Record, records};
+use super::record::{Record, differ, records, two_headers};
 use super::sequence::{Place, Sequence, counter_of, steps};
-use super::store::{Store, differ, two_headers};
+use super::store::Store;
 use super::{BlockCounts, Frame, FrameHeader, LossPolicy, Options, Progress, Totals};
 use crate::Result;
 

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::record::{Record, records};
+use super::record::{Record, differ, no_header, records, two_headers};
 use super::{FrameHeader, Options};
 use crate::dequant::{self, ABSENT};
 use crate::{Error, Result};
@@ -74,8 +74,7 @@ impl Parser {
         if bytes.len() as u64 / 4 >= u64::from(ABSENT) {
             return Err(Error::limit("a frame must be shorter than 16 GiB"));
         }
-        let header = FrameHeader::peek(bytes)?
-            .ok_or_else(|| Error::malformed("the frame has no header").offset_by(0))?;
+        let header = FrameHeader::peek(bytes)?.ok_or_else(|| no_header().offset_by(0))?;
         header.shape.within(self.options.max_pixels).map_err(|error| error.offset_by(0))?;
 
         let mut counts = BlockCounts { announced: header.blocks, ..BlockCounts::default() };
@@ -99,9 +98,8 @@ impl Parser {
         for record in records(bytes) {
             match record? {
                 (at, Record::Header(other)) => {
-                    if (FrameHeader { counter: header.counter, ..other }) != header {
-                        let cause = "the frame has two different headers";
-                        return Err(Error::malformed(cause).offset_by(at as u64));
+                    if differ(header, other) {
+                        return Err(two_headers().offset_by(at as u64));
                     }
                 }
                 (at, Record::Block { index, .. }) => match self.offsets.get_mut(index) {

@@ -61,6 +61,19 @@ impl FrameHeader {
     }
 }
 
+/// Whether two headers differ in more than their counters.
+pub(super) fn differ(first: FrameHeader, second: FrameHeader) -> bool {
+    first != FrameHeader { counter: first.counter, ..second }
+}
+
+pub(super) fn two_headers() -> Error {
+    Error::malformed("the frame has two different headers")
+}
+
+pub(super) fn no_header() -> Error {
+    Error::malformed("the frame has no header")
+}
+
 /// A record whose length fits its packet. Nothing is known yet of a block's body.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Record<'a> {

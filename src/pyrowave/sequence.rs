@@ -1,8 +1,8 @@
 //! Which frame a record belongs to, in a stream of packets.
 
 use super::FrameHeader;
-use super::record::Record;
-use super::store::{Store, differ};
+use super::record::{Record, differ};
+use super::store::Store;
 
 /// Where a record goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

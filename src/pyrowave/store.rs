@@ -1,11 +1,11 @@
 //! One frame, gathered record by record into memory of its own.
 
 use super::layout::LEVELS;
-use super::record::Record;
+use super::record::{Record, differ, two_headers};
 use super::{BlockCounts, Frame, FrameHeader, Options};
+use crate::Result;
 use crate::dequant::{self, ABSENT};
 use crate::execution::Engine;
-use crate::{Error, Result};
 
 /// The most that a block can use: its header, and for 16 cells the tables, 18 planes and signs.
 const LONGEST_BLOCK: usize = 8 + 16 * (3 + 8 * 18 + 8);
@@ -180,13 +180,4 @@ impl Store {
     fn reject(&mut self) {
         self.counts.rejected = self.counts.rejected.saturating_add(1);
     }
-}
-
-/// Whether two headers differ in more than their counters.
-pub(super) fn differ(first: FrameHeader, second: FrameHeader) -> bool {
-    first != FrameHeader { counter: first.counter, ..second }
-}
-
-pub(super) fn two_headers() -> Error {
-    Error::malformed("the frame has two different headers")
 }

@@ -6,7 +6,7 @@ use super::{Salvaged, note};
 use crate::pyrowave::frame::Parser;
 use crate::pyrowave::framing::dense;
 use crate::pyrowave::input::{Buffered, Input, MAX_PEEK, ends_inside};
-use crate::pyrowave::record::records;
+use crate::pyrowave::record::{no_header, records};
 use crate::pyrowave::store::Store;
 use crate::pyrowave::{Framing, Options};
 use crate::{Error, ErrorKind, Result};
@@ -127,10 +127,9 @@ impl<'a> Gatherer<'a> {
         if let Err(error) = walk {
             note(&mut fault, error);
         }
-        let no_header = || Error::malformed("the frame has no header").offset_by(self.start);
         match Store::frame(self.store) {
             Some(frame) => Ok((frame, fault)),
-            None => Err(fault.unwrap_or_else(no_header)),
+            None => Err(fault.unwrap_or_else(|| no_header().offset_by(self.start))),
         }
     }
 }
