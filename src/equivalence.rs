@@ -9,6 +9,7 @@ use proptest::test_runner::{Config, RngSeed};
 use crate::cases::block::Recipe;
 use crate::cases::rng::Rng;
 use crate::idwt::Shift;
+use crate::pyrowave::fast::schedule::CUTS;
 use crate::pyrowave::{
     Chroma, Colour, Decoder, Matrix, Options, Picture, PixelFormat, Primaries, Range, Shape,
     Siting, Transfer,
@@ -133,10 +134,17 @@ fn check_frame(shape: Shape, format: PixelFormat, recipe: &Recipe, seed: u64) {
         let mut decoder = Decoder::new(Options::default().with_execution(execution)).unwrap();
         // Nothing of an earlier frame may linger in the fast decoder's buffers.
         let frames = [&earlier, &frame];
+        CUTS.set(0);
         for frame in &frames[usize::from(execution.backend == Backend::Reference)..] {
             let planes = planes.iter_mut().map(|(bytes, stride)| (&mut bytes[1..], *stride));
             let picture = Picture::strided(format, shape, planes).unwrap().with_colour(colour);
             decoder.decode(frame, picture).unwrap();
+        }
+        let shared = execution.backend != Backend::Reference && execution.threads() > 1;
+        // Five threads leave three planes of one size whole.
+        let equal_planes = shape.chroma() == Chroma::Yuv444 && planes.len() == 3;
+        if shared && !equal_planes && shape.width() >= 128 && shape.height() >= 64 {
+            assert!(CUTS.get() > 0, "{shape} as {format} was not split between the threads");
         }
         planes.into_iter().flat_map(|(bytes, _)| bytes).collect()
     });
@@ -203,7 +211,11 @@ proptest! {
 
     #[test]
     fn frames(
-        (width, height) in prop_oneof![(1..330usize, 1..200usize), (1..1200usize, 1..9usize)],
+        (width, height) in prop_oneof![
+            (128..330usize, 64..200usize),
+            (1..330usize, 1..200usize),
+            (1..1200usize, 1..9usize),
+        ],
         subsampled: bool,
         format in 0..FORMATS.len(),
         recipe in recipes(),

@@ -56,7 +56,7 @@ mod assembler;
 mod colour;
 mod container;
 mod decoder;
-mod fast;
+pub(crate) mod fast;
 pub(crate) mod frame;
 mod framing;
 mod input;

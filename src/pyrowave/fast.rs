@@ -4,7 +4,7 @@ mod planar;
 mod pq;
 mod pyramid;
 mod rgb;
-mod schedule;
+pub(crate) mod schedule;
 
 use std::fmt::{self, Debug};
 

@@ -15,8 +15,15 @@ const STEP: usize = 16;
 /// Taking over fewer rows than this would cost more than it saves.
 const SMALLEST_PART: usize = 32;
 
-/// Waking a thread for fewer pixels than this would, too.
-const PIXELS_PER_THREAD: usize = 1 << 16;
+/// Waking a thread for fewer pixels than this would, too. Unit tests share smaller frames, since
+/// the reference that they compare with is slow.
+const PIXELS_PER_THREAD: usize = if cfg!(test) { 1 << 10 } else { 1 << 16 };
+
+#[cfg(test)]
+thread_local! {
+    /// How many parts that begin in the middle of a plane this thread's frames were cut into.
+    pub(crate) static CUTS: std::cell::Cell<usize> = const { std::cell::Cell::new(0) };
+}
 
 pub(super) fn useful_threads(shape: Shape, threads: usize) -> usize {
     (shape.width() * shape.height() / PIXELS_PER_THREAD).clamp(1, threads)
@@ -63,6 +70,8 @@ impl<'a> Schedule<'a> {
                 parts.push(Part { rest: plane.take(rows), started: false });
             }
         }
+        #[cfg(test)]
+        CUTS.set(CUTS.get() + parts.iter().filter(|part| part.rest.top > 0).count());
         Self { parts: Mutex::new(parts), failure: Mutex::new(None) }
     }
 
