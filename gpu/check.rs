@@ -6,7 +6,7 @@ use half::f16;
 
 use super::job::{Element, Job, Layout, Rig};
 use super::jobs::Subject;
-use crate::shader::same_bits;
+use crate::arithmetic::same_bits;
 use crate::{Arithmetic, Backend, Execution, Result};
 
 /// How one kernel fared. It prints as a line for people.

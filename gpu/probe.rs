@@ -4,8 +4,8 @@ use bytemuck::cast_slice;
 use half::f16;
 
 use super::device::{Device, Dispatch, Format, Handle, Image, Kernel, Source};
+use crate::arithmetic::same_bits;
 use crate::cases::rng::Rng;
-use crate::shader::same_bits;
 use crate::{Arithmetic, Contraction, HalfStore, Result, Subnormals, UnormStore};
 
 const GROUP: usize = 64;

@@ -6,15 +6,15 @@ use half::f16;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
+use crate::arithmetic::canonical;
 use crate::cases::block::Recipe;
 use crate::cases::rng::Rng;
 use crate::idwt::Shift;
-use crate::pyrowave::fast::schedule::CUTS;
+use crate::pyrowave::decode::fast::schedule::CUTS;
 use crate::pyrowave::{
     Chroma, Colour, Decoder, Matrix, Options, Picture, PixelFormat, Primaries, Range, Shape,
     Siting, Transfer,
 };
-use crate::shader::canonical;
 use crate::{
     Arithmetic, Backend, Coefficient, Execution, Plane, PlaneMut, Threading, cases, dequant, idwt,
 };

@@ -28,6 +28,7 @@ pub mod sample;
 #[path = "../gpu/mod.rs"]
 pub mod gpu;
 
+mod arithmetic;
 // Some builders serve only the tests and the GPU check.
 #[cfg_attr(not(all(test, feature = "gpu")), allow(dead_code))]
 mod cases;
@@ -38,12 +39,14 @@ mod execution;
 mod plane;
 mod shader;
 mod simd;
+mod wavelet;
 
+pub use arithmetic::*;
 pub use error::{Error, ErrorKind, Result};
 pub use execution::{Backend, Execution, Threading};
 pub use half::f16;
 pub use plane::{Plane, PlaneMut};
-pub use shader::{Arithmetic, Coefficient, Contraction, HalfStore, Subnormals, UnormStore};
+pub use shader::Coefficient;
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

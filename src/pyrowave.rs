@@ -52,32 +52,18 @@
 //!
 //! `docs/decoding.md` covers loss, errors and limits, and `docs/format.md` the bitstream.
 
-mod assembler;
-mod colour;
+pub(crate) mod bitstream;
 mod container;
-mod decoder;
-pub(crate) mod fast;
+pub(crate) mod decode;
 pub(crate) mod frame;
-mod framing;
-mod input;
-pub(crate) mod layout;
-mod loss;
-mod picture;
-mod reader;
-pub(crate) mod record;
-pub(crate) mod reference;
-mod resend;
-mod sequence;
-mod store;
+mod options;
+pub(crate) mod picture;
+mod transport;
 
-pub use assembler::Assembler;
-pub use colour::{Colour, Matrix, Primaries, Range, Siting, Transfer};
-pub use container::{Container, StreamInfo};
-pub use decoder::{Decoder, Options};
-pub use frame::{BlockCounts, Frame};
-pub use framing::{Deframer, Framing};
-pub use layout::{Chroma, Shape};
-pub use loss::{LossPolicy, Progress, Totals};
-pub use picture::{Picture, PixelFormat};
-pub use reader::Reader;
-pub use record::FrameHeader;
+pub use bitstream::*;
+pub use container::*;
+pub use decode::*;
+pub use frame::*;
+pub use options::Options;
+pub use picture::*;
+pub use transport::*;

@@ -2,7 +2,7 @@
 
 use super::block::{Block, Recipe};
 use super::rng::Rng;
-use crate::pyrowave::layout::Band;
+use crate::pyrowave::bitstream::layout::Band;
 use crate::pyrowave::{Chroma, Shape};
 
 /// A frame header record with the default colour description.

@@ -12,8 +12,9 @@
 
 use half::f16;
 
-use super::{ALPHA, BETA, DELTA, GAMMA, INV_K, K, Shift};
+use super::Shift;
 use crate::shader::{AddressMode, Threadgroup, texture};
+use crate::wavelet::{ALPHA, BETA, DELTA, GAMMA, INV_K, K};
 use crate::{Arithmetic, Coefficient, Execution, Plane, PlaneMut};
 
 const THREADS: usize = 64;

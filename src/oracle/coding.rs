@@ -1,6 +1,6 @@
 //! Between a picture's bytes and its samples.
 
-use crate::pyrowave::reference::Image;
+use crate::pyrowave::decode::reference::Image;
 use crate::pyrowave::{Chroma, PixelFormat, Shape};
 use crate::{Arithmetic, Error, Result};
 

@@ -5,7 +5,7 @@ use std::fmt;
 use half::f16;
 
 use super::coding::{Coding, Planes};
-use crate::pyrowave::reference::Image;
+use crate::pyrowave::decode::reference::Image;
 use crate::pyrowave::{Decoder, Frame, Options, Picture, PixelFormat};
 use crate::{Execution, Result};
 

@@ -5,7 +5,7 @@ mod streams;
 
 use half::f16;
 
-use crate::shader::canonical;
+use crate::arithmetic::canonical;
 use crate::{Backend, Execution, Result, Threading};
 
 /// One case of the kit.

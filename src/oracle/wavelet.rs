@@ -1,8 +1,8 @@
 //! The 9/7 transform in plain f32, both ways. Without the roundings to f16 it is linear, so it can
 //! split an error into bands, and predict what a fault adds to the reference's picture.
 
-use crate::idwt::{ALPHA, BETA, DELTA, GAMMA, INV_K, K};
-use crate::pyrowave::reference::Image;
+use crate::pyrowave::decode::reference::Image;
+use crate::wavelet::{ALPHA, BETA, DELTA, GAMMA, INV_K, K};
 
 /// How far a pass reads beyond the samples that it makes.
 pub(super) const APRON: usize = 4;

@@ -1,10 +1,13 @@
 //! A frame whose blocks have been found and checked, and the parser that makes one from a slice.
 
+mod resend;
+pub(crate) mod store;
+
 use rayon::prelude::*;
 
-use super::record::{Record, differ, no_header, records, two_headers};
-use super::{FrameHeader, Options};
 use crate::dequant::{self, ABSENT};
+use crate::pyrowave::bitstream::record::{Record, differ, no_header, records, two_headers};
+use crate::pyrowave::{FrameHeader, Options};
 use crate::{Error, Result};
 
 /// What became of a frame's blocks.

@@ -2,7 +2,8 @@
 
 use half::f16;
 
-use super::{AddressMode, Arithmetic};
+use super::AddressMode;
+use crate::Arithmetic;
 use crate::{Plane, PlaneMut};
 
 /// The element of a coefficient texture: [`f16`](struct@f16) or `f32`.

@@ -6,8 +6,8 @@ use crate::cases::{self, rng::Rng};
 use crate::gpu::device::{Dispatch, Format, Image, Memory};
 use crate::gpu::job::{Job, Rig};
 use crate::idwt::Shift;
+use crate::pyrowave::bitstream::layout::LEVELS;
 use crate::pyrowave::frame::Parser;
-use crate::pyrowave::layout::LEVELS;
 use crate::pyrowave::{
     BlockCounts, Chroma, Decoder, Frame, FrameHeader, Options, Picture, PixelFormat, Reader, Shape,
 };

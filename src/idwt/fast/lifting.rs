@@ -2,8 +2,8 @@
 
 use std::mem::replace;
 
-use crate::idwt::{ALPHA, BETA, DELTA, GAMMA, INV_K, K};
 use crate::simd::{Halves, Simd};
+use crate::wavelet::{ALPHA, BETA, DELTA, GAMMA, INV_K, K};
 
 /// The vectors that one turn of a hot loop lifts: as many as 16 registers allow.
 pub(super) const TURN: usize = 4;

@@ -6,8 +6,8 @@ use crate::Result;
 use crate::oracle::coding::zip;
 use crate::oracle::difference::error;
 use crate::oracle::wavelet::{Edges, Extension};
-use crate::pyrowave::layout::LEVELS;
-use crate::pyrowave::reference::Image;
+use crate::pyrowave::bitstream::layout::LEVELS;
+use crate::pyrowave::decode::reference::Image;
 
 /// Up to this many pixels, every model is tried. In a larger picture even the coarsest level has
 /// an inside, so the place of the errors tells which models are worth the time.

@@ -8,8 +8,8 @@ use super::trial::{Finding, Trial};
 use crate::oracle::coding::{map, zip};
 use crate::oracle::wavelet::Edges;
 use crate::oracle::{Part, StageId};
-use crate::pyrowave::layout::LEVELS;
-use crate::pyrowave::reference::Image;
+use crate::pyrowave::bitstream::layout::LEVELS;
+use crate::pyrowave::decode::reference::Image;
 use crate::{Arithmetic, Result};
 
 /// Bands that one mistake can affect together.

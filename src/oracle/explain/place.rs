@@ -9,8 +9,8 @@ use super::Cause;
 use super::trial::Trial;
 use crate::oracle::coding::{map, zip};
 use crate::oracle::wavelet::{self, APRON};
-use crate::pyrowave::layout::LEVELS;
-use crate::pyrowave::reference::Image;
+use crate::pyrowave::bitstream::layout::LEVELS;
+use crate::pyrowave::decode::reference::Image;
 
 /// How far a wrong border can reach into the picture: an apron at each of the five levels.
 const BORDER_REACH: usize = APRON << LEVELS;

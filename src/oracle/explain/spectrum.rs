@@ -4,7 +4,7 @@ use super::BandError;
 use super::trial::Trial;
 use crate::oracle::coding::map;
 use crate::oracle::{StageId, wavelet};
-use crate::pyrowave::layout::LEVELS;
+use crate::pyrowave::bitstream::layout::LEVELS;
 
 /// The forward transform of the error, in the bitstream's order of bands.
 pub(super) fn by_band(trial: &Trial<'_>) -> Vec<BandError> {

@@ -5,7 +5,7 @@ use crate::cases::block::{Block, Cell, Recipe};
 use crate::cases::frame::{header, pwv1, records};
 use crate::cases::rng::Rng;
 use crate::dequant::BLOCK;
-use crate::pyrowave::layout::{Band, LEVELS};
+use crate::pyrowave::bitstream::layout::{Band, LEVELS};
 use crate::pyrowave::{Chroma, Decoder, Options, Picture, PixelFormat, Shape};
 use crate::{Arithmetic, Execution, Result};
 

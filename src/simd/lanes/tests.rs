@@ -5,7 +5,7 @@ use std::array::from_fn;
 use half::f16;
 
 use super::LANES;
-use crate::shader::{canonical, same_bits};
+use crate::arithmetic::{canonical, same_bits};
 use crate::simd::{Isa, Kernel, Simd};
 
 #[track_caller]

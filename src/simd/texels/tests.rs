@@ -2,7 +2,7 @@
 
 use std::array::from_fn;
 
-use crate::shader::canonical;
+use crate::arithmetic::canonical;
 use crate::simd::{Isa, Kernel, LANES, Simd};
 
 fn bits(lanes: [f32; LANES]) -> [u32; LANES] {

@@ -8,7 +8,7 @@ pub(crate) mod schedule;
 
 use std::fmt::{self, Debug};
 
-use super::{Colour, Frame, Picture, PixelFormat};
+use crate::pyrowave::{Colour, Frame, Picture, PixelFormat};
 use crate::simd::{Isa, Kernel, Simd};
 use crate::{Execution, Result};
 use pyramid::Pyramid;

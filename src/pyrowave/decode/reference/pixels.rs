@@ -1,9 +1,9 @@
 //! The definition of each pixel format, one sample at a time.
 
 use super::Image;
-use crate::pyrowave::colour::RgbWeights;
+use crate::arithmetic::canonical;
+use crate::pyrowave::picture::colour::RgbWeights;
 use crate::pyrowave::{Colour, Picture, PixelFormat};
-use crate::shader::canonical;
 use crate::{Execution, Plane, PlaneMut, Result, f16, present};
 
 pub(super) fn store(

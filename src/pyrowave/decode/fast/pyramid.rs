@@ -6,7 +6,7 @@ use bytemuck::Zeroable;
 
 use crate::dequant::fast::{Reader, Sink};
 use crate::idwt::fast::{Level, Pair, STRIP, Strip};
-use crate::pyrowave::layout::LEVELS;
+use crate::pyrowave::bitstream::layout::LEVELS;
 use crate::pyrowave::{Frame, Shape};
 use crate::simd::{LANES, Simd};
 

@@ -1,12 +1,12 @@
 //! Which frame a record belongs to, in a stream of packets.
 
-use super::FrameHeader;
-use super::record::{Record, differ};
-use super::store::Store;
+use crate::pyrowave::FrameHeader;
+use crate::pyrowave::bitstream::record::{Record, differ};
+use crate::pyrowave::frame::store::Store;
 
 /// Where a record goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Place {
+pub(crate) enum Place {
     /// It has the counter of the frame in the store.
     Current,
     /// It begins another frame.
@@ -17,11 +17,11 @@ pub(super) enum Place {
 
 /// The newest frame of a stream of packets, and what is remembered of those before it.
 #[derive(Debug)]
-pub(super) struct Sequence {
-    pub(super) store: Store,
+pub(crate) struct Sequence {
+    pub(crate) store: Store,
     /// What a frame whose header is lost is taken to be like.
-    pub(super) last_header: Option<FrameHeader>,
-    pub(super) late_records: u64,
+    pub(crate) last_header: Option<FrameHeader>,
+    pub(crate) late_records: u64,
     counter: Option<u8>,
     previous: Option<u8>,
     /// The counter of a header that looked late, if no block has been kept since.
@@ -32,7 +32,7 @@ pub(super) struct Sequence {
 }
 
 /// How many frames `to` is after `from`, modulo 8.
-pub(super) fn steps(from: u8, to: u8) -> u8 {
+pub(crate) fn steps(from: u8, to: u8) -> u8 {
     to.wrapping_sub(from) & 7
 }
 
@@ -40,7 +40,7 @@ fn is_ahead(from: u8, to: u8) -> bool {
     (1..=3).contains(&steps(from, to))
 }
 
-pub(super) fn counter_of(record: Record<'_>) -> u8 {
+pub(crate) fn counter_of(record: Record<'_>) -> u8 {
     match record {
         Record::Header(header) => header.counter,
         Record::Block { counter, .. } => counter,
@@ -48,7 +48,7 @@ pub(super) fn counter_of(record: Record<'_>) -> u8 {
 }
 
 impl Sequence {
-    pub(super) fn new(store: Store) -> Self {
+    pub(crate) fn new(store: Store) -> Self {
         Self {
             store,
             last_header: None,
@@ -62,33 +62,33 @@ impl Sequence {
     }
 
     /// Forgets the stream, but not the memory or the count of late records.
-    pub(super) fn reset(&mut self) {
+    pub(crate) fn reset(&mut self) {
         self.store.clear();
         (self.last_header, self.counter, self.previous, self.stray) = (None, None, None, None);
         (self.open, self.header_assumed) = (false, false);
     }
 
-    pub(super) fn counter(&self) -> Option<u8> {
+    pub(crate) fn counter(&self) -> Option<u8> {
         self.counter
     }
 
-    pub(super) fn is_open(&self) -> bool {
+    pub(crate) fn is_open(&self) -> bool {
         self.open
     }
 
     /// The frame's own header, if it has arrived.
-    pub(super) fn header(&self) -> Option<FrameHeader> {
+    pub(crate) fn header(&self) -> Option<FrameHeader> {
         self.store.header().filter(|_| !self.header_assumed)
     }
 
     /// The frame's own header, or else the one that will stand in for it.
-    pub(super) fn header_or_last(&self) -> Option<FrameHeader> {
+    pub(crate) fn header_or_last(&self) -> Option<FrameHeader> {
         let counter = self.counter?;
         self.store.header().or(self.last_header.map(|last| FrameHeader { counter, ..last }))
     }
 
     #[inline]
-    pub(super) fn place(&self, record: Record<'_>) -> Place {
+    pub(crate) fn place(&self, record: Record<'_>) -> Place {
         match record {
             Record::Header(header) if self.follows_a_gap(header) => Place::Next,
             _ => self.place_by_counter(counter_of(record)),
@@ -96,7 +96,7 @@ impl Sequence {
     }
 
     #[inline]
-    pub(super) fn place_by_counter(&self, counter: u8) -> Place {
+    pub(crate) fn place_by_counter(&self, counter: u8) -> Place {
         match self.counter {
             Some(current) if current == counter => Place::Current,
             Some(current) if !is_ahead(current, counter) => Place::Late,
@@ -117,7 +117,7 @@ impl Sequence {
     }
 
     /// Empties the store for the frame that `counter` numbers.
-    pub(super) fn begin(&mut self, counter: u8) {
+    pub(crate) fn begin(&mut self, counter: u8) {
         self.store.clear();
         self.previous = self.counter.replace(counter);
         (self.stray, self.open, self.header_assumed) = (None, true, false);
@@ -126,7 +126,7 @@ impl Sequence {
     /// Whether the store is to see a record of [`Place::Current`] or [`Place::Late`].
     /// Otherwise it is counted as late.
     #[inline]
-    pub(super) fn admit(&mut self, record: Record<'_>, place: Place) -> bool {
+    pub(crate) fn admit(&mut self, record: Record<'_>, place: Place) -> bool {
         let admitted = match (record, place) {
             (Record::Header(header), Place::Late) => {
                 self.stray = Some(header.counter);
@@ -146,7 +146,7 @@ impl Sequence {
     }
 
     /// Ends the frame. The store then has one to give, unless no header was ever seen.
-    pub(super) fn close(&mut self) {
+    pub(crate) fn close(&mut self) {
         self.open = false;
         self.last_header = self.header().or(self.last_header);
         if let (None, Some(header)) = (self.store.header(), self.header_or_last()) {

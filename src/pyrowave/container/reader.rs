@@ -5,9 +5,9 @@ mod whole;
 
 use std::io::Read;
 
-use super::input::{Buffered, Input};
-use super::store::Store;
-use super::{Container, Frame, Framing, Options, StreamInfo};
+use crate::pyrowave::frame::store::Store;
+use crate::pyrowave::transport::input::{Buffered, Input};
+use crate::pyrowave::{Container, Frame, Framing, Options, StreamInfo};
 use crate::{Error, ErrorKind, Result};
 use packets::Packets;
 use whole::WholeFrames;

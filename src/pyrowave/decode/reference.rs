@@ -4,9 +4,9 @@ mod pixels;
 
 use half::f16;
 
-use super::layout::{Band, LEVELS};
-use super::{Colour, Frame, Picture, Shape};
 use crate::idwt::{self, Shift};
+use crate::pyrowave::bitstream::layout::{Band, LEVELS};
+use crate::pyrowave::{Colour, Frame, Picture, Shape};
 use crate::shader::SIMD_WIDTH;
 use crate::{Coefficient, Execution, Plane, PlaneMut, Result, dequant};
 

@@ -3,11 +3,11 @@
 use std::io::Read;
 
 use super::{Salvaged, note};
+use crate::pyrowave::bitstream::record::{no_header, records};
 use crate::pyrowave::frame::Parser;
-use crate::pyrowave::framing::dense;
-use crate::pyrowave::input::{Buffered, Input, MAX_PEEK, ends_inside};
-use crate::pyrowave::record::{no_header, records};
-use crate::pyrowave::store::Store;
+use crate::pyrowave::frame::store::Store;
+use crate::pyrowave::transport::framing::dense;
+use crate::pyrowave::transport::input::{Buffered, Input, MAX_PEEK, ends_inside};
 use crate::pyrowave::{Framing, Options};
 use crate::{Error, ErrorKind, Result};
 

@@ -1,39 +1,12 @@
 //! From a frame to pixels.
 
+pub(crate) mod fast;
+pub(crate) mod reference;
+
 use super::frame::Parser;
-use super::{BlockCounts, Frame, Picture, PixelFormat, Primaries, Transfer, fast, reference};
+use super::{BlockCounts, Frame, Options, Picture, PixelFormat, Primaries, Transfer};
 use crate::execution::Engine;
 use crate::{Error, Execution, Result};
-
-/// How frames are read and decoded.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub struct Options {
-    /// The backend, arithmetic and threads.
-    pub execution: Execution,
-    /// Frames of more pixels are refused before anything is allocated. The default is 8192².
-    pub max_pixels: u64,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self { execution: Execution::default(), max_pixels: 8192 * 8192 }
-    }
-}
-
-impl Options {
-    /// The same, with another backend, arithmetic or threading.
-    #[must_use]
-    pub fn with_execution(self, execution: Execution) -> Self {
-        Self { execution, ..self }
-    }
-
-    /// The same, with another limit.
-    #[must_use]
-    pub fn with_max_pixels(self, max_pixels: u64) -> Self {
-        Self { max_pixels, ..self }
-    }
-}
 
 /// Decodes frames into the caller's memory.
 ///

@@ -1,6 +1,6 @@
 //! What the samples mean, and the weights that turn them into R'G'B'.
 
-use super::PixelFormat;
+use crate::pyrowave::PixelFormat;
 
 /// The chromaticities of red, green and blue.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -84,25 +84,25 @@ pub struct Colour {
 /// cr = Cr + chroma_offset                  B = y + cb_to_blue * cb
 /// ```
 #[derive(Clone, Copy, Debug)]
-pub(super) struct RgbWeights {
-    pub(super) luma_offset: f32,
-    pub(super) luma_gain: f32,
-    pub(super) chroma_offset: f32,
-    pub(super) cr_to_red: f32,
-    pub(super) cb_to_green: f32,
-    pub(super) cr_to_green: f32,
-    pub(super) cb_to_blue: f32,
+pub(crate) struct RgbWeights {
+    pub(crate) luma_offset: f32,
+    pub(crate) luma_gain: f32,
+    pub(crate) chroma_offset: f32,
+    pub(crate) cr_to_red: f32,
+    pub(crate) cb_to_green: f32,
+    pub(crate) cr_to_green: f32,
+    pub(crate) cb_to_blue: f32,
     /// The code of white.
-    pub(super) white: f32,
+    pub(crate) white: f32,
     /// For an even pixel and an odd one, the weights of the nearer and the farther chroma sample
     /// of a row. They sum to a quarter, because rows are then mixed as `3 * near + far`.
-    pub(super) upsampling: [[f32; 2]; 2],
+    pub(crate) upsampling: [[f32; 2]; 2],
 }
 
 impl RgbWeights {
     /// Black, white and grey are those of 8-bit video for 8-bit RGB. For scRGB they are those of
     /// 10-bit video, and the codes, which are PQ, have 16 bits.
-    pub(super) fn new(colour: Colour, format: PixelFormat) -> Self {
+    pub(crate) fn new(colour: Colour, format: PixelFormat) -> Self {
         let (depth, white) = if format == PixelFormat::ScRgb { (10, 65535.0) } else { (8, 255.0) };
         let (red, blue) = match colour.matrix {
             Matrix::Bt709 => (0.2126, 0.0722),

@@ -3,11 +3,11 @@
 use std::collections::VecDeque;
 use std::mem;
 
-use super::record::{Record, differ, records, two_headers};
-use super::sequence::{Place, Sequence, counter_of, steps};
-use super::store::Store;
-use super::{BlockCounts, Frame, FrameHeader, LossPolicy, Options, Progress, Totals};
 use crate::Result;
+use crate::pyrowave::bitstream::record::{Record, differ, records, two_headers};
+use crate::pyrowave::frame::store::Store;
+use crate::pyrowave::transport::sequence::{Place, Sequence, counter_of, steps};
+use crate::pyrowave::{BlockCounts, Frame, FrameHeader, LossPolicy, Options, Progress, Totals};
 
 /// How many frames may wait to be taken, beside the newest.
 const MAX_WAITING: usize = 4;

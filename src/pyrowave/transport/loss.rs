@@ -1,6 +1,6 @@
 //! What to do about lost packets, and the account of them.
 
-use super::{BlockCounts, FrameHeader};
+use crate::pyrowave::{BlockCounts, FrameHeader};
 
 /// When a frame that lacks blocks is worth showing. A complete frame always is.
 ///
@@ -24,7 +24,7 @@ pub enum LossPolicy {
 }
 
 impl LossPolicy {
-    pub(super) fn accepts(self, counts: BlockCounts, has_coarsest: impl Fn() -> bool) -> bool {
+    pub(crate) fn accepts(self, counts: BlockCounts, has_coarsest: impl Fn() -> bool) -> bool {
         let over =
             |percent| 100 * u64::from(counts.received) > percent * u64::from(counts.announced);
         counts.missing() == 0
@@ -38,7 +38,7 @@ impl LossPolicy {
     }
 }
 
-/// What has arrived of the frame that an [`Assembler`](super::Assembler) is gathering.
+/// What has arrived of the frame that an [`Assembler`](crate::pyrowave::Assembler) is gathering.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Progress {
@@ -52,7 +52,7 @@ pub struct Progress {
     pub acceptable: bool,
 }
 
-/// The account of everything that an [`Assembler`](super::Assembler) has been given.
+/// The account of everything that an [`Assembler`](crate::pyrowave::Assembler) has been given.
 ///
 /// Each frame of which a record was kept ends up in one of `frames_complete`, `frames_partial` and
 /// `frames_dropped`.
@@ -83,7 +83,7 @@ pub struct Totals {
 }
 
 impl Totals {
-    pub(super) fn add_blocks(&mut self, counts: BlockCounts) {
+    pub(crate) fn add_blocks(&mut self, counts: BlockCounts) {
         self.blocks_announced += u64::from(counts.announced);
         self.blocks_received += u64::from(counts.received);
         self.blocks_repeated += u64::from(counts.repeated);

@@ -5,13 +5,13 @@ use std::io::{ErrorKind, Read};
 use crate::{Error, Result};
 
 /// The most that is ever looked at in one piece. Anything longer is read record by record.
-pub(super) const MAX_PEEK: usize = 4 << 20;
+pub(crate) const MAX_PEEK: usize = 4 << 20;
 
 /// The longest that a record's length field can make it.
-pub(super) const MAX_RECORD: usize = 4 * 0xfff;
+pub(crate) const MAX_RECORD: usize = 4 * 0xfff;
 
 /// Bytes that are consumed from the front.
-pub(super) trait Input {
+pub(crate) trait Input {
     /// The next `len` bytes, or fewer at the end.
     fn peek(&mut self, len: usize) -> Result<&[u8]>;
 
@@ -47,18 +47,18 @@ pub(super) trait Input {
     }
 }
 
-pub(super) fn ends_inside(what: impl std::fmt::Display) -> Error {
+pub(crate) fn ends_inside(what: impl std::fmt::Display) -> Error {
     Error::malformed(format!("the data ends inside {what}"))
 }
 
 /// A slice as an [`Input`].
-pub(super) struct Slice<'a> {
+pub(crate) struct Slice<'a> {
     bytes: &'a [u8],
     position: usize,
 }
 
 impl<'a> Slice<'a> {
-    pub(super) fn new(bytes: &'a [u8]) -> Self {
+    pub(crate) fn new(bytes: &'a [u8]) -> Self {
         Self { bytes, position: 0 }
     }
 }
@@ -80,7 +80,7 @@ impl Input for Slice<'_> {
 
 /// A reader as an [`Input`]. Its buffer grows only with bytes that have really come.
 #[derive(Debug)]
-pub(super) struct Buffered<R> {
+pub(crate) struct Buffered<R> {
     reader: R,
     buffer: Vec<u8>,
     /// The part of `buffer` that has been read and not consumed.
@@ -96,12 +96,12 @@ impl<R: Read> Buffered<R> {
     /// packets, yet is little to move to the front of the buffer.
     const READ_AHEAD: usize = 16 << 10;
 
-    pub(super) fn new(reader: R) -> Self {
+    pub(crate) fn new(reader: R) -> Self {
         Self { reader, buffer: Vec::new(), start: 0, end: 0, position: 0, exhausted: false }
     }
 
     /// Consumes bytes that have been peeked at, and lends them.
-    pub(super) fn take(&mut self, len: usize) -> &[u8] {
+    pub(crate) fn take(&mut self, len: usize) -> &[u8] {
         self.consume(len);
         &self.buffer[self.start - len..self.start]
     }

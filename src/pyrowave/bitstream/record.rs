@@ -1,6 +1,6 @@
 //! The two kinds of record, and the walk over a packet of them.
 
-use super::{Chroma, Colour, Matrix, Primaries, Range, Shape, Siting, Transfer};
+use crate::pyrowave::{Chroma, Colour, Matrix, Primaries, Range, Shape, Siting, Transfer};
 use crate::{Error, Result};
 
 /// The record that describes a frame.
@@ -33,6 +33,21 @@ impl FrameHeader {
         Ok(None)
     }
 
+    /// The header as a record.
+    pub fn to_bytes(self) -> [u8; 8] {
+        let Self { shape, colour, counter, blocks } = self;
+        let size = (shape.width() - 1) as u32 | ((shape.height() - 1) as u32) << 14;
+        let first = size | u32::from(counter & 7) << 28 | 1 << 31;
+        let second = blocks & 0xff_ffff
+            | u32::from(shape.chroma() == Chroma::Yuv444) << 26
+            | u32::from(colour.primaries == Primaries::Bt2020) << 27
+            | u32::from(colour.transfer == Transfer::Pq) << 28
+            | u32::from(colour.matrix == Matrix::Bt2020) << 29
+            | u32::from(colour.range == Range::Limited) << 30
+            | u32::from(colour.siting == Siting::Left) << 31;
+        (u64::from(first) | u64::from(second) << 32).to_le_bytes()
+    }
+
     /// Reads a header's two words, whatever their kind bit says.
     pub(crate) fn from_words([size, flags]: [u32; 2]) -> Result<Self> {
         let flag = |bit: u32| flags >> bit & 1 == 1;
@@ -62,15 +77,15 @@ impl FrameHeader {
 }
 
 /// Whether two headers differ in more than their counters.
-pub(super) fn differ(first: FrameHeader, second: FrameHeader) -> bool {
+pub(crate) fn differ(first: FrameHeader, second: FrameHeader) -> bool {
     first != FrameHeader { counter: first.counter, ..second }
 }
 
-pub(super) fn two_headers() -> Error {
+pub(crate) fn two_headers() -> Error {
     Error::malformed("the frame has two different headers")
 }
 
-pub(super) fn no_header() -> Error {
+pub(crate) fn no_header() -> Error {
     Error::malformed("the frame has no header")
 }
 

@@ -3,7 +3,7 @@
 use super::pyramid::Pyramid;
 use super::{Task, pq};
 use crate::idwt::fast::Pair;
-use crate::pyrowave::colour::RgbWeights;
+use crate::pyrowave::picture::colour::RgbWeights;
 use crate::pyrowave::{Chroma, PixelFormat};
 use crate::simd::{LANES, Simd, store_clipped};
 use crate::{PlaneMut, Result};

@@ -1,7 +1,7 @@
 //! The wrappings in which streaming protocols send one frame.
 
-use super::input::{Input, MAX_PEEK, MAX_RECORD, Slice, ends_inside};
-use super::record::{Record, records};
+use crate::pyrowave::bitstream::record::{Record, records};
+use crate::pyrowave::transport::input::{Input, MAX_PEEK, MAX_RECORD, Slice, ends_inside};
 use crate::{Error, Result};
 
 /// How the records of one frame are wrapped. `docs/format.md` has the layouts.
@@ -20,8 +20,8 @@ pub enum Framing {
     Moonlight,
 }
 
-/// Turns framed frames into dense ones, for [`Decoder::decode`](super::Decoder::decode) or
-/// [`Assembler::push`](super::Assembler::push).
+/// Turns framed frames into dense ones, for [`Decoder::decode`](crate::pyrowave::Decoder::decode) or
+/// [`Assembler::push`](crate::pyrowave::Assembler::push).
 ///
 /// Blocks in lost windows are simply absent from the result. If the header can be lost too, give
 /// the result to an assembler, which remembers the last one.
@@ -72,7 +72,7 @@ impl Deframer {
 }
 
 impl Framing {
-    pub(super) fn checked(self) -> Result<Self> {
+    pub(crate) fn checked(self) -> Result<Self> {
         match self {
             Self::Punktfunk { window_bytes } if !(5..=1 << 20).contains(&window_bytes) => {
                 Err(Error::argument(format!(
@@ -85,7 +85,7 @@ impl Framing {
 
     /// Hands each packet in the rest of `input` to `sink`, with the place where it begins.
     /// Whether a packet holds whole records is for `sink` to find.
-    pub(super) fn walk(
+    pub(crate) fn walk(
         self,
         input: &mut impl Input,
         pieces: &mut Vec<u8>,
@@ -103,7 +103,7 @@ impl Framing {
 }
 
 /// Hands over the records that lie before the position `end`, or before the end of `input`.
-pub(super) fn dense(
+pub(crate) fn dense(
     input: &mut impl Input,
     end: u64,
     sink: &mut impl FnMut(u64, &[u8]),
@@ -123,7 +123,7 @@ fn one_record(input: &mut impl Input, end: u64, sink: &mut impl FnMut(u64, &[u8]
     Ok(true)
 }
 
-pub(super) fn record_len(record: Record<'_>) -> usize {
+pub(crate) fn record_len(record: Record<'_>) -> usize {
     match record {
         Record::Header(_) => 8,
         Record::Block { bytes, .. } => bytes.len(),

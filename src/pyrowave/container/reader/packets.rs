@@ -7,11 +7,11 @@ use std::io::Read;
 use std::mem;
 
 use super::{Salvaged, note};
-use crate::pyrowave::framing::record_len;
-use crate::pyrowave::input::{Buffered, Input, MAX_PEEK, MAX_RECORD, ends_inside};
-use crate::pyrowave::record::records;
-use crate::pyrowave::sequence::{Place, Sequence, counter_of, steps};
-use crate::pyrowave::store::Store;
+use crate::pyrowave::bitstream::record::records;
+use crate::pyrowave::frame::store::Store;
+use crate::pyrowave::transport::framing::record_len;
+use crate::pyrowave::transport::input::{Buffered, Input, MAX_PEEK, MAX_RECORD, ends_inside};
+use crate::pyrowave::transport::sequence::{Place, Sequence, counter_of, steps};
 use crate::pyrowave::{Colour, FrameHeader, Options, StreamInfo};
 use crate::{Error, ErrorKind, Result};
 

@@ -1,18 +1,18 @@
 //! One frame, gathered record by record into memory of its own.
 
-use super::layout::LEVELS;
-use super::record::{Record, differ, two_headers};
-use super::{BlockCounts, Frame, FrameHeader, Options};
 use crate::Result;
 use crate::dequant::{self, ABSENT};
 use crate::execution::Engine;
+use crate::pyrowave::bitstream::layout::LEVELS;
+use crate::pyrowave::bitstream::record::{Record, differ, two_headers};
+use crate::pyrowave::{BlockCounts, Frame, FrameHeader, Options};
 
 /// The most that a block can use: its header, and for 16 cells the tables, 18 planes and signs.
 const LONGEST_BLOCK: usize = 8 + 16 * (3 + 8 * 18 + 8);
 
 /// Keeps the first sound copy of each block, so its size is bounded by the frame's layout.
 #[derive(Debug)]
-pub(super) struct Store {
+pub(crate) struct Store {
     engine: Engine,
     max_pixels: u64,
     header: Option<FrameHeader>,
@@ -23,7 +23,7 @@ pub(super) struct Store {
 }
 
 impl Store {
-    pub(super) fn new(options: Options) -> Result<Self> {
+    pub(crate) fn new(options: Options) -> Result<Self> {
         Ok(Self {
             engine: options.execution.engine()?,
             max_pixels: options.max_pixels,
@@ -35,7 +35,7 @@ impl Store {
     }
 
     /// An empty store with as much room as this one.
-    pub(super) fn sibling(&self) -> Self {
+    pub(crate) fn sibling(&self) -> Self {
         Self {
             header: None,
             counts: BlockCounts::default(),
@@ -45,39 +45,39 @@ impl Store {
         }
     }
 
-    pub(super) fn clear(&mut self) {
+    pub(crate) fn clear(&mut self) {
         self.header = None;
         self.counts = BlockCounts::default();
         self.offsets.clear();
         self.payload.clear();
     }
 
-    pub(super) fn header(&self) -> Option<FrameHeader> {
+    pub(crate) fn header(&self) -> Option<FrameHeader> {
         self.header
     }
 
-    pub(super) fn counts(&self) -> BlockCounts {
+    pub(crate) fn counts(&self) -> BlockCounts {
         self.counts
     }
 
-    pub(super) fn is_complete(&self) -> bool {
+    pub(crate) fn is_complete(&self) -> bool {
         self.header.is_some() && self.counts.missing() == 0
     }
 
-    pub(super) fn frame(&self) -> Option<Frame<'_>> {
+    pub(crate) fn frame(&self) -> Option<Frame<'_>> {
         let Self { counts, ref offsets, ref payload, .. } = *self;
         Some(Frame { header: self.header?, counts, offsets, payload })
     }
 
     /// Whether every block of the coarsest level is there.
-    pub(super) fn has_coarsest_level(&self, header: FrameHeader) -> bool {
+    pub(crate) fn has_coarsest_level(&self, header: FrameHeader) -> bool {
         let bands = header.shape.bands().take_while(|band| band.level == LEVELS - 1);
         bands.flat_map(|band| band.blocks).all(|index| self.holds(index))
     }
 
     /// Whether a block of this number would be kept.
     #[inline]
-    pub(super) fn wants(&self, index: usize) -> bool {
+    pub(crate) fn wants(&self, index: usize) -> bool {
         index < self.index_limit() && !self.holds(index)
     }
 
@@ -97,7 +97,7 @@ impl Store {
 
     /// Checks what the walk over the records could not. `bytes` begins with `record`.
     #[inline]
-    pub(super) fn check(&self, record: Record<'_>, bytes: &[u8]) -> Result<()> {
+    pub(crate) fn check(&self, record: Record<'_>, bytes: &[u8]) -> Result<()> {
         match record {
             Record::Header(header) => header.shape.within(self.max_pixels).map(drop),
             Record::Block { .. } => dequant::check(self.engine, bytes, 0),
@@ -106,7 +106,7 @@ impl Store {
 
     /// Checks a record and keeps it, whatever its counter is. `bytes` begins with `record`.
     #[inline]
-    pub(super) fn add(&mut self, record: Record<'_>, bytes: &[u8]) -> Result<()> {
+    pub(crate) fn add(&mut self, record: Record<'_>, bytes: &[u8]) -> Result<()> {
         match record {
             Record::Header(header) => {
                 self.check(record, bytes)?;
@@ -126,7 +126,7 @@ impl Store {
     }
 
     /// Takes a header that passed [`check`](Self::check), unless there is one already.
-    pub(super) fn keep_header(&mut self, header: FrameHeader) {
+    pub(crate) fn keep_header(&mut self, header: FrameHeader) {
         if self.header.is_some() {
             return;
         }
@@ -140,7 +140,7 @@ impl Store {
     }
 
     /// Stands in for a lost header, with a block count that leaves the frame partial.
-    pub(super) fn assume_header(&mut self, header: FrameHeader) {
+    pub(crate) fn assume_header(&mut self, header: FrameHeader) {
         self.keep_header(header);
         self.counts.announced = header.blocks.max(self.counts.received + 1);
         // A header that announced more than its layout holds could not be read back.
@@ -150,7 +150,7 @@ impl Store {
 
     /// Takes a block that passed [`check`](Self::check), or counts one that is not wanted.
     #[inline]
-    pub(super) fn keep_block(&mut self, index: usize, block: &[u8]) {
+    pub(crate) fn keep_block(&mut self, index: usize, block: &[u8]) {
         if !self.wants(index) {
             self.count_unwanted(index);
             return;

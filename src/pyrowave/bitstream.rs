@@ -1,0 +1,6 @@
+//! The wire format, read and written.
+
+pub(crate) mod layout;
+pub(crate) mod record;
+
+pub use record::FrameHeader;
