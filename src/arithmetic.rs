@@ -60,15 +60,18 @@ pub struct Arithmetic {
     pub unorm_store: UnormStore,
     /// Whether f32 subnormals survive.
     pub subnormals: Subnormals,
+    /// Samples are 16-bit integers, so none of the choices above applies.
+    pub(crate) fixed_point: bool,
 }
 
 impl Arithmetic {
-    /// Every operation as written. The default, and the only one that the fast paths have.
+    /// Every operation as written. The default, which every fast path has.
     pub const SPEC: Self = Self {
         contraction: Contraction::Off,
         half_store: HalfStore::NearestEven,
         unorm_store: UnormStore::NearestEven,
         subnormals: Subnormals::Kept,
+        fixed_point: false,
     };
 
     /// NVIDIA under Vulkan, as measured (but for subnormals).
@@ -77,6 +80,7 @@ impl Arithmetic {
         half_store: HalfStore::TowardZero,
         unorm_store: UnormStore::FixedPoint,
         subnormals: Subnormals::Kept,
+        fixed_point: false,
     };
 
     /// Apple GPUs under Metal's defaults, from published reports. Not measured.
@@ -85,7 +89,12 @@ impl Arithmetic {
         half_store: HalfStore::TowardZero,
         unorm_store: UnormStore::NearestEven,
         subnormals: Subnormals::Flushed,
+        fixed_point: false,
     };
+
+    /// 16-bit integers, for PyroWave decoding alone. It is about twice as fast as
+    /// [`SPEC`](Self::SPEC), and on real streams within one 8-bit code of it.
+    pub const FIXED: Self = Self { fixed_point: true, ..Self::SPEC };
 
     /// An operand or a result, as the ALU sees it.
     #[inline]
