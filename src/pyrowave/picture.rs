@@ -1,9 +1,11 @@
 //! Pictures: their shapes, colour descriptions and pixel formats, and views of them.
 
 pub(crate) mod colour;
+mod format;
 mod shape;
 mod view;
 
-pub use colour::{Colour, Matrix, Primaries, Range, Siting, Transfer};
+pub use colour::{Colour, Depth, Matrix, Primaries, Range, Siting, Transfer};
+pub use format::PixelFormat;
 pub use shape::{Chroma, Shape};
-pub use view::{Picture, PixelFormat};
+pub use view::{Picture, SourcePicture};

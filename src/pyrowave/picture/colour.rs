@@ -1,6 +1,7 @@
 //! What the samples mean, and the weights that turn them into R'G'B'.
 
-use crate::pyrowave::PixelFormat;
+use super::format::PixelFormat;
+use crate::{Error, Result};
 
 /// The chromaticities of red, green and blue.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -57,6 +58,38 @@ pub enum Siting {
     Left,
 }
 
+/// The bits of the samples that were encoded, from 8 to 16.
+///
+/// The bitstream scales every depth to 0..=1, which puts black, white and grey in slightly
+/// different places: limited-range white is 235/255 in 8 bits, but 940/1023 in 10.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Depth(u8);
+
+impl Depth {
+    /// 8 bits.
+    pub const EIGHT: Self = Self(8);
+    /// 10 bits.
+    pub const TEN: Self = Self(10);
+    /// 16 bits.
+    pub const SIXTEEN: Self = Self(16);
+
+    /// Checks a number of bits.
+    ///
+    /// # Errors
+    /// It is outside 8 to 16.
+    pub fn new(bits: u8) -> Result<Self> {
+        match bits {
+            8..=16 => Ok(Self(bits)),
+            _ => Err(Error::argument(format!("the depth is {bits} bits, but must be 8 to 16"))),
+        }
+    }
+
+    /// The number of bits.
+    pub fn bits(self) -> u8 {
+        self.0
+    }
+}
+
 /// The colour description of a frame. Only the RGB pixel formats depend on it.
 ///
 /// PyroWave's own encoder always sends the default, whatever the video is, so prefer what a
@@ -74,6 +107,14 @@ pub struct Colour {
     pub range: Range,
     /// The place of 4:2:0 chroma samples.
     pub siting: Siting,
+}
+
+impl Colour {
+    /// The depth whose codes define black, white and grey. Where none is known it is 8 bits, or
+    /// 10 for PQ, which BT.2100 does not define in fewer.
+    pub fn reference_depth(self) -> Depth {
+        if self.transfer == Transfer::Pq { Depth::TEN } else { Depth::EIGHT }
+    }
 }
 
 /// The constants that turn samples in -0.5..=0.5, before the DC shift, into RGB codes:
@@ -100,10 +141,11 @@ pub(crate) struct RgbWeights {
 }
 
 impl RgbWeights {
-    /// Black, white and grey are those of 8-bit video for 8-bit RGB. For scRGB they are those of
-    /// 10-bit video, and the codes, which are PQ, have 16 bits.
+    /// The codes have 8 bits or 16, as `format` needs. Those for scRGB are 16-bit PQ.
     pub(crate) fn new(colour: Colour, format: PixelFormat) -> Self {
-        let (depth, white) = if format == PixelFormat::ScRgb { (10, 65535.0) } else { (8, 255.0) };
+        let is_deep = matches!(format, PixelFormat::Rgba16 | PixelFormat::ScRgb);
+        let white = if is_deep { 65535.0 } else { 255.0 };
+        let depth = colour.reference_depth().bits();
         let (red, blue) = match colour.matrix {
             Matrix::Bt709 => (0.2126, 0.0722),
             Matrix::Bt2020 => (0.2627, 0.0593),

@@ -1,73 +1,9 @@
-//! The caller's memory that a frame is decoded into.
+//! The caller's memory that a frame is decoded into, or encoded from.
 
-use std::fmt;
-
-use crate::pyrowave::{Chroma, Colour, Shape};
-use crate::{Error, PlaneMut, Result};
-
-/// How decoded samples are laid out. Samples wider than a byte are little-endian.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum PixelFormat {
-    /// Planes of Y, Cb and Cr, a byte a sample.
-    Yuv8,
-    /// The same with 10-bit codes in the low bits of two bytes.
-    Yuv10,
-    /// The same with 16-bit codes.
-    Yuv16,
-    /// The same as f32, with 0 to 1 for the codes' range and no clamp. NaN is `0x7fc00000`.
-    YuvF32,
-    /// A plane of Y and a plane of Cb, Cr pairs, a byte a sample. For 4:2:0 only.
-    Nv12,
-    /// Like [`Nv12`](Self::Nv12), with 10-bit codes in the top bits of two bytes.
-    P010,
-    /// One plane of R', G', B', 255 bytes, with chroma interpolated bilinearly.
-    Rgba,
-    /// The same in the order B', G', R', 255.
-    Bgra,
-    /// One plane of linear scRGB as R, G, B, 1 in f16, where 1 is 80 nits. For BT.2020 PQ only.
-    ScRgb,
-}
-
-impl PixelFormat {
-    /// The bytes in a row, and the number of rows, of each plane of a picture.
-    pub fn plane_sizes(self, shape: Shape) -> impl ExactSizeIterator<Item = (usize, usize)> {
-        let bytes_per_pixel: &[usize] = match self {
-            Self::Yuv8 => &[1, 1, 1],
-            Self::Yuv10 | Self::Yuv16 => &[2, 2, 2],
-            Self::YuvF32 => &[4, 4, 4],
-            Self::Nv12 => &[1, 2],
-            Self::P010 => &[2, 4],
-            Self::Rgba | Self::Bgra => &[4],
-            Self::ScRgb => &[8],
-        };
-        bytes_per_pixel.iter().enumerate().map(move |(plane, bytes)| {
-            let (width, height) = shape.plane_size(plane);
-            (width * bytes, height)
-        })
-    }
-
-    /// The bytes of a picture whose rows and planes follow each other without padding.
-    pub fn packed_len(self, shape: Shape) -> usize {
-        self.plane_sizes(shape).map(|(row, rows)| row * rows).sum()
-    }
-}
-
-impl fmt::Display for PixelFormat {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Yuv8 => "yuv8",
-            Self::Yuv10 => "yuv10",
-            Self::Yuv16 => "yuv16",
-            Self::YuvF32 => "yuvf32",
-            Self::Nv12 => "nv12",
-            Self::P010 => "p010",
-            Self::Rgba => "rgba",
-            Self::Bgra => "bgra",
-            Self::ScRgb => "scrgb",
-        })
-    }
-}
+use super::colour::Colour;
+use super::format::PixelFormat;
+use super::shape::{Chroma, Shape};
+use crate::{Error, Plane, PlaneMut, Result};
 
 /// A checked view of the memory to decode one frame into. It needs no alignment.
 #[derive(Debug)]
@@ -89,28 +25,25 @@ impl<'a> Picture<'a> {
         shape: Shape,
         planes: impl IntoIterator<Item = (&'a mut [u8], usize)>,
     ) -> Result<Self> {
-        if matches!(format, PixelFormat::Nv12 | PixelFormat::P010)
-            && shape.chroma() != Chroma::Yuv420
-        {
-            return Err(Error::argument(format!(
-                "{format} holds only 4:2:0, but the frame is {shape}"
-            )));
-        }
-        let sizes = format.plane_sizes(shape);
-        let needed = sizes.len();
-        let miscounted =
-            || Error::argument(format!("the number of planes in {format} is {needed}"));
-        let mut given = planes.into_iter();
-        let mut planes = [(); 3].map(|()| PlaneMut::default());
-        for (index, (row, rows)) in sizes.enumerate() {
-            let (bytes, stride) = given.next().ok_or_else(miscounted)?;
-            planes[index] = PlaneMut::new(bytes, row, rows, stride)
-                .map_err(|error| Error::argument(format!("plane {index}, in bytes: {error}")))?;
-        }
-        match given.next() {
-            Some(_) => Err(miscounted()),
-            None => Ok(Self { format, shape, colour: None, planes }),
-        }
+        let planes = view_planes(format, shape, planes, |(bytes, stride), (row, rows)| {
+            PlaneMut::new(bytes, row, rows, stride)
+        })?;
+        Ok(Self { format, shape, colour: None, planes })
+    }
+
+    /// Takes a view in bytes of each plane, of the sizes that [`PixelFormat::plane_sizes`] gives.
+    ///
+    /// # Errors
+    /// The number of planes or the size of one is wrong, or `format` cannot hold `shape`.
+    pub fn from_planes(
+        format: PixelFormat,
+        shape: Shape,
+        planes: impl IntoIterator<Item = PlaneMut<'a, u8>>,
+    ) -> Result<Self> {
+        let planes = view_planes(format, shape, planes, |plane, size| {
+            check_size((plane.width(), plane.height()), size).map(|()| plane)
+        })?;
+        Ok(Self { format, shape, colour: None, planes })
     }
 
     /// Views the first [`PixelFormat::packed_len`] bytes of a buffer.
@@ -118,13 +51,7 @@ impl<'a> Picture<'a> {
     /// # Errors
     /// The buffer is too small, or `format` cannot hold `shape`.
     pub fn packed(format: PixelFormat, shape: Shape, mut bytes: &'a mut [u8]) -> Result<Self> {
-        let needed = format.packed_len(shape);
-        if bytes.len() < needed {
-            return Err(Error::argument(format!(
-                "{shape} as {format} needs {needed} bytes, but the buffer holds {}",
-                bytes.len()
-            )));
-        }
+        check_packed(format, shape, bytes.len())?;
         let planes = format
             .plane_sizes(shape)
             .filter_map(|(row, rows)| Some((bytes.split_off_mut(..row * rows)?, row)));
@@ -136,4 +63,123 @@ impl<'a> Picture<'a> {
     pub fn with_colour(self, colour: Colour) -> Self {
         Self { colour: Some(colour), ..self }
     }
+}
+
+/// A checked view of the pixels to encode one frame from. It needs no alignment.
+#[derive(Clone, Copy, Debug)]
+pub struct SourcePicture<'a> {
+    pub(crate) format: PixelFormat,
+    pub(crate) shape: Shape,
+    pub(crate) colour: Colour,
+    /// In bytes. Those that the format lacks are empty.
+    pub(crate) planes: [Plane<'a, u8>; 3],
+}
+
+impl<'a> SourcePicture<'a> {
+    /// Views one buffer and its stride in bytes for each plane of `format`.
+    ///
+    /// # Errors
+    /// The number of planes is wrong, one is too small, or `format` cannot hold `shape`.
+    pub fn strided(
+        format: PixelFormat,
+        shape: Shape,
+        planes: impl IntoIterator<Item = (&'a [u8], usize)>,
+    ) -> Result<Self> {
+        let planes = view_planes(format, shape, planes, |(bytes, stride), (row, rows)| {
+            Plane::new(bytes, row, rows, stride)
+        })?;
+        Ok(Self { format, shape, colour: Colour::default(), planes })
+    }
+
+    /// Takes a view in bytes of each plane, of the sizes that [`PixelFormat::plane_sizes`] gives.
+    ///
+    /// # Errors
+    /// The number of planes or the size of one is wrong, or `format` cannot hold `shape`.
+    pub fn from_planes(
+        format: PixelFormat,
+        shape: Shape,
+        planes: impl IntoIterator<Item = Plane<'a, u8>>,
+    ) -> Result<Self> {
+        let planes = view_planes(format, shape, planes, |plane, size| {
+            check_size((plane.width(), plane.height()), size).map(|()| plane)
+        })?;
+        Ok(Self { format, shape, colour: Colour::default(), planes })
+    }
+
+    /// Views the first [`PixelFormat::packed_len`] bytes of a buffer.
+    ///
+    /// # Errors
+    /// The buffer is too small, or `format` cannot hold `shape`.
+    pub fn packed(format: PixelFormat, shape: Shape, mut bytes: &'a [u8]) -> Result<Self> {
+        check_packed(format, shape, bytes.len())?;
+        let planes = format
+            .plane_sizes(shape)
+            .filter_map(|(row, rows)| Some((bytes.split_off(..row * rows)?, row)));
+        Self::strided(format, shape, planes)
+    }
+
+    /// Describes the frame's colour, in place of the default. RGB pixels are converted by it.
+    #[must_use]
+    pub fn with_colour(self, colour: Colour) -> Self {
+        Self { colour, ..self }
+    }
+
+    /// The layout of the pixels.
+    pub fn format(&self) -> PixelFormat {
+        self.format
+    }
+
+    /// The size and chroma sampling of the frame.
+    pub fn shape(&self) -> Shape {
+        self.shape
+    }
+
+    /// The colour description of the frame.
+    pub fn colour(&self) -> Colour {
+        self.colour
+    }
+}
+
+/// Calls `view` with each of `given`, and with the bytes in a row and the rows of its plane.
+fn view_planes<Given, View: Default>(
+    format: PixelFormat,
+    shape: Shape,
+    given: impl IntoIterator<Item = Given>,
+    view: impl Fn(Given, (usize, usize)) -> Result<View>,
+) -> Result<[View; 3]> {
+    if matches!(format, PixelFormat::Nv12 | PixelFormat::P010) && shape.chroma() != Chroma::Yuv420 {
+        return Err(Error::argument(format!(
+            "{format} holds only 4:2:0, but the frame is {shape}"
+        )));
+    }
+    let sizes = format.plane_sizes(shape);
+    let needed = sizes.len();
+    let miscounted = || Error::argument(format!("the number of planes in {format} is {needed}"));
+    let mut given = given.into_iter();
+    let mut planes = <[View; 3]>::default();
+    for (index, size) in sizes.enumerate() {
+        planes[index] = view(given.next().ok_or_else(miscounted)?, size)
+            .map_err(|error| Error::argument(format!("plane {index}, in bytes: {error}")))?;
+    }
+    given.next().map_or(Ok(planes), |_| Err(miscounted()))
+}
+
+fn check_size(found: (usize, usize), (row, rows): (usize, usize)) -> Result<()> {
+    if found != (row, rows) {
+        return Err(Error::argument(format!(
+            "it has {} rows of {}, but needs {rows} of {row}",
+            found.1, found.0
+        )));
+    }
+    Ok(())
+}
+
+fn check_packed(format: PixelFormat, shape: Shape, len: usize) -> Result<()> {
+    let needed = format.packed_len(shape);
+    if len < needed {
+        return Err(Error::argument(format!(
+            "{shape} as {format} needs {needed} bytes, but the buffer holds {len}"
+        )));
+    }
+    Ok(())
 }

@@ -39,6 +39,10 @@ pub(super) fn store(
                 let [r, g, b] = rgb(planes, x, y, &weights);
                 [b as u8, g as u8, r as u8, u8::MAX]
             }),
+            PixelFormat::Rgba16 => fill::<8>(plane, |x, y| {
+                let [r, g, b] = rgb(planes, x, y, &weights);
+                bytemuck::must_cast([r, g, b, u16::MAX])
+            }),
             PixelFormat::ScRgb if index == 0 => {
                 let light = scrgb(planes, &weights, execution)?;
                 fill::<8>(plane, |x, y| bytemuck::must_cast(light[y * planes[0].width + x]));

@@ -1,0 +1,72 @@
+//! The layouts of pixels in memory.
+
+use std::fmt;
+
+use super::shape::Shape;
+
+/// How samples are laid out. Samples wider than a byte are little-endian.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum PixelFormat {
+    /// Planes of Y, Cb and Cr, a byte a sample.
+    Yuv8,
+    /// The same with 10-bit codes in the low bits of two bytes.
+    Yuv10,
+    /// The same with 16-bit codes.
+    Yuv16,
+    /// The same as f32, with 0 to 1 for the codes' range and no clamp. NaN is `0x7fc00000`.
+    YuvF32,
+    /// A plane of Y and a plane of Cb, Cr pairs, a byte a sample. For 4:2:0 only.
+    Nv12,
+    /// Like [`Nv12`](Self::Nv12), with 10-bit codes in the top bits of two bytes.
+    P010,
+    /// One plane of R', G', B', 255 bytes, with chroma interpolated bilinearly.
+    Rgba,
+    /// The same in the order B', G', R', 255.
+    Bgra,
+    /// One plane of linear scRGB as R, G, B, 1 in f16, where 1 is 80 nits. For BT.2020 PQ only.
+    ScRgb,
+    /// Like [`Rgba`](Self::Rgba), with 16-bit codes.
+    Rgba16,
+}
+
+impl PixelFormat {
+    /// The bytes in a row, and the number of rows, of each plane of a picture.
+    pub fn plane_sizes(self, shape: Shape) -> impl ExactSizeIterator<Item = (usize, usize)> {
+        let bytes_per_pixel: &[usize] = match self {
+            Self::Yuv8 => &[1, 1, 1],
+            Self::Yuv10 | Self::Yuv16 => &[2, 2, 2],
+            Self::YuvF32 => &[4, 4, 4],
+            Self::Nv12 => &[1, 2],
+            Self::P010 => &[2, 4],
+            Self::Rgba | Self::Bgra => &[4],
+            Self::ScRgb | Self::Rgba16 => &[8],
+        };
+        bytes_per_pixel.iter().enumerate().map(move |(plane, bytes)| {
+            let (width, height) = shape.plane_size(plane);
+            (width * bytes, height)
+        })
+    }
+
+    /// The bytes of a picture whose rows and planes follow each other without padding.
+    pub fn packed_len(self, shape: Shape) -> usize {
+        self.plane_sizes(shape).map(|(row, rows)| row * rows).sum()
+    }
+}
+
+impl fmt::Display for PixelFormat {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Yuv8 => "yuv8",
+            Self::Yuv10 => "yuv10",
+            Self::Yuv16 => "yuv16",
+            Self::YuvF32 => "yuvf32",
+            Self::Nv12 => "nv12",
+            Self::P010 => "p010",
+            Self::Rgba => "rgba",
+            Self::Bgra => "bgra",
+            Self::ScRgb => "scrgb",
+            Self::Rgba16 => "rgba16",
+        })
+    }
+}
