@@ -1,6 +1,12 @@
 //! The choices on which GPUs disagree, and the scalar operations that honour them.
 
+mod precision;
+
 use half::f16;
+
+use crate::{Error, Result};
+
+pub use precision::Precision;
 
 /// Whether a product that feeds a sum is rounded first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -33,6 +39,8 @@ pub enum UnormStore {
     NearestEven,
     /// Truncated to n + 4 fractional bits, then scaled and rounded in integers, as NVIDIA does.
     FixedPoint,
+    /// The exact product with 2^n - 1, rounded once, as Apple's GPUs are reported to do.
+    ExactProduct,
 }
 
 /// What f32 arithmetic does with subnormal operands and results.
@@ -60,6 +68,10 @@ pub struct Arithmetic {
     pub unorm_store: UnormStore,
     /// Whether f32 subnormals survive.
     pub subnormals: Subnormals,
+    /// Where PyroWave's decoder uses f16.
+    pub precision: Precision,
+    /// PyroWave's transform is rewritten as by the shader compiler of [`Self::H200`].
+    pub(crate) h200_compiler: bool,
     /// Samples are 16-bit integers, so none of the choices above applies.
     pub(crate) fixed_point: bool,
 }
@@ -71,30 +83,88 @@ impl Arithmetic {
         half_store: HalfStore::NearestEven,
         unorm_store: UnormStore::NearestEven,
         subnormals: Subnormals::Kept,
+        precision: Precision::Mixed,
+        h200_compiler: false,
         fixed_point: false,
     };
 
-    /// NVIDIA under Vulkan, as measured (but for subnormals).
+    /// NVIDIA under Vulkan, as measured (but for subnormals). At [`Precision::Half`] and
+    /// [`Precision::Single`], which were measured only there, it is [`Self::H200`].
     pub const NVIDIA: Self = Self {
         contraction: Contraction::Fused,
         half_store: HalfStore::TowardZero,
         unorm_store: UnormStore::FixedPoint,
-        subnormals: Subnormals::Kept,
-        fixed_point: false,
+        ..Self::SPEC
     };
+
+    /// [`Self::NVIDIA`], and what the Vulkan driver of an H200 makes of PyroWave's transform: it
+    /// merges the scaling into the first two lifting steps, truncates f16 constants, and rounds
+    /// every texel to f16 as it is fetched.
+    pub const H200: Self = Self { h200_compiler: true, ..Self::NVIDIA };
 
     /// Apple GPUs under Metal's defaults, from published reports. Not measured.
     pub const APPLE: Self = Self {
         contraction: Contraction::Fused,
         half_store: HalfStore::TowardZero,
-        unorm_store: UnormStore::NearestEven,
+        unorm_store: UnormStore::ExactProduct,
         subnormals: Subnormals::Flushed,
-        fixed_point: false,
+        ..Self::SPEC
     };
 
     /// 16-bit integers, for PyroWave decoding alone. It is about twice as fast as
     /// [`SPEC`](Self::SPEC), and on real streams within one 8-bit code of it.
     pub const FIXED: Self = Self { fixed_point: true, ..Self::SPEC };
+
+    const PRESETS: [(&str, Self); 5] = [
+        ("spec", Self::SPEC),
+        ("nvidia", Self::NVIDIA),
+        ("h200", Self::H200),
+        ("apple", Self::APPLE),
+        ("fixed", Self::FIXED),
+    ];
+
+    /// The preset that the command's `--arith` calls `name`, at `precision` if one is given.
+    ///
+    /// # Errors
+    /// No preset has that name, or `fixed` is given a precision.
+    pub fn preset(name: &str, precision: Option<Precision>) -> Result<Self> {
+        let Some((_, preset)) = Self::PRESETS.into_iter().find(|&(known, _)| known == name) else {
+            let names = Self::PRESETS.map(|(name, _)| name).join(", ");
+            return Err(Error::argument(format!("the arithmetic is {name:?}, not one of {names}")));
+        };
+        if preset.fixed_point && precision.is_some() {
+            return Err(Error::argument("the fixed arithmetic has no floats, so no precision"));
+        }
+        Ok(preset.with_precision(precision.unwrap_or_default()))
+    }
+
+    /// The name of the preset that this is, at whatever precision.
+    pub fn preset_name(self) -> Option<&'static str> {
+        let plain = self.with_precision(Precision::Mixed);
+        Self::PRESETS.into_iter().find_map(|(name, preset)| (preset == plain).then_some(name))
+    }
+
+    /// The same, at another precision. [`Self::FIXED`] has none, and stays as it is.
+    #[must_use]
+    pub const fn with_precision(self, precision: Precision) -> Self {
+        if self.fixed_point { self } else { Self { precision, ..self } }
+    }
+
+    /// Whether PyroWave's transform is rewritten as [`Self::H200`] says.
+    pub(crate) fn has_h200_compiler(self) -> bool {
+        self.h200_compiler
+            || (matches!(self.precision, Precision::Half | Precision::Single)
+                && self.with_precision(Precision::Mixed) == Self::NVIDIA)
+    }
+
+    /// One of the transform's constants, as the compiled shader has it.
+    pub(crate) fn lifting_constant(self, value: f32) -> f32 {
+        match self.precision {
+            Precision::Half if self.has_h200_compiler() => toward_zero(value).to_f32(),
+            Precision::Half => f16::from_f32(value).to_f32(),
+            _ => value,
+        }
+    }
 
     /// An operand or a result, as the ALU sees it.
     #[inline]
@@ -143,11 +213,9 @@ impl Arithmetic {
 
     /// What an f16 texture holds after `x` is written to it.
     pub(crate) fn store_half(self, x: f32) -> f16 {
-        let nearest = f16::from_f32(x);
-        if self.half_store == HalfStore::TowardZero && nearest.to_f32().abs() > x.abs() {
-            f16::from_bits(nearest.to_bits() - 1)
-        } else {
-            nearest
+        match self.half_store {
+            HalfStore::NearestEven => f16::from_f32(x),
+            HalfStore::TowardZero => toward_zero(x),
         }
     }
 
@@ -157,6 +225,7 @@ impl Arithmetic {
         let top = (1u64 << bits) - 1;
         match self.unorm_store {
             UnormStore::NearestEven => (unit * top as f32).round_ties_even() as u16,
+            UnormStore::ExactProduct => (f64::from(unit) * top as f64).round_ties_even() as u16,
             UnormStore::FixedPoint => {
                 let fraction_bits = bits + 4;
                 let fixed = (unit * (1u32 << fraction_bits) as f32) as u64;
@@ -164,6 +233,25 @@ impl Arithmetic {
             }
         }
     }
+}
+
+fn toward_zero(x: f32) -> f16 {
+    let nearest = f16::from_f32(x);
+    f16::from_bits(nearest.to_bits() - u16::from(nearest.to_f32().abs() > x.abs()))
+}
+
+/// `a * b + c` of three f16 values, ready to be rounded to f16 as if for the first time.
+///
+/// The f32 product is exact, and a sum rounded to odd survives the second rounding.
+#[inline]
+pub(crate) fn half_fma(a: f32, b: f32, c: f32) -> f32 {
+    let product = a * b;
+    let sum = product + c;
+    let c_part = sum - product;
+    let residue = (product - (sum - c_part)) + (c - c_part);
+    let inexact = residue.abs() > 0.0;
+    let overshot = inexact && (residue > 0.0) != (sum > 0.0);
+    f32::from_bits((sum.to_bits() - u32::from(overshot)) | u32::from(inexact))
 }
 
 /// `a * b + c` with one rounding. The standard library's software version misrounds tiny results.
@@ -222,6 +310,29 @@ mod tests {
         let inputs = [f32::NAN, -1.0, 0.5, 2.0];
         assert_eq!(inputs.map(|x| Arithmetic::SPEC.store_unorm(x, 8)), [0, 0, 128, 255]);
         assert_eq!(inputs.map(|x| Arithmetic::NVIDIA.store_unorm(x, 8)), [0, 0, 127, 255]);
+    }
+
+    #[test]
+    fn apples_unorm_store_rounds_the_exact_product() {
+        let inputs = [(0.3, 8), (2.5 / 255.0, 8), (1.5 / 65535.0, 16)];
+        assert_eq!(inputs.map(|(x, bits)| Arithmetic::APPLE.store_unorm(x, bits)), [77, 3, 1]);
+        assert_eq!(inputs.map(|(x, bits)| Arithmetic::SPEC.store_unorm(x, bits)), [76, 2, 2]);
+    }
+
+    #[test]
+    fn a_half_fma_rounds_once() {
+        // The product is a tie between two halves, which only the tiny addend breaks.
+        let bits = |c| f16::from_f32(half_fma(3.0, 683.0, c)).to_f32();
+        assert_eq!([6e-8, 0.0, -6e-8].map(bits), [2050.0, 2048.0, 2048.0]);
+    }
+
+    #[test]
+    fn presets_go_by_name_and_fixed_has_no_precision() -> Result<()> {
+        let android = Arithmetic::preset("nvidia", Some("0".parse()?))?;
+        assert_eq!((android.preset_name(), android.precision), (Some("nvidia"), Precision::Half));
+        assert!(Arithmetic::preset("fixed", Some(Precision::Mixed)).is_err());
+        assert!(Arithmetic::preset("amd", None).is_err() && "3".parse::<Precision>().is_err());
+        Ok(())
     }
 
     #[test]

@@ -1,7 +1,7 @@
 //! The specification of `idwt`, run as a GPU runs it.
 //!
 //! A threadgroup of 64 threads makes one 32x32 tile from 40x40 interleaved samples: the tile and
-//! an apron of 4 on each side. They sit in threadgroup memory as `half2`, two *lines* to an
+//! an apron of 4 on each side. They sit in threadgroup memory in pairs, two *lines* to an
 //! element, and one routine lifts along lines and writes its results back transposed:
 //!
 //! | After | A line is | `tile[i][j]` holds |
@@ -10,23 +10,24 @@
 //! | the first pass | a row | rows 2i and 2i + 1 at column j |
 //! | the second pass | a column again | columns 2i and 2i + 1 at row j |
 
-use half::f16;
+mod lifting;
 
 use super::Shift;
 use crate::shader::{AddressMode, Threadgroup, texture};
-use crate::wavelet::{ALPHA, BETA, DELTA, GAMMA, INV_K, K};
-use crate::{Arithmetic, Coefficient, Execution, Plane, PlaneMut};
+use crate::{Coefficient, Execution, Plane, PlaneMut};
+use lifting::Lifting;
 
 const THREADS: usize = 64;
 const TILE: usize = 32;
 const APRON: usize = 4;
 const PADDED: usize = TILE + 2 * APRON;
 
-/// The 41st element only keeps a GPU's threads on different memory banks.
-type Tile = [[[f16; 2]; PADDED + 1]; PADDED / 2];
+/// Its values are f16 at every precision but 2. The 41st element only keeps a GPU's threads on
+/// different memory banks.
+type Tile = [[[f32; 2]; PADDED + 1]; PADDED / 2];
 
-/// Up to 8 samples of a pair of lines, with an apron at both ends.
-type Registers = [[f32; 2]; 8 + 2 * APRON];
+/// Up to 8 samples of each of two lines, with an apron at both ends.
+type Registers = [[f32; 8 + 2 * APRON]; 2];
 
 type Threads = Threadgroup<THREADS, Registers, Tile>;
 
@@ -38,23 +39,24 @@ pub(crate) fn dispatch<T: Coefficient>(
     execution: Execution,
 ) {
     let arithmetic = execution.arithmetic;
+    let lifting = &Lifting::new(arithmetic);
     execution.for_each_stripe(output, TILE, |row, mut stripe| {
         for column in 0..stripe.width().div_ceil(TILE) {
-            let mut threads = Threads::new([[[f16::ZERO; 2]; PADDED + 1]; PADDED / 2]);
-            threads.phase(|thread, _, tile| load(&bands, [column, row], thread, tile));
+            let mut threads = Threads::new([[[0.0; 2]; PADDED + 1]; PADDED / 2]);
+            threads.phase(|thread, _, tile| load(&bands, [column, row], thread, tile, lifting));
 
             // The tile's own columns, then those of the apron, which the rows will need.
-            lift_lines(&mut threads, Pass { pairs: 0..TILE / 2, samples: 8 }, arithmetic);
-            lift_lines(&mut threads, Pass { pairs: TILE / 2..PADDED / 2, samples: 4 }, arithmetic);
-            lift_lines(&mut threads, Pass { pairs: 0..TILE / 2, samples: 8 }, arithmetic);
+            lift_lines(&mut threads, Pass { pairs: 0..TILE / 2, samples: 8 }, lifting);
+            lift_lines(&mut threads, Pass { pairs: TILE / 2..PADDED / 2, samples: 4 }, lifting);
+            lift_lines(&mut threads, Pass { pairs: 0..TILE / 2, samples: 8 }, lifting);
 
             threads.phase(|thread, _, tile| {
                 for element in (thread..TILE * TILE / 2).step_by(THREADS) {
                     let (pair, y) = (element / TILE, element % TILE);
                     for (line, sample) in tile[pair][y].into_iter().enumerate() {
                         let value = match shift {
-                            Shift::None => sample.to_f32(),
-                            Shift::Dc => arithmetic.add(sample.to_f32(), 0.5),
+                            Shift::None => sample,
+                            Shift::Dc => lifting.add(sample, 0.5),
                         };
                         let x = TILE * column + 2 * pair + line;
                         texture::write(&mut stripe, [x, y], value, arithmetic);
@@ -71,6 +73,7 @@ fn load<T: Coefficient>(
     tile_position: [usize; 2],
     thread: usize,
     tile: &mut Tile,
+    lifting: &Lifting,
 ) {
     const GATHERS: usize = PADDED / 4;
     let origin = tile_position.map(|tiles| (tiles * TILE / 2) as i32 - (APRON / 2) as i32);
@@ -82,7 +85,7 @@ fn load<T: Coefficient>(
             let v = gather_coordinate(origin[1] + y as i32, odd_y == 1, band.height());
             let texels = texture::gather(band, AddressMode::MirroredRepeat, [u, v]);
             for (texel, (dx, dy)) in texels.into_iter().zip([(0, 1), (1, 1), (1, 0), (0, 0)]) {
-                tile[x + dx][2 * (y + dy) + odd_y][odd_x] = f16::from_f32(texel);
+                tile[x + dx][2 * (y + dy) + odd_y][odd_x] = lifting.fetched(texel);
             }
         }
     }
@@ -118,31 +121,21 @@ impl Pass {
     }
 }
 
-fn lift_lines(threads: &mut Threads, pass: Pass, arithmetic: Arithmetic) {
+fn lift_lines(threads: &mut Threads, pass: Pass, lifting: &Lifting) {
     threads.phase(|thread, registers, tile| {
         let Some((pair, start)) = pass.share(thread) else { return };
-        let values = &mut registers[..pass.samples + 2 * APRON];
-        for (i, value) in values.iter_mut().enumerate() {
-            let scale = if i % 2 == 0 { K } else { INV_K };
-            *value = tile[pair][start + i].map(|sample| arithmetic.mul(sample.to_f32(), scale));
-        }
-        // Each step leaves one more sample at both ends behind, which uses up the apron.
-        for (step, factor) in [DELTA, GAMMA, BETA, ALPHA].into_iter().enumerate() {
-            for i in (2 + step..values.len() - 1 - step).step_by(2) {
-                values[i] = [0, 1].map(|line| {
-                    let neighbours = arithmetic.add(values[i - 1][line], values[i + 1][line]);
-                    arithmetic.mul_add(-factor, neighbours, values[i][line])
-                });
-            }
+        for (line, values) in registers.iter_mut().enumerate() {
+            let values = &mut values[..pass.samples + 2 * APRON];
+            values.iter_mut().zip(&tile[pair][start..]).for_each(|(to, from)| *to = from[line]);
+            lifting.lift(values);
         }
     });
     // The barrier between the phases keeps these writes from another thread's reads.
     threads.phase(|thread, registers, tile| {
         let Some((pair, start)) = pass.share(thread) else { return };
-        for (i, value) in registers[APRON..][..pass.samples].iter().enumerate() {
-            let along = start + i;
-            for line in 0..2 {
-                tile[along / 2][2 * pair + line][along % 2] = f16::from_f32(value[line]);
+        for (line, values) in registers.iter().enumerate() {
+            for (along, &value) in (start..).zip(&values[APRON..][..pass.samples]) {
+                tile[along / 2][2 * pair + line][along % 2] = lifting.in_tile(value);
             }
         }
     });

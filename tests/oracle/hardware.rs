@@ -11,7 +11,9 @@ use crate::{common, for_each_frame, small};
 
 fn assert_nvidia_is_named(folder: &Path) -> usize {
     let files = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    let files: Vec<_> = files.filter(|path| path.extension().unwrap() == "yuv8").collect();
+    let is_default = |path: &Path| !path.to_str().unwrap().contains(".precision");
+    let files: Vec<_> =
+        files.filter(|path| path.extension().unwrap() == "yuv8" && is_default(path)).collect();
     for path in &files {
         let (name, bytes) = (path.file_stem().unwrap().to_str().unwrap(), fs::read(path).unwrap());
         let mut rest = &bytes[..];
@@ -41,6 +43,42 @@ fn the_bundled_h200_pictures_have_nvidias_rounding() {
 fn every_h200_picture_has_nvidias_rounding() {
     let Some(root) = common::conformance() else { return };
     assert_eq!(assert_nvidia_is_named(&root.join("pyrowave/h200")), 14);
+}
+
+/// Holds each capture in `folder`, named `STREAM[.precisionN].FORMAT`, to equal bits.
+fn assert_h200_is_reproduced(folder: &Path) -> usize {
+    let files = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let files: Vec<_> = files.filter(|path| path.extension().unwrap() != "md").collect();
+    for path in &files {
+        let parts: Vec<_> = path.file_name().unwrap().to_str().unwrap().split('.').collect();
+        let arithmetic = match parts[1].strip_prefix("precision") {
+            Some(name) => Arithmetic::NVIDIA.with_precision(name.parse().unwrap()),
+            None => Arithmetic::H200,
+        };
+        let formats = [PixelFormat::Yuv8, PixelFormat::Yuv16, PixelFormat::YuvF32];
+        let format = formats.into_iter().find(|f| parts.ends_with(&[&f.to_string()])).unwrap();
+        let (bytes, execution) =
+            (fs::read(path).unwrap(), Execution::default().with_arithmetic(arithmetic));
+        let mut rest = &bytes[..];
+        for_each_frame(&small(parts[0]), |frame| {
+            let picture = rest.split_off(..format.packed_len(frame.header().shape)).unwrap();
+            let total = oracle::compare(frame, format, picture, execution).unwrap().total();
+            assert_eq!(total.differing, 0, "{}", path.display());
+        });
+    }
+    files.len()
+}
+
+#[test]
+fn the_bundled_h200_pictures_are_reproduced_at_each_precision() {
+    assert_eq!(assert_h200_is_reproduced(&common::data("pyrowave/h200")), 3);
+    assert_eq!(assert_h200_is_reproduced(&common::data("precisions")), 2);
+}
+
+#[test]
+fn every_h200_picture_is_reproduced_in_every_bit() {
+    let Some(root) = common::conformance() else { return };
+    assert!(assert_h200_is_reproduced(&root.join("pyrowave/h200")) >= 26);
 }
 
 #[test]

@@ -13,7 +13,7 @@ use bitmirror::{ErrorKind, Execution, oracle};
 use serde_json::{Value, json};
 
 use crate::compare::arithmetic_json;
-use crate::shared::execution::{ArithmeticName, ExecutionArgs};
+use crate::shared::execution::{ArithmeticArgs, ExecutionArgs};
 use crate::shared::exit::{self, usage};
 use crate::shared::files::{self, Output};
 use crate::shared::losses::{Losses, count};
@@ -29,15 +29,14 @@ pub struct Args {
     /// Which frame, counted from 0
     #[arg(long, value_name = "N", default_value_t = 0)]
     frame: u64,
-    /// Whose arithmetic to reproduce
-    #[arg(long, value_enum, default_value = "spec")]
-    arith: ArithmeticName,
+    #[command(flatten)]
+    arithmetic: ArithmeticArgs,
     #[command(flatten)]
     execution: ExecutionArgs,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let execution = args.execution.start(args.arith.into())?;
+    let execution = args.execution.start(args.arithmetic.get()?)?;
     let input = files::open(&args.stream.input)?;
     let stages = with_frame(&args.stream, input, args.frame, execution, |frame| {
         let mut losses = Losses::default();

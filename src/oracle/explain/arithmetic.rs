@@ -37,7 +37,7 @@ pub(super) fn all() -> Vec<Arithmetic> {
         .into_iter()
         .flat_map(|unorm_store| TRANSFORMS.map(|rest| Arithmetic { unorm_store, ..rest }));
     let others = combinations.filter(|&a| !presets.iter().any(|&preset| alike(a, preset)));
-    presets.into_iter().chain(others).collect()
+    presets.into_iter().chain(others.filter(|&a| a != TRANSFORMS[3])).collect()
 }
 
 fn preset_name(arithmetic: Arithmetic) -> Option<&'static str> {
@@ -57,6 +57,7 @@ fn choices(arithmetic: Arithmetic) -> [&'static str; 3] {
         match arithmetic.unorm_store {
             UnormStore::NearestEven => "unorm stores to nearest",
             UnormStore::FixedPoint => "unorm stores in fixed point",
+            UnormStore::ExactProduct => "unorm stores of the exact product",
         },
     ]
 }

@@ -65,7 +65,8 @@ pub(crate) fn dequantise(
         dequant::reference::dispatch(offsets, frame.payload, texture, simd_width, execution);
         Ok(texels.into_iter().map(T::load).collect())
     }
-    let texture = if band.is_half() { through::<f16> } else { through::<f32> };
+    let is_half = execution.arithmetic.precision.has_half_bands(band.level);
+    let texture = if is_half { through::<f16> } else { through::<f32> };
     let samples = texture(frame, band, simd_width, execution)?;
     Ok(Image { width: band.width, height: band.height, samples })
 }
@@ -82,7 +83,7 @@ pub(crate) fn synthesise(
     execution: Execution,
 ) -> Result<Image> {
     let last_level = shape.last_level(component);
-    // A level's output is f16 already, so the format of the texture that it goes to is moot.
+    // Where a level's output goes to an f16 texture it is f16 already, so that store is left out.
     let mut inputs = Vec::new();
     for level in (last_level..LEVELS).rev() {
         for coded in shape.bands().filter(|b| (b.level, b.component) == (level, component)) {

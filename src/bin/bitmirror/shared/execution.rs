@@ -3,8 +3,9 @@
 use std::num::NonZeroU16;
 
 use anyhow::{Context, Result};
-use bitmirror::{Arithmetic, Backend, Execution, Threading};
+use bitmirror::{Arithmetic, Backend, Execution, Precision, Threading};
 use clap::ValueEnum;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use super::exit::usage;
 
@@ -34,6 +35,42 @@ impl From<ArithmeticName> for Arithmetic {
             ArithmeticName::Nvidia => Self::NVIDIA,
             ArithmeticName::Apple => Self::APPLE,
         }
+    }
+}
+
+const ARITHMETICS: [(&str, &str); 5] = [
+    ("spec", "Every operation as written"),
+    ("nvidia", "NVIDIA's fusing and rounding, as measured"),
+    ("h200", "The same, with the wavelet transform as an H200's driver compiles it"),
+    ("apple", "Apple's fusing, rounding and flushing, from reports"),
+    ("fixed", "16-bit integers, for fast PyroWave decoding"),
+];
+
+const PRECISIONS: [(&str, &str); 4] = [
+    ("0", "f16 throughout, as on Android"),
+    ("1", "Lifting in f32, with f16 between passes and in the two finest levels"),
+    ("2", "f32 throughout"),
+    ("metal", "As 1, with every level in f16 textures, as in upstream's Metal port"),
+];
+
+fn choices<const N: usize>(table: [(&'static str, &'static str); N]) -> PossibleValuesParser {
+    table.map(|(name, help)| PossibleValue::new(name).help(help)).into()
+}
+
+#[derive(clap::Args)]
+pub struct ArithmeticArgs {
+    /// Whose arithmetic to reproduce
+    #[arg(long, value_parser = choices(ARITHMETICS), default_value = "spec")]
+    arith: String,
+    /// Where PyroWave's decoder uses f16, as upstream's PYROWAVE_PRECISION [default: 1]
+    #[arg(long, value_parser = choices(PRECISIONS).try_map(|name| name.parse::<Precision>()))]
+    precision: Option<Precision>,
+}
+
+impl ArithmeticArgs {
+    /// The arithmetic that the two flags name together.
+    pub fn get(&self) -> Result<Arithmetic> {
+        Arithmetic::preset(&self.arith, self.precision).map_err(usage)
     }
 }
 
