@@ -34,8 +34,15 @@ impl Shape {
             })
     }
 
+    /// The indices of the blocks of `component` (0 to 2) at `level` (0, the finest, to 4). The range
+    /// is empty where there are none.
+    pub fn level_blocks(self, level: usize, component: usize) -> Range<usize> {
+        let bands = self.bands().filter(|band| (band.level, band.component) == (level, component));
+        bands.map(|band| band.blocks).reduce(|first, last| first.start..last.end).unwrap_or(0..0)
+    }
+
     /// How many blocks a frame can have.
-    pub(crate) fn block_count(self) -> usize {
+    pub fn block_count(self) -> usize {
         // Every header record asks this, and a walk over the bands costs many times more.
         let of_level = |level| {
             let (width, height) = self.band_size(level);

@@ -71,6 +71,7 @@ impl FrameHeader {
             matrix: if flag(29) { Matrix::Bt2020 } else { Matrix::Bt709 },
             range: if flag(30) { Range::Limited } else { Range::Full },
             siting: if flag(31) { Siting::Left } else { Siting::Centre },
+            ..Colour::default()
         };
         Ok(Self { shape, colour, counter: counter(size), blocks })
     }

@@ -83,6 +83,8 @@ pub enum FormatName {
     Bgra,
     /// Linear R, G, B, 1 in f16, from BT.2020 PQ
     Scrgb,
+    /// R, G, B, 65535, in 16 bits
+    Rgba16,
 }
 
 impl From<FormatName> for PixelFormat {
@@ -97,6 +99,7 @@ impl From<FormatName> for PixelFormat {
             FormatName::Rgba => Self::Rgba,
             FormatName::Bgra => Self::Bgra,
             FormatName::Scrgb => Self::ScRgb,
+            FormatName::Rgba16 => Self::Rgba16,
         }
     }
 }
