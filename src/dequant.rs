@@ -6,13 +6,11 @@
 //! The kernel has no multiply that feeds an inexact add, and no subnormal, so of the
 //! [`Arithmetic`](crate::Arithmetic) choices only the rounding of an f16 store changes its result.
 
-mod block;
 pub(crate) mod fast;
 pub(crate) mod reference;
 
-pub(crate) use block::check;
-
 use crate::execution::Engine;
+use crate::pyrowave::bitstream::block;
 use crate::shader::SIMD_WIDTH;
 use crate::{Coefficient, Error, Execution, PlaneMut, Result};
 
@@ -68,6 +66,14 @@ pub fn band<T: Coefficient>(
         Engine::Fast(isa) => fast::band(isa, offsets, payload, output, execution),
     }
     Ok(())
+}
+
+/// Checks that the tables, planes and signs of the block at word `offset` end inside it.
+pub(crate) fn check(engine: Engine, payload: &[u8], offset: u32) -> Result<()> {
+    match engine {
+        Engine::Fast(isa) if isa.run(fast::IsSound { payload, offset }) => Ok(()),
+        _ => block::check(payload, offset),
+    }
 }
 
 /// A block's step size: a float with three bits of mantissa, whose exponent counts down from 4.

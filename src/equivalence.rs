@@ -110,9 +110,9 @@ fn check_level<T: Coefficient>(
     });
 }
 
-const FORMATS: [PixelFormat; 9] = {
+const FORMATS: [PixelFormat; 10] = {
     use PixelFormat::*;
-    [Yuv8, Yuv10, Yuv16, YuvF32, Rgba, Bgra, ScRgb, Nv12, P010]
+    [Yuv8, Yuv10, Yuv16, YuvF32, Rgba, Bgra, ScRgb, Rgba16, Nv12, P010]
 };
 
 fn check_frame(shape: Shape, format: PixelFormat, recipe: &Recipe, seed: u64) {
@@ -125,6 +125,7 @@ fn check_frame(shape: Shape, format: PixelFormat, recipe: &Recipe, seed: u64) {
         matrix: if rng.percent(50) { Matrix::Bt709 } else { Matrix::Bt2020 },
         range: if rng.percent(50) { Range::Full } else { Range::Limited },
         siting: if rng.percent(50) { Siting::Centre } else { Siting::Left },
+        ..Colour::default()
     };
     let padding = rng.within(0..=5) as usize;
     assert_backends_agree(|execution| {
@@ -221,7 +222,7 @@ proptest! {
         recipe in recipes(),
         seed: u64,
     ) {
-        let shape = match subsampled || format >= 7 {
+        let shape = match subsampled || format >= 8 {
             true => Shape::new(width.next_multiple_of(2), height.next_multiple_of(2), Chroma::Yuv420),
             false => Shape::new(width, height, Chroma::Yuv444),
         };

@@ -25,6 +25,9 @@ pub enum Backend {
 }
 
 impl Backend {
+    /// Every backend, whether or not this CPU has it.
+    pub const ALL: &[Self] = &[Self::Auto, Self::Reference, Self::Portable, Self::Avx2, Self::Neon];
+
     /// The backends that run on this CPU, from the reference to the fastest.
     pub fn available() -> impl Iterator<Item = Self> {
         [Self::Reference, Self::Portable, Self::Avx2, Self::Neon]

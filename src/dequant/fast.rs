@@ -2,8 +2,8 @@
 
 mod cell;
 
-use super::block::{Block, Cell};
 use super::{ABSENT, BLOCK, cell_scale, quantiser};
+use crate::pyrowave::bitstream::block::{Block, Cell};
 use crate::shader::texture::sealed::Row;
 use crate::simd::{Isa, Kernel, LANES, Simd, store_clipped};
 use crate::{Coefficient, Execution, PlaneMut};

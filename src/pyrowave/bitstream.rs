@@ -1,5 +1,6 @@
 //! The wire format, read and written.
 
+pub(crate) mod block;
 pub(crate) mod layout;
 pub(crate) mod record;
 

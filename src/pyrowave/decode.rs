@@ -46,6 +46,21 @@ impl Decoder {
         Ok(frame.counts)
     }
 
+    /// Like [`decode`](Self::decode), but leaves out a frame's damaged blocks, and also returns
+    /// its first fault.
+    ///
+    /// # Errors
+    /// The frame has no sound header or is over the limit, or `picture` does not fit it.
+    pub fn salvage(
+        &mut self,
+        frame: &[u8],
+        picture: Picture<'_>,
+    ) -> Result<(BlockCounts, Option<Error>)> {
+        let (frame, fault) = self.parser.salvage(frame)?;
+        self.synthesis.run(&frame, picture)?;
+        Ok((frame.counts, fault))
+    }
+
     /// Decodes a frame that was read from a stream or assembled from packets.
     ///
     /// # Errors

@@ -11,7 +11,7 @@
 use bytemuck::must_cast;
 
 use super::Sink;
-use crate::dequant::block::Cell;
+use crate::pyrowave::bitstream::block::Cell;
 use crate::simd::{NO_BYTE, Simd, window};
 
 /// Up to here a magnitude and its sign fit a byte. 98 % of real cells do.

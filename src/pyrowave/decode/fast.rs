@@ -113,7 +113,7 @@ impl<S: Simd> Worker<S> {
     fn fill(&mut self, task: Task<'_>, stripe: Stripe<'_>, continues: bool) -> Result<()> {
         let Stripe { plane, top, mut rows } = stripe;
         let components = match task.format {
-            PixelFormat::Rgba | PixelFormat::Bgra | PixelFormat::ScRgb => {
+            PixelFormat::Rgba | PixelFormat::Bgra | PixelFormat::Rgba16 | PixelFormat::ScRgb => {
                 if !continues {
                     self.rgb.seek(task, &mut self.pyramids, top / 2);
                 }

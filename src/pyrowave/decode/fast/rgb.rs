@@ -196,6 +196,7 @@ impl Target<'_> {
             [upper.row_mut(0), if self.rows.height() > 0 { self.rows.row_mut(0) } else { &mut [] }];
         match self.task.format {
             PixelFormat::Bgra => convert(s, luma, chroma, self.weights, Bytes::<true>, rows),
+            PixelFormat::Rgba16 => convert(s, luma, chroma, self.weights, Shorts, rows),
             _ => convert(s, luma, chroma, self.weights, Bytes::<false>, rows),
         }
         Ok(())

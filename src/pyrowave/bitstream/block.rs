@@ -1,26 +1,24 @@
 //! The parts of a block record, and the proof that they lie inside it.
 
-use super::fast::IsSound;
-use crate::execution::Engine;
 use crate::{Error, Result};
 
 /// A block record, cut into its parts.
-pub(super) struct Block<'a> {
+pub(crate) struct Block<'a> {
     /// Bit `4 * row + column` is set for each 8x8 cell that is coded.
-    pub(super) ballot: u16,
-    pub(super) quant_code: u8,
-    pub(super) control_words: &'a [[u8; 2]],
-    pub(super) scale_bytes: &'a [u8],
+    pub(crate) ballot: u16,
+    pub(crate) quant_code: u8,
+    pub(crate) control_words: &'a [[u8; 2]],
+    pub(crate) scale_bytes: &'a [u8],
     /// The planes and signs, and then the rest of the payload, which vector loads may run into.
-    pub(super) body: &'a [u8],
+    pub(crate) body: &'a [u8],
     /// How much of `body` belongs to this block.
-    pub(super) body_len: usize,
+    pub(crate) body_len: usize,
 }
 
 impl<'a> Block<'a> {
     /// Finds the block that begins `offset` words into `payload`.
     #[inline(always)]
-    pub(super) fn at(payload: &'a [u8], offset: u32) -> Result<Self, &'static str> {
+    pub(crate) fn at(payload: &'a [u8], offset: u32) -> Result<Self, &'static str> {
         const PAST_PAYLOAD: &str = "a block ends past the payload";
         let record = payload.get((offset as usize).saturating_mul(4)..).ok_or(PAST_PAYLOAD)?;
         let (header, rest) = record.split_first_chunk::<8>().ok_or(PAST_PAYLOAD)?;
@@ -39,14 +37,14 @@ impl<'a> Block<'a> {
     }
 
     #[inline(always)]
-    pub(super) fn cells(&self) -> impl Iterator<Item = Cell> {
+    pub(crate) fn cells(&self) -> impl Iterator<Item = Cell> {
         let tables = self.control_words.iter().zip(self.scale_bytes);
         tables.map(|(&word, &scale_byte)| Cell { control: u16::from_le_bytes(word), scale_byte })
     }
 
     /// Where the signs begin in `body`.
     #[inline(always)]
-    pub(super) fn planes_len(&self) -> usize {
+    pub(crate) fn planes_len(&self) -> usize {
         self.cells().map(Cell::planes_len).sum()
     }
 
@@ -65,37 +63,32 @@ impl<'a> Block<'a> {
 
 /// What the tables say of one 8x8 cell.
 #[derive(Clone, Copy)]
-pub(super) struct Cell {
-    pub(super) control: u16,
-    pub(super) scale_byte: u8,
+pub(crate) struct Cell {
+    pub(crate) control: u16,
+    pub(crate) scale_byte: u8,
 }
 
 impl Cell {
     /// The planes that every group has.
     #[inline(always)]
-    pub(super) fn base_planes(self) -> usize {
+    pub(crate) fn base_planes(self) -> usize {
         usize::from(self.scale_byte & 15)
     }
 
     #[inline(always)]
-    pub(super) fn planes(self, group: usize) -> usize {
+    pub(crate) fn planes(self, group: usize) -> usize {
         self.base_planes() + usize::from(self.control >> (2 * group) & 3)
     }
 
     #[inline(always)]
-    pub(super) fn planes_len(self) -> usize {
+    pub(crate) fn planes_len(self) -> usize {
         let extra = self.control.count_ones() + (self.control & 0xaaaa).count_ones();
         8 * self.base_planes() + extra as usize
     }
 }
 
 /// Checks that the tables, planes and signs of the block at word `offset` end inside it.
-pub(crate) fn check(engine: Engine, payload: &[u8], offset: u32) -> Result<()> {
-    if let Engine::Fast(isa) = engine
-        && isa.run(IsSound { payload, offset })
-    {
-        return Ok(());
-    }
+pub(crate) fn check(payload: &[u8], offset: u32) -> Result<()> {
     let malformed = |cause: String| Error::malformed(cause).offset_by(4 * u64::from(offset));
     let block = Block::at(payload, offset).map_err(|cause| malformed(cause.into()))?;
     let (planes, room) = (block.planes_len(), block.body_len);
