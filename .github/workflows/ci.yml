@@ -12,8 +12,14 @@ jobs:
   linux:
     runs-on: ubuntu-24.04
     timeout-minutes: 45
+    env:
+      # Ubuntu's own Chromium is a snap, and the runner has Chrome.
+      CHROMIUM: google-chrome
     steps:
       - uses: actions/checkout@v4
+        with:
+          # The check against the last release reads its commit.
+          fetch-depth: 0
       - run: rustup toolchain install stable --component clippy,rustfmt && rustup default stable
       - run: .ci/run
 
@@ -29,3 +35,23 @@ jobs:
       - name: Run every test
         if: ${{ !cancelled() }}
         run: cargo test --locked --workspace --features gpu --no-fail-fast
+      - name: Install the C libraries, and run their programs
+        if: ${{ !cancelled() }}
+        run: PROFILE=dev capi/check
+
+  others:
+    strategy:
+      fail-fast: false
+      matrix:
+        system: [windows-2025, ubuntu-24.04-arm]
+    runs-on: ${{ matrix.system }}
+    timeout-minutes: 45
+    defaults:
+      run:
+        shell: bash
+    steps:
+      # Tests compare the header and the tables byte for byte.
+      - run: git config --global core.autocrlf false
+      - uses: actions/checkout@v4
+      - run: rustup toolchain install stable --no-self-update && rustup default stable
+      - run: cargo test --locked --workspace --no-fail-fast
