@@ -98,8 +98,8 @@ impl Arithmetic {
     };
 
     /// [`Self::NVIDIA`], and what the Vulkan driver of an H200 makes of PyroWave's transform: it
-    /// merges the scaling into the first two lifting steps, truncates f16 constants, and rounds
-    /// every texel to f16 as it is fetched.
+    /// merges the scaling into the first two lifting steps, and rounds every texel to f16 as it is
+    /// fetched. Its precision 0 is always [`Precision::HalfSpirv`].
     pub const H200: Self = Self { h200_compiler: true, ..Self::NVIDIA };
 
     /// Apple GPUs under Metal's defaults, from published reports. Not measured.
@@ -153,13 +153,14 @@ impl Arithmetic {
     /// Whether PyroWave's transform is rewritten as [`Self::H200`] says.
     pub(crate) fn has_h200_compiler(self) -> bool {
         self.h200_compiler
-            || (matches!(self.precision, Precision::Half | Precision::Single)
+            || ((self.precision.lifts_in_half() || self.precision == Precision::Single)
                 && self.with_precision(Precision::Mixed) == Self::NVIDIA)
     }
 
     /// One of the transform's constants, as the compiled shader has it.
     pub(crate) fn lifting_constant(self, value: f32) -> f32 {
         match self.precision {
+            Precision::HalfSpirv => toward_zero(value).to_f32(),
             Precision::Half if self.has_h200_compiler() => toward_zero(value).to_f32(),
             Precision::Half => f16::from_f32(value).to_f32(),
             _ => value,

@@ -71,15 +71,15 @@ impl Lifting {
     }
 
     fn mul_add(&self, a: f32, b: f32, c: f32) -> f32 {
-        match (self.arithmetic.contraction, self.arithmetic.precision) {
+        match (self.arithmetic.contraction, self.arithmetic.precision.lifts_in_half()) {
             (Contraction::Off, _) => self.add(self.mul(a, b), c),
-            (Contraction::Fused, Precision::Half) => half(half_fma(a, b, c)),
-            (Contraction::Fused, _) => self.arithmetic.fma(a, b, c),
+            (Contraction::Fused, true) => half(half_fma(a, b, c)),
+            (Contraction::Fused, false) => self.arithmetic.fma(a, b, c),
         }
     }
 
     /// f32 has over twice the digits of f16, so rounding a sum or a product twice does no harm.
     fn in_register(&self, value: f32) -> f32 {
-        if self.arithmetic.precision == Precision::Half { half(value) } else { value }
+        if self.arithmetic.precision.lifts_in_half() { half(value) } else { value }
     }
 }

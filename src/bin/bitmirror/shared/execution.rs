@@ -10,15 +10,6 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use super::exit::usage;
 
 #[derive(Clone, Copy, ValueEnum)]
-enum BackendName {
-    Auto,
-    Reference,
-    Portable,
-    Avx2,
-    Neon,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
 pub enum ArithmeticName {
     /// Every operation as written
     Spec,
@@ -46,15 +37,24 @@ const ARITHMETICS: [(&str, &str); 5] = [
     ("fixed", "16-bit integers, for fast PyroWave decoding"),
 ];
 
-const PRECISIONS: [(&str, &str); 4] = [
+const PRECISIONS: [(&str, &str); 5] = [
     ("0", "f16 throughout, as on Android"),
     ("1", "Lifting in f32, with f16 between passes and in the two finest levels"),
     ("2", "f32 throughout"),
     ("metal", "As 1, with every level in f16 textures, as in upstream's Metal port"),
+    ("0-spirv", "As 0, with the constants truncated as in upstream's compiled shaders"),
 ];
 
 fn choices<const N: usize>(table: [(&'static str, &'static str); N]) -> PossibleValuesParser {
     table.map(|(name, help)| PossibleValue::new(name).help(help)).into()
+}
+
+fn backends() -> impl TypedValueParser<Value = Backend> {
+    // The parser keeps its names for the life of the process.
+    let names = Backend::ALL.iter().map(|backend| &*backend.to_string().leak());
+    PossibleValuesParser::new(names).map(|name| {
+        Backend::ALL.iter().copied().find(|backend| backend.to_string() == name).unwrap_or_default()
+    })
 }
 
 #[derive(clap::Args)]
@@ -77,8 +77,8 @@ impl ArithmeticArgs {
 #[derive(clap::Args)]
 pub struct ExecutionArgs {
     /// Which implementation runs; all give the same bits
-    #[arg(long, value_enum, default_value = "auto")]
-    backend: BackendName,
+    #[arg(long, value_parser = backends(), default_value = "auto")]
+    backend: Backend,
     /// Threads to use [default: one for each core]
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroU16>,
@@ -87,14 +87,7 @@ pub struct ExecutionArgs {
 impl ExecutionArgs {
     /// Checks the flags and sizes rayon's global pool. Call it once.
     pub fn start(&self, arithmetic: Arithmetic) -> Result<Execution> {
-        let backend = match self.backend {
-            BackendName::Auto => Backend::Auto,
-            BackendName::Reference => Backend::Reference,
-            BackendName::Portable => Backend::Portable,
-            BackendName::Avx2 => Backend::Avx2,
-            BackendName::Neon => Backend::Neon,
-        };
-        let execution = Execution::default().with_backend(backend).with_arithmetic(arithmetic);
+        let execution = Execution::default().with_backend(self.backend).with_arithmetic(arithmetic);
         execution.resolved_backend().map_err(usage)?;
         let threads = self.threads.map_or(0, |count| usize::from(count.get()));
         if threads == 1 {
