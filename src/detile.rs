@@ -25,14 +25,16 @@ mod copy;
 mod equation;
 mod fast;
 mod mode;
+mod options;
 mod parameters;
 mod reference;
 mod surface;
 
 pub use chain::Level;
 pub use mode::{Config, Mode};
+pub use options::SurfaceOptions;
 pub use parameters::{Parameters, Tables};
-pub use surface::{Dispatch, Position, Surface, SurfaceOptions};
+pub use surface::{Dispatch, Position, Surface};
 
 use crate::execution::Engine;
 use crate::{Error, Execution, Result};

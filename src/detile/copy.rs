@@ -1,12 +1,13 @@
 //! Copying between a [`Surface`] and linear memory.
 
-use super::fast::{self, Strategy, Window};
+use super::fast::{self, Region, Strategy};
 use super::{Level, Position, Surface, check_length};
 use crate::execution::Engine;
 use crate::{Error, Execution, Plane, PlaneMut, Result};
 
 impl Surface {
     /// Copies one level of every layer to the start of `linear`, tightly packed, layer by layer.
+    /// Of a volume, it copies the level's slices.
     ///
     /// # Errors
     /// There is no such level, `tiled` is shorter than [`Self::tiled_bytes`], or `linear` is
@@ -18,12 +19,12 @@ impl Surface {
         linear: &mut [u8],
         execution: Execution,
     ) -> Result<()> {
-        let (row_bytes, rows) = self.packed_shape(level, linear.len())?;
+        let (row_bytes, rows, layers) = self.packed_shape(level, linear.len())?;
         let linear = PlaneMut::packed(linear, row_bytes, rows)?;
         self.detile_layers(
             tiled,
             Position { level, ..Position::default() },
-            self.layers,
+            layers,
             linear,
             execution,
         )
@@ -40,12 +41,12 @@ impl Surface {
         tiled: &mut [u8],
         execution: Execution,
     ) -> Result<()> {
-        let (row_bytes, rows) = self.packed_shape(level, linear.len())?;
+        let (row_bytes, rows, layers) = self.packed_shape(level, linear.len())?;
         let linear = Plane::packed(linear, row_bytes, rows)?;
         self.tile_layers(
             linear,
             Position { level, ..Position::default() },
-            self.layers,
+            layers,
             tiled,
             execution,
         )
@@ -105,16 +106,14 @@ impl Surface {
             }
             Engine::Fast(isa) => {
                 let strategy = Strategy::new(isa, row_bytes * linear.height(), execution);
-                let layer = |index: usize| {
-                    let layer = corner.layer + index as u32;
-                    (&tiled[self.start(&level, layer)..], self.layer_key(layer) as usize)
-                };
-                fast::detile(
-                    &self.window(&level, corner, row_bytes, rows),
-                    layer,
-                    linear,
-                    strategy,
-                );
+                let region = self.region(&level, corner, row_bytes, rows, layers);
+                let (tiled, key) = (&tiled[level.offset..], |z| self.layer_key(z as u32) as usize);
+                match &self.swizzle {
+                    Some(swizzle) => {
+                        fast::detile(&swizzle.window(region, key), tiled, linear, strategy)
+                    }
+                    None => fast::remove_padding(&region, tiled, linear, strategy),
+                }
             }
         }
         Ok(())
@@ -143,12 +142,15 @@ impl Surface {
             }
             Engine::Fast(isa) => {
                 let strategy = Strategy::new(isa, row_bytes * linear.height(), execution);
-                let slices =
-                    tiled[self.start(&level, corner.layer)..].chunks_mut(self.slice_bytes());
-                let keys =
-                    (corner.layer..corner.layer + layers).map(|z| self.layer_key(z) as usize);
-                let window = self.window(&level, corner, row_bytes, rows);
-                fast::tile(&window, linear, slices.zip(keys), strategy);
+                let region = self.region(&level, corner, row_bytes, rows, layers);
+                let (tiled, key) =
+                    (&mut tiled[level.offset..], |z| self.layer_key(z as u32) as usize);
+                match &self.swizzle {
+                    Some(swizzle) => {
+                        fast::tile(&swizzle.window(region, key), linear, tiled, strategy)
+                    }
+                    None => fast::add_padding(&region, linear, tiled, strategy),
+                }
             }
         }
         Ok(())
@@ -166,19 +168,32 @@ impl Surface {
         (corner.x..level.width).map(move |x| self.locate(level, layer, x, y))
     }
 
-    fn window(&self, level: &Level, corner: Position, row_bytes: usize, rows: usize) -> Window<'_> {
+    fn region(
+        &self,
+        level: &Level,
+        corner: Position,
+        row_bytes: usize,
+        rows: usize,
+        layers: u32,
+    ) -> Region {
         let (tail_x, tail_y) = level.tail.unwrap_or_default();
         let left = ((tail_x + corner.x) * self.equation.element_bytes) as usize;
-        let top = (tail_y + corner.y) as usize;
-        self.swizzle.window(level.blocks_per_row, left..left + row_bytes, top..top + rows)
+        let (top, front) = ((tail_y + corner.y) as usize, corner.layer as usize);
+        Region {
+            bytes: left..left + row_bytes,
+            rows: top..top + rows,
+            layers: front..front + layers as usize,
+            pitch: level.blocks_per_row as usize * self.equation.block_bytes as usize,
+            slab_bytes: self.slice_bytes(),
+        }
     }
 
-    /// The bytes in a row of a level, and its rows in all layers together.
-    fn packed_shape(&self, level: u32, linear_bytes: usize) -> Result<(usize, usize)> {
+    /// The bytes in a row of a level, its rows in all layers together, and those layers.
+    fn packed_shape(&self, level: u32, linear_bytes: usize) -> Result<(usize, usize, u32)> {
         let level = self.level(level)?;
         check_length("linear", linear_bytes, level.linear_bytes as u128)?;
         let row_bytes = (level.width * self.equation.element_bytes) as usize;
-        Ok((row_bytes, level.linear_bytes / row_bytes))
+        Ok((row_bytes, level.linear_bytes / row_bytes, self.layers(&level)))
     }
 
     fn check_copy(

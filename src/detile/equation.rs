@@ -1,9 +1,10 @@
-//! The address equations, which `equations.txt` lists.
+//! The address equations, which `equations.txt` and `equations-3d.txt` list.
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use super::{Config, Mode};
+use crate::{Error, Result};
 
 /// No equation reads a higher bit of a coordinate.
 const COORDINATE_BITS: usize = 10;
@@ -41,7 +42,8 @@ impl Axis {
     }
 }
 
-/// The byte offset of an element in its block is `x.term(x) ^ y.term(y) ^ z.term(layer)`.
+/// The byte offset of an element in its block is `x.term(x) ^ y.term(y) ^ z.term(z)`, where z
+/// is its layer or slice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Equation {
     pub x: Axis,
@@ -49,34 +51,87 @@ pub(super) struct Equation {
     pub z: Axis,
     pub element_bytes: u32,
     pub block_bytes: u32,
+    pub shape: BlockShape,
+}
+
+/// How the elements of a block are spread over the axes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum BlockShape {
+    /// A piece of one row, in the linear mode.
+    Row,
+    /// A rectangle of one layer or slice.
+    Thin,
+    /// A box that reaches through several slices of a volume.
+    Thick,
 }
 
 /// A configuration's initial, a mode's number, and bytes per element.
 type Key = (u8, u32, u32);
 
-static EQUATIONS: LazyLock<HashMap<Key, Equation>> = LazyLock::new(|| {
+static THIN: LazyLock<HashMap<Key, Equation>> =
+    LazyLock::new(|| parse_table(include_str!("equations.txt"), BlockShape::Thin));
+static THICK: LazyLock<HashMap<Key, Equation>> =
+    LazyLock::new(|| parse_table(include_str!("equations-3d.txt"), BlockShape::Thick));
+
+fn parse_table(text: &str, shape: BlockShape) -> HashMap<Key, Equation> {
     let mut equations = HashMap::new();
-    let lines = include_str!("equations.txt").lines().filter(|line| !line.starts_with('#'));
+    let lines = text.lines().filter(|line| !line.starts_with('#'));
     for (uses, bits) in lines.filter_map(|line| line.split_once('|')) {
-        let equation = Equation::parse(bits);
+        let equation = Equation::parse(bits, shape);
         for (mode, initials) in uses.split_whitespace().filter_map(|used| used.split_once(':')) {
-            let mode = mode.parse().expect("equations.txt numbers its modes");
+            let mode = mode.parse().expect("the tables number their modes");
             for initial in initials.bytes() {
                 equations.insert((initial, mode, equation.element_bytes), equation);
             }
         }
     }
     equations
-});
+}
 
 impl Equation {
-    pub(super) fn find(config: Config, mode: Mode, element_bytes: u32) -> Option<Self> {
-        EQUATIONS.get(&(config.name().as_bytes()[0], mode.number(), element_bytes)).copied()
+    /// The equation of a 2D surface or of a volume, or why addrlib has none.
+    pub(super) fn find(
+        config: Config,
+        mode: Mode,
+        element_bytes: u32,
+        volume: bool,
+    ) -> Result<Self> {
+        if !matches!(element_bytes, 1 | 2 | 4 | 8 | 16) {
+            return Err(Error::argument(format!(
+                "an element has 1, 2, 4, 8 or 16 bytes, not {element_bytes}"
+            )));
+        }
+        if mode == Mode::LINEAR {
+            return Ok(Self::linear(element_bytes));
+        }
+        let key = (config.name().as_bytes()[0], mode.number(), element_bytes);
+        if volume && !mode.stores_volumes_as_arrays() {
+            return THICK.get(&key).copied().ok_or_else(|| {
+                Error::argument(format!(
+                    "mode {mode} has no volumes: addrlib rejects them; \
+                     use 0, 5, 9, 17, 21, 24, 25, 26 or 27"
+                ))
+            });
+        }
+        THIN.get(&key).copied().ok_or_else(|| {
+            Error::argument(format!(
+                "mode {mode} has no {element_bytes}-byte elements: addrlib rejects them"
+            ))
+        })
     }
 
-    fn parse(bits: &str) -> Self {
+    /// Padding rows to 256 bytes is the same as cutting them into blocks of that size.
+    fn linear(element_bytes: u32) -> Self {
+        let [mut x, y, z] = [Axis::default(); 3];
+        for (flip, offset_bit) in x.0.iter_mut().zip(element_bytes.ilog2()..8) {
+            *flip = 1 << offset_bit;
+        }
+        Self { x, y, z, element_bytes, block_bytes: 256, shape: BlockShape::Row }
+    }
+
+    fn parse(bits: &str, shape: BlockShape) -> Self {
         let [x, y, z] = [Axis::default(); 3];
-        let mut equation = Self { x, y, z, element_bytes: 1, block_bytes: 1 };
+        let mut equation = Self { x, y, z, element_bytes: 1, block_bytes: 1, shape };
         for (offset_bit, inputs) in bits.split_whitespace().enumerate() {
             equation.block_bytes *= 2;
             for input in inputs.split('^') {
@@ -95,20 +150,43 @@ impl Equation {
         equation
     }
 
-    /// The columns and rows that a block covers: a square, or one that is twice as wide as high.
+    /// The columns and rows that a block covers.
     pub(super) fn block_size(&self) -> (u32, u32) {
-        squarish(self.block_bytes / self.element_bytes)
+        let [width, height, _] = self.extent(self.block_bytes);
+        (width, height)
     }
 
-    /// The same for the 256 bytes of a micro-tile.
+    /// The slices that a block covers.
+    pub(super) fn block_depth(&self) -> u32 {
+        self.extent(self.block_bytes)[2]
+    }
+
+    /// The columns and rows of a micro-tile, which is 256 bytes.
     pub(super) fn micro_tile_size(&self) -> (u32, u32) {
-        squarish(256 / self.element_bytes)
+        let [width, height, _] = self.extent(256);
+        (width, height)
     }
-}
 
-fn squarish(elements: u32) -> (u32, u32) {
-    let height = 1 << (elements.ilog2() / 2);
-    (elements / height, height)
+    /// The columns, rows and slices that a block or micro-tile of this many bytes covers.
+    fn extent(&self, bytes: u32) -> [u32; 3] {
+        let elements = bytes / self.element_bytes;
+        let by_element_size = match (self.shape, bytes) {
+            (BlockShape::Row, _) => return [elements, 1, 1],
+            (BlockShape::Thin, _) => {
+                // A square, or twice as wide as high.
+                let height = 1 << (elements.ilog2() / 2);
+                return [elements / height, height, 1];
+            }
+            (BlockShape::Thick, 256) => [[8, 4, 8], [4, 4, 8], [4, 4, 4], [4, 2, 4], [2, 2, 4]],
+            (BlockShape::Thick, 4096) => {
+                [[16, 16, 16], [8, 16, 16], [8, 16, 8], [8, 8, 8], [4, 8, 8]]
+            }
+            (BlockShape::Thick, _) => {
+                [[64, 32, 32], [32, 32, 32], [32, 32, 16], [32, 16, 16], [16, 16, 16]]
+            }
+        };
+        by_element_size[self.element_bytes.ilog2() as usize]
+    }
 }
 
 #[cfg(test)]
@@ -119,8 +197,19 @@ mod tests {
 
     #[test]
     fn the_equations_are_addrlibs() {
-        let addrlib: Value =
-            serde_json::from_str(include_str!("../../tests/data/detile/equations.json")).unwrap();
+        let rows = check(include_str!("../../tests/data/detile/equations.json"), false);
+        assert_eq!(THIN.len(), rows.len());
+    }
+
+    #[test]
+    fn the_equations_of_volumes_are_addrlibs() {
+        let rows = check(include_str!("../../tests/data/detile/equations-3d.json"), true);
+        assert_eq!(THICK.len(), rows.iter().filter(|row| row["block_depth"] != 1).count());
+    }
+
+    /// Compares every equation of the file with ours, and returns them.
+    fn check(json: &str, volume: bool) -> Vec<Value> {
+        let addrlib: Value = serde_json::from_str(json).unwrap();
         let number = |value: &Value| value.as_u64().unwrap() as u32;
         let config = |name: &Value| name.as_str().unwrap().parse::<Config>().unwrap();
 
@@ -129,11 +218,12 @@ mod tests {
             assert_eq!(mask, number(&row["pipe_bank_xor_mask"]), "{row}");
         }
         let rows = addrlib["equations"].as_array().unwrap();
-        assert_eq!(EQUATIONS.len(), rows.len());
         for row in rows {
             let mode = Mode::from_number(number(&row["mode"])).unwrap();
             assert_eq!(mode.name(), row["name"]);
-            let ours = Equation::find(config(&row["config"]), mode, number(&row["bpe"])).unwrap();
+            let ours =
+                Equation::find(config(&row["config"]), mode, number(&row["bpe"]), volume).unwrap();
+            assert_eq!(ours.block_depth(), row.get("block_depth").map_or(1, number), "{row}");
             assert_eq!(ours.block_bytes, number(&row["block_bytes"]), "{row}");
             let size = (number(&row["block_width"]), number(&row["block_height"]));
             assert_eq!(ours.block_size(), size, "{row}");
@@ -148,5 +238,6 @@ mod tests {
                 }
             }
         }
+        rows.clone()
     }
 }

@@ -70,17 +70,21 @@ const MODE_NAMES: [&str; 32] = [
     "VAR_Z_X",  "VAR_S_X",  "VAR_D_X",  "VAR_R_X",
 ];
 
-/// A swizzle mode of GFX10. It prints as `27 (64KB_R_X)`, and parses from either part.
+/// A swizzle mode of GFX10. It prints as `27 (64KB_R_X)`, and parses from either part. A name may
+/// be in any case, and may start with `SW_` or `ADDR_SW_`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Mode(u32);
 
 impl Mode {
-    /// Every mode.
+    /// Every mode that swizzles, which is all but [`Self::LINEAR`].
     #[rustfmt::skip]
     pub const ALL: &[Self] = &[
         Self(1), Self(2), Self(5), Self(6), Self(9), Self(10), Self(17), Self(18),
         Self(21), Self(22), Self(24), Self(25), Self(26), Self(27),
     ];
+
+    /// Mode 0: plain rows, each padded to a multiple of 256 bytes.
+    pub const LINEAR: Self = Self(0);
 
     /// The order of depth buffers.
     pub(super) const DEPTH: Self = Self(24);
@@ -88,17 +92,16 @@ impl Mode {
     /// The mode with this number in a texture descriptor's `SW_MODE`.
     ///
     /// # Errors
-    /// addrlib rejects the mode on GFX10, or it is linear or has variable blocks.
+    /// addrlib rejects the mode on GFX10, or it has variable blocks.
     pub fn from_number(number: u32) -> Result<Self> {
         let mode = Self(number);
         let problem = match number {
-            _ if Self::ALL.contains(&mode) => return Ok(mode),
-            0 => format!("mode {mode} is not swizzled"),
+            _ if mode == Self::LINEAR || Self::ALL.contains(&mode) => return Ok(mode),
             12..=15 | 28..=31 => format!("mode {mode} has variable blocks, which are not covered"),
             32.. => format!("there is no mode {number}"),
             _ => format!("mode {mode} does not exist on GFX10: addrlib rejects it"),
         };
-        Err(Error::argument(format!("{problem}; use {}", list(Self::ALL.iter().map(|m| m.0)))))
+        Err(Error::argument(format!("{problem}; use 0, {}", list(Self::ALL.iter().map(|m| m.0)))))
     }
 
     /// The value of `SW_MODE`.
@@ -109,6 +112,11 @@ impl Mode {
     /// addrlib's name without its `ADDR_SW_`, such as `64KB_R_X`.
     pub fn name(self) -> &'static str {
         MODE_NAMES[self.0 as usize]
+    }
+
+    /// Whether each slice of a volume is laid out as a layer of a 2D array is.
+    pub(super) fn stores_volumes_as_arrays(self) -> bool {
+        matches!(self.0, 24 | 27)
     }
 
     /// Whether it is a `_T` or `_X` mode.
@@ -127,7 +135,9 @@ impl FromStr for Mode {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let named = MODE_NAMES.iter().position(|name| name.eq_ignore_ascii_case(text));
+        let upper = text.to_ascii_uppercase();
+        let bare = upper.strip_prefix("ADDR_SW_").or(upper.strip_prefix("SW_")).unwrap_or(&upper);
+        let named = MODE_NAMES.iter().position(|&name| name == bare);
         let number = named.map(|number| number as u32).or(text.parse().ok()).ok_or_else(|| {
             Error::argument(format!("{text:?} is no mode: give a number or a name like 64KB_R_X"))
         })?;

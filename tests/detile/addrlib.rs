@@ -15,7 +15,12 @@ impl Row {
         table(&data("detile").join(file)).into_iter().map(Self)
     }
 
-    /// The columns that only `mips.tsv` has are 0 in `cases.tsv`.
+    /// The rows of every table.
+    fn everything() -> impl Iterator<Item = Self> {
+        ["cases.tsv", "mips.tsv", "linear.tsv", "volumes.tsv"].into_iter().flat_map(Self::all)
+    }
+
+    /// A column that the table lacks is 0.
     fn get(&self, column: &str) -> u32 {
         self.0.get(column).map_or(0, |text| text.parse().unwrap())
     }
@@ -23,18 +28,18 @@ impl Row {
     /// Every input is the start of the longest.
     fn tiled(&self) -> &'static [u8] {
         static LONGEST: LazyLock<Vec<u8>> = LazyLock::new(|| {
-            let rows = Row::all("cases.tsv").chain(Row::all("mips.tsv"));
-            noise(rows.map(|row| row.get("tiled_bytes")).max().unwrap() as usize)
+            noise(Row::everything().map(|row| row.get("tiled_bytes")).max().unwrap() as usize)
         });
         &LONGEST[..self.get("tiled_bytes") as usize]
     }
 
     fn surface(&self) -> Surface {
-        let options = SurfaceOptions::default()
+        let mut options = SurfaceOptions::default()
             .with_config(self.0["config"].parse().unwrap())
-            .with_layers(self.get("layers"))
+            .with_layers(self.get("layers").max(1))
             .with_levels(self.get("levels").max(1))
             .with_pipe_bank_xor(self.get("pipe_bank_xor"));
+        options.depth = self.0.contains_key("depth").then(|| self.get("depth"));
         let mode = self.0["mode"].parse().unwrap();
         Surface::new(mode, self.get("bpe"), self.get("width"), self.get("height"), options).unwrap()
     }
@@ -74,10 +79,12 @@ fn each_family(dispatch: &Dispatch, mut check: impl FnMut(Tables<'_>)) {
 #[test]
 fn every_surface_and_level_gives_its_hash() {
     let mut hasher = Hasher::default();
-    for row in Row::all("cases.tsv").chain(Row::all("mips.tsv")) {
+    for row in Row::everything() {
         let (surface, level) = (row.surface(), row.get("level"));
         assert_eq!(surface.tiled_bytes(), row.get("tiled_bytes") as usize, "{:?}", row.0);
-        assert_eq!(surface.slice_bytes(), row.get("slice_bytes") as usize, "{:?}", row.0);
+        if row.0.contains_key("slice_bytes") {
+            assert_eq!(surface.slice_bytes(), row.get("slice_bytes") as usize, "{:?}", row.0);
+        }
         for execution in executions() {
             let hash = hasher.hash(surface.level(level).unwrap().linear_bytes, |linear| {
                 surface.detile(row.tiled(), level, linear, execution).unwrap();
@@ -89,7 +96,7 @@ fn every_surface_and_level_gives_its_hash() {
 
 #[test]
 fn every_level_has_its_place() {
-    for row in Row::all("mips.tsv") {
+    for row in Row::all("mips.tsv").chain(Row::all("linear.tsv")) {
         let level = row.surface().level(row.get("level")).unwrap();
         let tail = (row.get("in_tail") == 1).then(|| (row.get("tail_x"), row.get("tail_y")));
         assert_eq!(level.tail, tail, "{:?}", row.0);
@@ -124,11 +131,12 @@ fn one_dispatch_of_all_layers_is_right_only_where_the_layer_does_not_matter() {
 #[test]
 fn a_dispatch_for_each_layer_is_always_right() {
     let mut hasher = Hasher::default();
-    for row in Row::all("cases.tsv").chain(Row::all("mips.tsv")) {
+    for row in Row::everything() {
         let (surface, level) = (row.surface(), row.get("level"));
         for by_block_table in [false, true] {
             let hash = hasher.hash(surface.level(level).unwrap().linear_bytes, |linear| {
-                let layer_bytes = linear.len() / row.get("layers") as usize;
+                let layer_bytes = linear.len()
+                    / row.get("layers").max(surface.level(level).unwrap().depth) as usize;
                 for (layer, linear) in (0..).zip(linear.chunks_mut(layer_bytes)) {
                     let dispatch = surface.dispatch(level, layer).unwrap();
                     let table = by_block_table.then(|| dispatch.block_table()).flatten();

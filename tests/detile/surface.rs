@@ -1,4 +1,4 @@
-//! Surfaces: tiling, rectangles, compressed formats and refusals.
+//! Surfaces and volumes: tiling, rectangles, compressed formats and refusals.
 
 use bitmirror::detile::{Config, Mode, Position, Surface, SurfaceOptions};
 use bitmirror::{ErrorKind, Execution, Plane, PlaneMut};
@@ -81,12 +81,42 @@ prop_compose! {
     }
 }
 
+prop_compose! {
+    /// The same for a volume, with an element in any slice, or for a linear array.
+    fn any_volume_or_linear_array()(
+        config in select(Config::ALL),
+        (mode, size) in (select(&[0u32, 0, 5, 9, 17, 21, 24, 25, 26, 27]), select(&[1u32, 2, 4, 8, 16])),
+        (row_bytes, height, depth) in (1..1200u32, 1..45u32, 1..40u32),
+        (levels, level, slice, pipe_bank_xor, array) in any::<(Index, Index, Index, u32, bool)>(),
+    ) -> (Surface, usize, Position) {
+        let size = if mode == 24 { size.min(8) } else { size };
+        // Each slice of these modes takes at least 64 KB.
+        let depth = if matches!(mode, 24 | 27) { depth % 5 + 1 } else { depth };
+        let width = row_bytes.div_ceil(size);
+        let levels = levels.index(width.max(height).ilog2() as usize + 3) + 1;
+        let level = level.index(2 * levels).saturating_sub(levels) as u32;
+        let options = SurfaceOptions::default().with_config(config).with_levels(levels as u32);
+        let (options, layers) = match (mode, array) {
+            (0, true) => (options.with_layers(depth), depth),
+            (0, false) => (options.with_depth(depth), depth >> level),
+            _ => (options.with_depth(depth).with_pipe_bank_xor(pipe_bank_xor), depth >> level),
+        };
+        let layer = slice.index(layers.max(1) as usize) as u32;
+        let corner = Position { level, layer, x: 0, y: 0 };
+        (surface(mode, size, width, height, options).unwrap(), size as usize, corner)
+    }
+}
+
+fn any_layout() -> impl Strategy<Value = (Surface, usize, Position)> {
+    prop_oneof![any_surface(), any_volume_or_linear_array()]
+}
+
 proptest! {
-    #![proptest_config(seeded(200))]
+    #![proptest_config(seeded(300))]
 
     #[test]
     fn rectangles_equal_the_reference(
-        (surface, size, corner) in any_surface(),
+        (surface, size, corner) in any_layout(),
         [x, y, width, height] in any::<[Index; 4]>(),
         margin in 0..70usize,
     ) {
@@ -99,7 +129,7 @@ proptest! {
     }
 
     #[test]
-    fn tiling_a_level_is_undone_by_detiling((surface, size, corner) in any_surface()) {
+    fn tiling_a_level_is_undone_by_detiling((surface, size, corner) in any_layout()) {
         let level = surface.level(corner.level).unwrap();
         let linear = noise(level.linear_bytes);
         let tile = |execution| {
@@ -109,7 +139,9 @@ proptest! {
         };
         let tiled = tile(reference());
         let last = surface.address(Position { x: level.width - 1, y: level.height - 1, ..corner });
-        prop_assert!(linear.ends_with(&tiled[last.unwrap()..][..size]));
+        let layer_bytes = (level.width * level.height) as usize * size;
+        let layers = &linear[..(corner.layer as usize + 1) * layer_bytes];
+        prop_assert!(layers.ends_with(&tiled[last.unwrap()..][..size]));
         for execution in fast_executions() {
             let mut back = vec![0; linear.len()];
             surface.detile(&tiled, corner.level, &mut back, execution).unwrap();
@@ -127,6 +159,72 @@ fn copies_large_enough_to_stream_and_to_share_equal_the_reference() {
         let corner = Position { x: margin % 3, y: margin % 6, ..Position::default() };
         let (row_bytes, margin) = (4400 - 2 * size as usize, margin as usize);
         Rectangle { surface, corner, row_bytes, rows: 990, margin }.check_against_reference();
+    }
+}
+
+#[test]
+fn volumes_large_enough_to_stream_and_to_share_equal_the_reference() {
+    for (mode, size) in [(25, 2), (26, 4), (21, 8), (0, 16)] {
+        let options = SurfaceOptions::default().with_depth(49);
+        let volume = surface(mode, size, 1300 / size, 67, options).unwrap();
+        let linear = noise(volume.level(0).unwrap().linear_bytes);
+        let tile = |execution| {
+            let mut tiled = vec![SENTINEL; volume.tiled_bytes()];
+            volume.tile(&linear, 0, &mut tiled, execution).unwrap();
+            tiled
+        };
+        let tiled = tile(reference());
+        for execution in fast_executions() {
+            let mut back = vec![0; linear.len()];
+            volume.detile(&tiled, 0, &mut back, execution).unwrap();
+            assert!(back == linear && tile(execution) == tiled, "mode {mode}, {execution:?}");
+        }
+    }
+}
+
+#[test]
+fn linear_rows_can_have_a_longer_pitch() {
+    let options = SurfaceOptions::default().with_pitch(192).with_layers(2);
+    let (surface, padded) = (surface(0, 4, 10, 3, options).unwrap(), noise(6 * 768));
+    assert_eq!(surface.tiled_bytes(), padded.len());
+    for execution in executions() {
+        let mut linear = [0; 6 * 40];
+        surface.detile(&padded, 0, &mut linear, execution).unwrap();
+        assert!(linear.chunks(40).eq(padded.chunks(768).map(|row| &row[..40])));
+    }
+}
+
+#[test]
+fn modes_parse_as_people_type_them() {
+    for name in ["27", "64KB_R_X", "SW_64KB_R_X", "ADDR_SW_64KB_R_X", "Addr_Sw_64kb_r_x"] {
+        assert_eq!(name.parse::<Mode>().unwrap().number(), 27, "{name}");
+    }
+    assert_eq!("sw_linear".parse::<Mode>().unwrap(), Mode::LINEAR);
+    assert!("SW_27".parse::<Mode>().is_err());
+}
+
+#[test]
+fn volumes_and_linear_surfaces_that_addrlib_rejects_say_why() {
+    let plain = SurfaceOptions::default();
+    let volume = plain.with_depth(4);
+    let without_volumes = [1, 2, 6, 10, 18, 22].map(|mode| (mode, volume, "has no volumes"));
+    let others = [
+        (24, volume, "no 16-byte elements"),
+        (9, plain.with_depth(0), "0 slices"),
+        (9, plain.with_depth(u32::MAX), "past the limit"),
+        (9, volume.with_layers(2), "no arrays of volumes"),
+        (9, volume.with_first_layer(2), "no arrays of volumes"),
+        (9, plain.with_depth(512).with_levels(11), "20x8x512 surface has 1 to 10 levels"),
+        (0, plain.with_pipe_bank_xor(1), "takes no pipeBankXor"),
+        (9, plain.with_pitch(64), "only the linear mode"),
+        (0, plain.with_pitch(64).with_levels(2), "chain takes no pitch"),
+        (0, plain.with_pitch(16), "cannot hold a row of 20"),
+        (0, plain.with_pitch(40), "16 elements, not 40"),
+        (0, plain.with_pitch(1 << 31), "past the limit"),
+    ];
+    for (mode, options, message) in without_volumes.into_iter().chain(others) {
+        let error = surface(mode, 16, 20, 8, options).unwrap_err().to_string();
+        assert!(error.contains(message), "{error}");
     }
 }
 
@@ -165,8 +263,8 @@ fn compressed_levels_are_stored_by_elements_and_sized_by_pixels() {
 fn what_addrlib_rejects_is_refused_by_name() {
     let refusal =
         |mode, size| surface(mode, size, 8, 8, SurfaceOptions::default()).unwrap_err().to_string();
-    let names = "256B_R 4KB_Z 4KB_R 64KB_Z 64KB_R 64KB_Z_T 64KB_R_T 4KB_Z_X 4KB_R_X LINEAR VAR_R_X";
-    for (mode, name) in [3, 4, 7, 8, 11, 16, 19, 20, 23, 0, 31].into_iter().zip(names.split(' ')) {
+    let names = "256B_R 4KB_Z 4KB_R 64KB_Z 64KB_R 64KB_Z_T 64KB_R_T 4KB_Z_X 4KB_R_X VAR_R_X";
+    for (mode, name) in [3, 4, 7, 8, 11, 16, 19, 20, 23, 31].into_iter().zip(names.split(' ')) {
         assert!(
             refusal(mode, 4).contains(&format!("mode {mode} ({name})")),
             "{}",

@@ -1,37 +1,37 @@
-//! Detiling an element at a time, for tables that keep no cell together.
+//! Detiling an element at a time, for tables that keep no quad together.
 
 use std::ops::Range;
 
-use super::{BAND_ROWS, Strategy, bands, cut};
+use super::{Region, STRIPE_ROWS, Strategy, cut, stripes};
 use crate::PlaneMut;
 use crate::detile::{Parameters, Tables};
 
 /// The columns that are copied before going down, so that their blocks stay in the cache.
 const PANEL_COLUMNS: usize = 256;
 
-/// `layer` gives a tiled layer. In `linear`, the layers lie one below the other.
-pub(super) fn detile<'a>(
+/// In `linear`, the layers lie one below the other.
+pub(super) fn detile(
     tables: Tables<'_>,
     parameters: &Parameters,
-    layer: impl Fn(usize) -> &'a [u8] + Sync,
+    region: &Region,
+    tiled: &[u8],
     linear: PlaneMut<'_, u8>,
     strategy: Strategy,
 ) {
     let copy = match parameters.bytes_per_element {
-        1 => copy_band::<1>,
-        2 => copy_band::<2>,
-        4 => copy_band::<4>,
-        8 => copy_band::<8>,
-        12 => copy_band::<12>,
-        _ => copy_band::<16>,
+        1 => copy_stripe::<1>,
+        2 => copy_stripe::<2>,
+        4 => copy_stripe::<4>,
+        8 => copy_stripe::<8>,
+        12 => copy_stripe::<12>,
+        _ => copy_stripe::<16>,
     };
-    let bands = bands(linear, 0..parameters.height as usize, BAND_ROWS);
-    strategy.for_each(bands, |(index, rows, linear)| {
-        copy(layer(index), tables, parameters, rows, linear);
+    strategy.for_each(stripes(linear, region, STRIPE_ROWS), |(layer, rows, linear)| {
+        copy(&tiled[layer * region.slab_bytes..], tables, parameters, rows, linear);
     });
 }
 
-fn copy_band<const SIZE: usize>(
+fn copy_stripe<const SIZE: usize>(
     tiled: &[u8],
     tables: Tables<'_>,
     p: &Parameters,

@@ -1,86 +1,106 @@
-//! Detiling by cells.
+//! Detiling by quads.
 //!
-//! A row of blocks is read a panel at a time, from top to bottom, while the next panel is
-//! prefetched in address order: memory sees one sequential reader, and the jumps hit the cache.
-//! Each four rows pass through a small stage, from which they leave as whole cache lines whatever
-//! the output's alignment.
+//! A row of blocks is read a panel at a time, while the next panel is prefetched in address order:
+//! memory sees one sequential reader, and the jumps hit the cache. Each row of quads passes through
+//! a small stage, from which it leaves as whole cache lines whatever the output's alignment.
 
 use std::ops::Range;
 
-use super::weave::{CELL_BYTES, CELL_ROWS, Vector, Weave, specialise};
-use super::{LINE, PANEL, Strategy, Window, bands, cut};
+use super::swizzle::Window;
+use super::weave::{QUAD_BYTES, QUAD_ROWS, Vector, Weave, specialise};
+use super::{LINE, PANEL, Strategy, cut};
 use crate::PlaneMut;
 use crate::simd::{Kernel, Simd};
 
-/// Copies `window` out of each layer. `layer` gives a layer's first block and on, and its key.
-/// In `linear`, the layers lie one below the other.
-pub(in crate::detile) fn detile<'a>(
+/// Copies `window` out of the level that starts `tiled`, to layers that lie one below the other.
+pub(in crate::detile) fn detile(
     window: &Window<'_>,
-    layer: impl Fn(usize) -> (&'a [u8], usize) + Sync,
-    linear: PlaneMut<'_, u8>,
+    tiled: &[u8],
+    mut linear: PlaneMut<'_, u8>,
     strategy: Strategy,
 ) {
-    let bands = bands(linear, window.rows.clone(), window.band_rows());
-    strategy.for_each(bands, |(index, rows, linear)| {
-        let (tiled, key) = layer(index);
-        strategy.isa.run(Band { window, tiled, key, rows, linear, streaming: strategy.streaming });
+    let (region, streaming) = (&window.region, strategy.streaming);
+    let stripes = cut(region.layers.clone(), window.swizzle.block.layers).flat_map(|layers| {
+        let mut planes: Vec<_> =
+            layers.clone().map(|_| linear.take_rows(region.rows.len())).collect();
+        cut(region.rows.clone(), window.stripe_rows()).map(move |rows| {
+            let linear = planes.iter_mut().map(|plane| plane.take_rows(rows.len())).collect();
+            Gather { window, tiled, layers: layers.clone(), rows, linear, streaming }
+        })
     });
+    strategy.for_each(stripes, |stripe| strategy.isa.run(stripe));
 }
 
-/// Four rows of a panel, and of the line before it.
+/// A row of quads as four plain rows: those of a panel, and of the cache line before it.
 #[repr(align(64))]
-struct Stage([[Vector; (LINE + PANEL) / CELL_BYTES]; CELL_ROWS]);
+struct Stage([[Vector; (LINE + PANEL) / QUAD_BYTES]; QUAD_ROWS]);
 
-struct Band<'a> {
+/// Detiles one stripe.
+struct Gather<'a> {
     window: &'a Window<'a>,
     tiled: &'a [u8],
-    key: usize,
+    layers: Range<usize>,
     rows: Range<usize>,
-    linear: PlaneMut<'a, u8>,
+    /// The stripe's rows in each of its layers.
+    linear: Vec<PlaneMut<'a, u8>>,
     streaming: bool,
 }
 
-impl Kernel for Band<'_> {
+impl Kernel for Gather<'_> {
     type Output = ();
 
     #[inline(always)]
     fn run<S: Simd>(self, simd: S) {
-        let Self { window, tiled, key, rows: band, linear, streaming } = self;
-        let Range { start: left, end: right } = window.bytes;
-        let (linear, stride) = linear.into_parts();
-        let mut sink = simd.sink(linear, streaming);
-        let mut stage = Stage([[[0; CELL_BYTES]; _]; _]);
+        let Self { window, tiled, layers, rows: stripe, linear, streaming } = self;
+        let (region, block) = (&window.region, window.swizzle.block);
+        let Range { start: left, end: right } = region.bytes;
+        let (quad_rows, quad_layers) = block.quad_shape();
+        let mut writers: Vec<_> = linear
+            .into_iter()
+            .map(PlaneMut::into_parts)
+            .map(|(bytes, stride)| (simd.sink(bytes, streaming), stride))
+            .collect();
+        let mut stage = Stage([[[0; QUAD_BYTES]; _]; _]);
 
-        for rows in cut(band.clone(), window.swizzle.block.rows) {
-            let blocks = &tiled[rows.start / window.swizzle.block.rows * window.pitch..];
-            for panel in cut(left..right, PANEL) {
-                let ahead = next_panel(window, blocks, &panel, &rows).as_chunks().0;
-                // A cell is as large as a line, so this keeps pace.
-                let mut ahead = ahead.chunks(PANEL / CELL_BYTES);
+        for rows in cut(stripe.clone(), block.rows) {
+            let blocks = &tiled[window.row_of_blocks(rows.start, layers.start)..];
+            for panel in cut(left..right, window.panel_bytes()) {
+                // Each row of quads prefetches an equal share of the next panel.
+                let ahead = next_panel(window, tiled, &panel, &rows, &layers).as_chunks().0;
+                let shares = rows.len().div_ceil(quad_rows) * layers.len().div_ceil(quad_layers);
+                let mut ahead = ahead.chunks(ahead.len().div_ceil(shares).max(1));
                 let staged = panel.start.saturating_sub(LINE).max(left)..panel.end;
                 let columns = window.columns(&staged);
-                let stage_start = staged.start / CELL_BYTES * CELL_BYTES;
+                let stage_start = staged.start / QUAD_BYTES * QUAD_BYTES;
 
-                for cell_rows in cut(rows.clone(), CELL_ROWS) {
-                    simd.outlined(Fill {
-                        weave: window.swizzle.weave,
-                        blocks: blocks.as_chunks().0,
-                        columns,
-                        terms: window.row_terms(cell_rows.start, key),
-                        ahead: ahead.next().unwrap_or_default(),
-                        stage: &mut stage,
-                    });
-                    for y in cell_rows {
-                        // Panels meet where a line of the output starts.
-                        let row_start = (y - band.start) * stride;
-                        let seam = |x: usize| match x {
-                            _ if x == right => right - left,
-                            _ => (x - left).saturating_sub(sink.phase(row_start + x - left)),
-                        };
-                        let (start, end) = (seam(panel.start), seam(panel.end));
-                        let row = stage.0[y % CELL_ROWS].as_flattened();
-                        let from = &row[left + start - stage_start..][..end - start];
-                        sink.write(row_start + start, from);
+                for zs in cut(layers.clone(), quad_layers) {
+                    for ys in cut(rows.clone(), quad_rows) {
+                        simd.outlined(Fill {
+                            weave: window.swizzle.weave,
+                            blocks: blocks.as_chunks().0,
+                            columns,
+                            terms: window.row_terms(ys.start, zs.start),
+                            ahead: ahead.next().unwrap_or_default(),
+                            stage: &mut stage,
+                        });
+                        for z in zs.clone() {
+                            let (writer, stride) = &mut writers[z - layers.start];
+                            for y in ys.clone() {
+                                // A panel's edges move left to where a cache line of the output
+                                // starts, so that no line is written in two parts.
+                                let row_start = (y - stripe.start) * *stride;
+                                let [start, end] = [panel.start, panel.end].map(|x| match x {
+                                    _ if x == right => right - left,
+                                    _ => (x - left)
+                                        .saturating_sub(writer.phase(row_start + x - left)),
+                                });
+                                let row = stage.0[block.row_in_quad(y, z)].as_flattened();
+                                writer.write(
+                                    row_start + start,
+                                    &row[left + start - stage_start..][..end - start],
+                                );
+                            }
+                        }
                     }
                 }
             }
@@ -88,13 +108,13 @@ impl Kernel for Band<'_> {
     }
 }
 
-/// Unweaves a row of cells. As a kernel of its own, its loop has all the registers.
+/// Unweaves a row of quads into the stage. As a kernel of its own, its loop has all the registers.
 struct Fill<'a> {
     weave: Weave,
     blocks: &'a [Vector],
     columns: &'a [usize],
     terms: [usize; 4],
-    /// Lines to prefetch, one for each cell.
+    /// Lines to prefetch, spread over the quads.
     ahead: &'a [[u8; LINE]],
     stage: &'a mut Stage,
 }
@@ -113,22 +133,32 @@ impl Kernel for Fill<'_> {
             let rows = [&mut a[i], &mut b[i], &mut c[i], &mut d[i]];
             weave.split(simd, simd.flipped(blocks, column, terms), rows);
         });
+        for line in ahead.iter().skip(columns.len()) {
+            simd.prefetch(&line[0]);
+        }
     }
 }
 
-/// The part of `blocks` that is read after `panel`, unless too little of it is wanted.
+/// The blocks of the panel that is read after this one, unless too little of them is wanted.
 fn next_panel<'a>(
     window: &Window<'_>,
-    blocks: &'a [u8],
+    tiled: &'a [u8],
     panel: &Range<usize>,
     rows: &Range<usize>,
+    layers: &Range<usize>,
 ) -> &'a [u8] {
-    let Range { start: left, end: right } = window.bytes;
-    let (skipped, bytes) = match panel.end {
-        _ if rows.len() * 4 < window.swizzle.block.rows => return &[],
-        end if end < right => (0, end..right.min(end + PANEL)),
-        _ if rows.end < window.rows.end => (window.pitch, left..right.min(left + PANEL)),
-        _ => return &[],
+    let (region, block) = (&window.region, window.swizzle.block);
+    let (x, y, layer) = if rows.len() * layers.len() * 4 < block.rows * block.layers {
+        return &[];
+    } else if panel.end < region.bytes.end {
+        (panel.end, rows.start, layers.start)
+    } else if rows.end < region.rows.end {
+        (region.bytes.start, rows.end, layers.start)
+    } else if layers.end < region.layers.end {
+        (region.bytes.start, region.rows.start, layers.end)
+    } else {
+        return &[];
     };
-    &blocks[skipped..][window.blocks(&bytes)]
+    let bytes = x..region.bytes.end.min(x + window.panel_bytes());
+    &tiled[window.row_of_blocks(y, layer)..][window.blocks(&bytes)]
 }

@@ -1,67 +1,77 @@
-//! Tiling by cells.
+//! Tiling by quads.
 //!
 //! Blocks that are overwritten whole are woven in a stage, and streamed out in address order. The
 //! others are changed in place.
 
 use std::ops::Range;
 
-use super::weave::{CELL_BYTES, CELL_ROWS, Vector, Weave, specialise};
-use super::{LINE, PANEL, Strategy, Window, cut};
+use super::swizzle::Window;
+use super::weave::{QUAD_BYTES, QUAD_ROWS, Vector, Weave, specialise};
+use super::{LINE, Strategy, cut};
 use crate::Plane;
 use crate::simd::{Kernel, Simd};
 
 /// The largest block.
-const STAGE_BYTES: usize = 1 << 16;
+const BLOCK_BYTES: usize = 1 << 16;
 
-/// Copies into `window` of each layer, which is its first block and on, and its key. In `linear`,
-/// the layers lie one below the other.
-pub(in crate::detile) fn tile<'a>(
+/// Copies layers that lie one below the other into `window` of the level that starts `tiled`.
+pub(in crate::detile) fn tile(
     window: &Window<'_>,
     linear: Plane<'_, u8>,
-    layers: impl Iterator<Item = (&'a mut [u8], usize)> + Send,
+    tiled: &mut [u8],
     strategy: Strategy,
 ) {
-    let band_rows = window.band_rows();
-    let band_bytes = band_rows / window.swizzle.block.rows * window.pitch;
-    let bands = layers.enumerate().flat_map(|(layer, (tiled, key))| {
-        let tiled = tiled.chunks_mut(band_bytes).skip(window.rows.start / band_rows);
-        let source = Source { window, linear, first_row: layer * window.rows.len(), key };
-        let streaming = strategy.streaming;
-        let bands = cut(window.rows.clone(), band_rows).zip(tiled);
-        bands.map(move |(rows, tiled)| Band { source, rows, tiled, streaming })
+    let (region, block) = (&window.region, window.swizzle.block);
+    let (source, stripe_rows) = (Source { window, linear }, window.stripe_rows());
+    let slabs = tiled.chunks_mut(region.slab_bytes).skip(region.layers.start / block.layers);
+    let stripes = cut(region.layers.clone(), block.layers).zip(slabs).flat_map(|(layers, slab)| {
+        let tiled = slab.chunks_mut(stripe_rows / block.rows * region.pitch);
+        let rows = cut(region.rows.clone(), stripe_rows);
+        rows.zip(tiled.skip(region.rows.start / stripe_rows))
+            .map(move |(rows, tiled)| (layers.clone(), rows, tiled))
     });
-    strategy.for_each(bands, |band| strategy.isa.run(band));
+    strategy.for_each_with_buffer(stripes, |stage, (layers, rows, tiled)| {
+        let streaming = strategy.streaming;
+        strategy.isa.run(Scatter { source, layers, rows, tiled, stage, streaming });
+    });
 }
 
-struct Band<'a> {
+/// Tiles one stripe.
+struct Scatter<'a> {
     source: Source<'a>,
+    layers: Range<usize>,
     rows: Range<usize>,
+    /// The stripe's rows of blocks, with any that lie above the window.
     tiled: &'a mut [u8],
+    stage: &'a mut Vec<u8>,
     streaming: bool,
 }
 
-impl Kernel for Band<'_> {
+impl Kernel for Scatter<'_> {
     type Output = ();
 
     #[inline(always)]
     fn run<S: Simd>(self, simd: S) {
-        let Self { source, rows: band, tiled, streaming } = self;
+        let Self { source, layers, rows: stripe, tiled, stage, streaming } = self;
         let (window, block) = (source.window, source.window.swizzle.block);
-        let panel_bytes = PANEL.min(STAGE_BYTES / block.rows);
-        let mut stage = vec![0; if streaming { panel_bytes * block.rows + LINE } else { 0 }];
+        // The narrower a panel, the smaller the stage. A thick block alone has too short rows.
+        let panel_bytes = match block.layers {
+            1 => window.panel_bytes().min(BLOCK_BYTES / block.rows),
+            _ => window.panel_bytes(),
+        };
+        stage.resize(if streaming { panel_bytes * block.rows * block.layers + LINE } else { 0 }, 0);
         let aligned = stage.as_ptr().addr().wrapping_neg() % LINE;
 
-        let skipped = band.start % window.band_rows() / block.rows;
-        for (rows, blocks) in
-            cut(band, block.rows).zip(tiled.chunks_mut(window.pitch).skip(skipped))
-        {
-            for panel in cut(window.bytes.clone(), panel_bytes) {
+        let above = stripe.start % window.stripe_rows() / block.rows;
+        let rows_of_blocks = tiled.chunks_mut(window.region.pitch).skip(above);
+        for (rows, blocks) in cut(stripe, block.rows).zip(rows_of_blocks) {
+            for panel in cut(window.region.bytes.clone(), panel_bytes) {
                 let blocks = &mut blocks[window.blocks(&panel)];
-                let staged = streaming && panel.len() * rows.len() == blocks.len();
+                let staged = streaming && panel.len() * rows.len() * layers.len() == blocks.len();
                 let target =
                     if staged { &mut stage[aligned..][..blocks.len()] } else { &mut *blocks };
                 specialise!(window.swizzle.weave, weave => {
-                    source.weave_panel(simd, weave, &panel, &rows, target.as_chunks_mut().0)
+                    source.weave_panel(simd, weave, &panel, &rows, &layers, target.as_chunks_mut().0)
                 });
                 if staged {
                     let woven = &stage[aligned..][..blocks.len()];
@@ -72,23 +82,30 @@ impl Kernel for Band<'_> {
     }
 }
 
-/// One layer of the linear data.
+/// The linear data, addressed in the coordinates of the tiled level.
 #[derive(Clone, Copy)]
 struct Source<'a> {
     window: &'a Window<'a>,
     linear: Plane<'a, u8>,
-    first_row: usize,
-    key: usize,
 }
 
 impl Source<'_> {
-    /// The rest of the window's row `y`, from byte `x` on.
+    /// The rest of row `y` of layer `z`, from byte `x` on.
     #[inline(always)]
-    fn row(&self, x: usize, y: usize) -> &[u8] {
-        &self.linear.row(self.first_row + y - self.window.rows.start)[x - self.window.bytes.start..]
+    fn row(&self, x: usize, y: usize, z: usize) -> &[u8] {
+        let region = &self.window.region;
+        let row = (z - region.layers.start) * region.rows.len() + y - region.rows.start;
+        &self.linear.row(row)[x - region.bytes.start..]
     }
 
-    /// Writes these bytes of these rows to `blocks`, which are the blocks that they touch.
+    /// The same for the four rows of the quad that starts there.
+    #[inline(always)]
+    fn quad_rows(&self, x: usize, y: usize, z: usize) -> [&[u8]; QUAD_ROWS] {
+        let (y2, z2) = if self.window.swizzle.block.layers == 1 { (y + 2, z) } else { (y, z + 1) };
+        [self.row(x, y, z), self.row(x, y + 1, z), self.row(x, y2, z2), self.row(x, y2 + 1, z2)]
+    }
+
+    /// Writes these bytes of these rows and layers to `blocks`, the blocks that they touch.
     #[inline(always)]
     fn weave_panel<S: Simd>(
         &self,
@@ -96,46 +113,60 @@ impl Source<'_> {
         weave: Weave,
         panel: &Range<usize>,
         rows: &Range<usize>,
+        layers: &Range<usize>,
         blocks: &mut [Vector],
     ) {
-        let origin = self.window.blocks(panel).start / CELL_BYTES;
-        let whole_start = panel.start.next_multiple_of(CELL_BYTES).min(panel.end);
-        let whole_end = (panel.end / CELL_BYTES * CELL_BYTES).max(whole_start);
+        let block = self.window.swizzle.block;
+        let (quad_rows, quad_layers) = block.quad_shape();
+        let origin = self.window.blocks(panel).start / QUAD_BYTES;
+        let whole_start = panel.start.next_multiple_of(QUAD_BYTES).min(panel.end);
+        let whole_end = (panel.end / QUAD_BYTES * QUAD_BYTES).max(whole_start);
 
-        for rows in cut(rows.clone(), CELL_ROWS) {
-            let [t0, t1, t2, t3] = self.window.row_terms(rows.start, self.key);
-            let whole = whole_start..if rows.len() == CELL_ROWS { whole_end } else { whole_start };
-            if !whole.is_empty() {
-                let columns = self.window.columns(&whole);
-                let cells =
-                    |y| &self.row(whole.start, rows.start + y).as_chunks().0[..columns.len()];
-                let ahead = [0, 1, 2, 3].map(|y| self.row(panel.end, rows.start + y));
-                let [a, b, c, d] = [cells(0), cells(1), cells(2), cells(3)];
-                for (i, column) in columns.iter().enumerate() {
-                    // A cell is as large as a line, so each prefetches one of the next panel.
-                    if let Some(byte) = ahead[i % CELL_ROWS].get(i / CELL_ROWS * LINE) {
-                        simd.prefetch(byte);
+        for zs in cut(layers.clone(), quad_layers) {
+            for ys in cut(rows.clone(), quad_rows) {
+                let [t0, t1, t2, t3] = self.window.row_terms(ys.start, zs.start);
+                let has_all_rows = ys.len() * zs.len() == QUAD_ROWS;
+                let whole = whole_start..if has_all_rows { whole_end } else { whole_start };
+                if !whole.is_empty() {
+                    let columns = self.window.columns(&whole);
+                    let [a, b, c, d] = self
+                        .quad_rows(whole.start, ys.start, zs.start)
+                        .map(|row| &row.as_chunks().0[..columns.len()]);
+                    // These rows come up again in the next layers, or else in the next panel.
+                    let ahead = if zs.end + quad_layers <= layers.end {
+                        self.quad_rows(panel.start, ys.start, zs.end)
+                    } else {
+                        self.quad_rows(panel.end, ys.start, layers.start)
+                    };
+                    for (i, column) in columns.iter().enumerate() {
+                        // A quad is as large as a cache line, so one line for each keeps pace.
+                        if let Some(byte) = ahead[i % QUAD_ROWS].get(i / QUAD_ROWS * LINE) {
+                            simd.prefetch(byte);
+                        }
+                        let x = column - origin;
+                        let places = [x ^ t0, x ^ t1, x ^ t2, x ^ t3];
+                        weave.join(simd, [&a[i], &b[i], &c[i], &d[i]], blocks, places);
                     }
-                    let x = column - origin;
-                    let places = [x ^ t0, x ^ t1, x ^ t2, x ^ t3];
-                    weave.join(simd, [&a[i], &b[i], &c[i], &d[i]], blocks, places);
                 }
-            }
 
-            // A cell that the edge crosses keeps its other bytes.
-            let edges = [panel.start..whole.start, whole.end..panel.end];
-            for bytes in
-                edges.into_iter().filter(|e| !e.is_empty()).flat_map(|e| cut(e, CELL_BYTES))
-            {
-                let x = self.window.columns(&bytes)[0] - origin;
-                let places = [x ^ t0, x ^ t1, x ^ t2, x ^ t3];
-                let mut cell = [[0; CELL_BYTES]; CELL_ROWS];
-                weave.split(simd, places.map(|place| &blocks[place]), cell.each_mut());
-                for y in rows.clone() {
-                    cell[y % CELL_ROWS][bytes.start % CELL_BYTES..][..bytes.len()]
-                        .copy_from_slice(&self.row(bytes.start, y)[..bytes.len()]);
+                // A quad that an edge of the window crosses keeps its other bytes.
+                let edges = [panel.start..whole.start, whole.end..panel.end];
+                for bytes in
+                    edges.into_iter().filter(|e| !e.is_empty()).flat_map(|e| cut(e, QUAD_BYTES))
+                {
+                    let x = self.window.columns(&bytes)[0] - origin;
+                    let places = [x ^ t0, x ^ t1, x ^ t2, x ^ t3];
+                    let mut quad = [[0; QUAD_BYTES]; QUAD_ROWS];
+                    weave.split(simd, places.map(|place| &blocks[place]), quad.each_mut());
+                    for z in zs.clone() {
+                        for y in ys.clone() {
+                            quad[block.row_in_quad(y, z)][bytes.start % QUAD_BYTES..]
+                                [..bytes.len()]
+                                .copy_from_slice(&self.row(bytes.start, y, z)[..bytes.len()]);
+                        }
+                    }
+                    weave.join(simd, quad.each_ref(), blocks, places);
                 }
-                weave.join(simd, cell.each_ref(), blocks, places);
             }
         }
     }

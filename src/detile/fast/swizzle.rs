@@ -1,21 +1,24 @@
-//! Address tables, reduced from a term for each element to a term for each cell.
+//! Address tables, reduced from a term for each element to a term for each quad.
 
 use std::ops::Range;
 
-use super::BAND_ROWS;
-use super::weave::{CELL_BYTES, CELL_ROWS, Weave};
+use super::weave::{QUAD_BYTES, QUAD_ROWS, Weave};
+use super::{PANEL, Region, STRIPE_ROWS};
 use crate::detile::equation::Equation;
 use crate::detile::{Parameters, Tables};
 
-/// Addresses that keep every cell in four whole vectors. Terms and flips count vectors.
+/// The most bytes in the blocks of a panel, so that two panels fit in a core's second-level cache.
+const PANEL_BLOCK_BYTES: usize = 256 << 10;
+
+/// Addresses that keep every quad in four whole vectors. Terms and flips count vectors.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(in crate::detile) struct Swizzle {
     pub(super) weave: Weave,
-    /// From a cell's first vector to its second, and to its third.
+    /// From a quad's first vector to its second, and to its third.
     flips: [usize; 2],
-    /// For each column of cells, until they repeat.
+    /// For each column of quads, until they repeat.
     x_terms: Vec<usize>,
-    /// For each row of cells, until they repeat.
+    /// For each row of quads, until they repeat.
     y_terms: Vec<usize>,
     pub(super) block: Block,
 }
@@ -24,7 +27,22 @@ pub(in crate::detile) struct Swizzle {
 pub(super) struct Block {
     pub row_bytes: usize,
     pub rows: usize,
+    pub layers: usize,
     pub bytes: usize,
+}
+
+impl Block {
+    /// The rows that a quad has in each layer, and the layers that it spans.
+    #[inline(always)]
+    pub(super) fn quad_shape(self) -> (usize, usize) {
+        if self.layers == 1 { (QUAD_ROWS, 1) } else { (QUAD_ROWS / 2, 2) }
+    }
+
+    /// Which of its quad's rows a row of a layer is.
+    #[inline(always)]
+    pub(super) fn row_in_quad(self, y: usize, layer: usize) -> usize {
+        if self.layers == 1 { y % QUAD_ROWS } else { layer % 2 * 2 + y % 2 }
+    }
 }
 
 impl Swizzle {
@@ -32,10 +50,13 @@ impl Swizzle {
         let size = equation.element_bytes as usize;
         let (width, height) = equation.block_size();
         let bytes = equation.block_bytes as usize;
-        let block = Block { row_bytes: width as usize * size, rows: height as usize, bytes };
+        let layers = equation.block_depth() as usize;
+        let block =
+            Block { row_bytes: width as usize * size, rows: height as usize, layers, bytes };
         let [x, y] = [equation.x, equation.y]
             .map(|axis| axis.terms().into_iter().map(|term| term as usize).collect::<Vec<_>>());
-        Self::new(&x, &y, size, block)
+        let next_layer = (layers > 1).then(|| equation.z.term(1) as usize);
+        Self::new(&x, &y, next_layer, size, block)
     }
 
     /// The tables have passed [`Parameters::check`].
@@ -43,18 +64,18 @@ impl Swizzle {
         let size = p.bytes_per_element as usize;
         let (block_width, rows) = (p.block_width as usize, p.block_height as usize);
         let bytes = p.block_elements as usize * size;
-        let block = Block { row_bytes: block_width.checked_mul(size)?, rows, bytes };
+        let block = Block { row_bytes: block_width.checked_mul(size)?, rows, layers: 1, bytes };
         let in_bytes = |term: u32| (term < p.block_elements).then(|| term as usize * size);
         let (x, y): (Option<Vec<_>>, Option<Vec<_>>) = match tables {
             Tables::Xor { x_terms, y_terms } => {
-                // Whole cells reach past the surface's edge, to entries that nobody has checked.
-                let terms = |table: &[u32], mask: u32, side: u32, cell: usize| {
+                // Whole quads reach past the surface's edge, to entries that nobody has checked.
+                let terms = |table: &[u32], mask: u32, side: u32, quad: usize| {
                     let period = (u64::from(mask) + 1).next_power_of_two();
-                    let count = (period.min(side.into()) as usize).next_multiple_of(cell);
+                    let count = (period.min(side.into()) as usize).next_multiple_of(quad);
                     (0..count).map(|i| in_bytes(*table.get(i & mask as usize)?)).collect()
                 };
-                let x = terms(x_terms, p.x_mask, p.width, CELL_BYTES / size);
-                (x, terms(y_terms, p.y_mask, p.height, CELL_ROWS))
+                let x = terms(x_terms, p.x_mask, p.width, QUAD_BYTES / size);
+                (x, terms(y_terms, p.y_mask, p.height, QUAD_ROWS))
             }
             Tables::Block(table) => {
                 // Most block tables are the XOR of their first row and a term for each row.
@@ -68,20 +89,28 @@ impl Swizzle {
                 (x, table.chunks(block_width).take(rows).map(term_of).collect())
             }
         };
-        Self::new(&x?, &y?, size, block)
+        Self::new(&x?, &y?, None, size, block)
     }
 
-    /// Takes terms in bytes, for each column and row of elements until they repeat.
-    fn new(x_terms: &[usize], y_terms: &[usize], size: usize, block: Block) -> Option<Self> {
-        let whole_cells = block.bytes.is_power_of_two()
-            && block.bytes >= CELL_BYTES
-            && block.row_bytes.is_multiple_of(CELL_BYTES)
-            && block.rows.is_multiple_of(CELL_ROWS);
-        if !whole_cells {
+    /// Takes terms in bytes, for each column and row of elements until they repeat. If quads span
+    /// two layers, `next_layer` is what going from the first to the second flips.
+    fn new(
+        x_terms: &[usize],
+        y_terms: &[usize],
+        next_layer: Option<usize>,
+        size: usize,
+        block: Block,
+    ) -> Option<Self> {
+        let whole_quads = block.bytes.is_power_of_two()
+            && block.bytes >= QUAD_BYTES
+            && block.row_bytes.is_multiple_of(QUAD_BYTES)
+            && block.rows.is_multiple_of(QUAD_ROWS);
+        if !whole_quads {
             return None;
         }
-        let (x_terms, x_flips) = cell_terms(x_terms, CELL_BYTES / size)?;
-        let (y_terms, y_flips) = cell_terms(y_terms, CELL_ROWS)?;
+        let (x_terms, x_flips) = quad_terms(x_terms, QUAD_BYTES / size)?;
+        let (y_terms, mut y_flips) = quad_terms(y_terms, block.quad_shape().0)?;
+        y_flips.extend(next_layer);
         let within_element = (0..size.ilog2()).map(|bit| 1 << bit);
         let x_flips: Vec<usize> = within_element.chain(x_flips).collect();
         let (weave, flips) = Weave::recognise(x_flips.try_into().ok()?, y_flips.try_into().ok()?)?;
@@ -89,63 +118,76 @@ impl Swizzle {
         Some(Self { weave, flips, x_terms, y_terms, block })
     }
 
-    /// The rectangle of these bytes of these rows, which is not empty.
+    /// `key` gives what a layer flips in every byte offset.
     pub(in crate::detile) fn window(
         &self,
-        blocks_per_row: u32,
-        bytes: Range<usize>,
-        rows: Range<usize>,
+        region: Region,
+        key: impl Fn(usize) -> usize,
     ) -> Window<'_> {
-        let block_start = |cell| cell * CELL_BYTES / self.block.row_bytes * self.block.bytes;
-        let columns = (bytes.start / CELL_BYTES..bytes.end.div_ceil(CELL_BYTES))
-            .map(|cell| block_start(cell) / CELL_BYTES + self.x_terms[cell % self.x_terms.len()])
+        let quads = |range: &Range<usize>, side| range.start / side..range.end.div_ceil(side);
+        let block_start = |quad| quad * QUAD_BYTES / self.block.row_bytes * self.block.bytes;
+        let columns = quads(&region.bytes, QUAD_BYTES)
+            .map(|quad| block_start(quad) / QUAD_BYTES + self.x_terms[quad % self.x_terms.len()])
             .collect();
-        let pitch = (blocks_per_row as usize).saturating_mul(self.block.bytes);
-        Window { swizzle: self, pitch, bytes, rows, columns }
+        let (rows, layers) = self.block.quad_shape();
+        let row_terms =
+            quads(&region.rows, rows).map(|quad| self.y_terms[quad % self.y_terms.len()]).collect();
+        let layer_terms =
+            quads(&region.layers, layers).map(|quad| key(quad * layers) / QUAD_BYTES).collect();
+        Window { swizzle: self, region, columns, row_terms, layer_terms }
     }
 }
 
 fn in_vectors(bytes: usize) -> Option<usize> {
-    bytes.is_multiple_of(CELL_BYTES).then_some(bytes / CELL_BYTES)
+    bytes.is_multiple_of(QUAD_BYTES).then_some(bytes / QUAD_BYTES)
 }
 
-/// The term of each cell along one axis, and what each bit of the place in a cell flips, provided
+/// The term of each quad along one axis, and what each bit of the place in a quad flips, provided
 /// that it flips the same everywhere.
-fn cell_terms(terms: &[usize], side: usize) -> Option<(Vec<usize>, Vec<usize>)> {
+fn quad_terms(terms: &[usize], side: usize) -> Option<(Vec<usize>, Vec<usize>)> {
     let flips: Vec<usize> = (0..side.ilog2()).map(|bit| terms[1 << bit] ^ terms[0]).collect();
-    let term_of = |cell: &[usize]| {
+    let term_of = |quad: &[usize]| {
         // Clearing the lowest set bit of a place must undo that bit's flip.
-        let follows = |i: usize| cell[i] ^ cell[i & (i - 1)] == flips[i.trailing_zeros() as usize];
-        in_vectors(cell[0]).filter(|_| (1..side).all(follows))
+        let follows = |i: usize| quad[i] ^ quad[i & (i - 1)] == flips[i.trailing_zeros() as usize];
+        in_vectors(quad[0]).filter(|_| (1..side).all(follows))
     };
     Some((terms.chunks(side).map(term_of).collect::<Option<_>>()?, flips))
 }
 
-/// A rectangle of a tiled level.
+/// A region, with a term for each column, row and layer of quads that it touches.
 pub(in crate::detile) struct Window<'a> {
     pub(super) swizzle: &'a Swizzle,
-    /// Bytes from one row of blocks to the next.
-    pub(super) pitch: usize,
-    pub(super) bytes: Range<usize>,
-    pub(super) rows: Range<usize>,
+    pub(super) region: Region,
     columns: Vec<usize>,
+    row_terms: Vec<usize>,
+    layer_terms: Vec<usize>,
 }
 
 impl Window<'_> {
-    /// For each cell that `bytes` touches, a term that includes the start of its block.
+    /// For each quad that `bytes` touches, a term that includes the start of its block.
     #[inline(always)]
     pub(super) fn columns(&self, bytes: &Range<usize>) -> &[usize] {
-        let first = self.bytes.start / CELL_BYTES;
-        &self.columns[bytes.start / CELL_BYTES - first..bytes.end.div_ceil(CELL_BYTES) - first]
+        let first = self.region.bytes.start / QUAD_BYTES;
+        &self.columns[bytes.start / QUAD_BYTES - first..bytes.end.div_ceil(QUAD_BYTES) - first]
     }
 
-    /// XORed with one of [`Self::columns`], these find the vectors of the cell on row `y` in its
-    /// row of blocks. `key` is flipped in every byte offset.
+    /// XORed with one of [`Self::columns`], these find the four vectors of a quad in its row of
+    /// blocks. The quad holds row `y` of `layer`.
     #[inline(always)]
-    pub(super) fn row_terms(&self, y: usize, key: usize) -> [usize; 4] {
-        let Swizzle { y_terms, flips: [second, third], .. } = self.swizzle;
-        let term = y_terms[y / CELL_ROWS % y_terms.len()] ^ (key / CELL_BYTES);
+    pub(super) fn row_terms(&self, y: usize, layer: usize) -> [usize; 4] {
+        let Swizzle { flips: [second, third], block, .. } = self.swizzle;
+        let (rows, layers) = block.quad_shape();
+        let index =
+            |at: usize, first: usize, side: usize| (at >> side.ilog2()) - (first >> side.ilog2());
+        let term = self.row_terms[index(y, self.region.rows.start, rows)]
+            ^ self.layer_terms[index(layer, self.region.layers.start, layers)];
         [term, term ^ second, term ^ third, term ^ second ^ third]
+    }
+
+    /// Where the row of blocks that holds row `y` of `layer` starts in its level.
+    pub(super) fn row_of_blocks(&self, y: usize, layer: usize) -> usize {
+        let Block { rows, layers, .. } = self.swizzle.block;
+        layer / layers * self.region.slab_bytes + y / rows * self.region.pitch
     }
 
     /// Where the blocks that `bytes` touches lie in their row of blocks.
@@ -155,9 +197,16 @@ impl Window<'_> {
         bytes.start / row_bytes * size..bytes.end.div_ceil(row_bytes) * size
     }
 
-    /// The rows in a thread's share, which are whole rows of blocks.
-    pub(super) fn band_rows(&self) -> usize {
-        BAND_ROWS.next_multiple_of(self.swizzle.block.rows)
+    /// The rows that a stripe has in each layer, which are whole rows of blocks.
+    pub(super) fn stripe_rows(&self) -> usize {
+        let Block { rows, layers, .. } = self.swizzle.block;
+        STRIPE_ROWS.div_ceil(layers).next_multiple_of(rows)
+    }
+
+    /// The bytes in a row of a panel.
+    pub(super) fn panel_bytes(&self) -> usize {
+        let Block { rows, layers, .. } = self.swizzle.block;
+        if layers == 1 { PANEL } else { PANEL.min(PANEL_BLOCK_BYTES / (rows * layers)) }
     }
 }
 
