@@ -98,6 +98,9 @@ impl bitmirror_context {
     }
 
     /// A share of the caller's context, or the default for null.
+    ///
+    /// # Safety
+    /// `context` is null or live.
     pub(crate) unsafe fn shared(context: *const Self) -> Result<Self> {
         // SAFETY: the caller vouches for the pointer.
         match unsafe { optional(context, "context") }? {
@@ -115,6 +118,9 @@ impl bitmirror_context {
 }
 
 /// Runs a kernel on the threads of the caller's context, which may be null.
+///
+/// # Safety
+/// `context` is null or live.
 pub(crate) unsafe fn run<T: Send>(
     context: *const bitmirror_context,
     kernel: impl FnOnce(Execution) -> bitmirror::Result<T> + Send,
@@ -125,6 +131,9 @@ pub(crate) unsafe fn run<T: Send>(
 }
 
 /// Makes a context, and starts its threads. `options` may be null, for the defaults.
+///
+/// # Safety
+/// `options` is null or readable, and `context` is writable.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bitmirror_context_new(
     options: *const bitmirror_options,
@@ -139,6 +148,9 @@ pub unsafe extern "C" fn bitmirror_context_new(
 }
 
 /// Frees a context, which may be null. Its threads end once no decoder uses them.
+///
+/// # Safety
+/// `context` is null, or live and not used again.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bitmirror_context_free(context: *mut bitmirror_context) {
     // SAFETY: the caller vouches for the pointer.
@@ -146,6 +158,9 @@ pub unsafe extern "C" fn bitmirror_context_free(context: *mut bitmirror_context)
 }
 
 /// Tells which backend runs, which is never `BITMIRROR_BACKEND_AUTO`.
+///
+/// # Safety
+/// `context` is null or live. `backend` is writable.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bitmirror_context_backend(
     context: *const bitmirror_context,

@@ -8,6 +8,9 @@ use crate::pointers::{disjoint, slice, slice_mut, span};
 use crate::status::{Failure, Result, bitmirror_status, guard};
 
 /// Truncates `len` floats to 0 through 0xffffff00, with 0 for a NaN. The buffers must not overlap.
+///
+/// # Safety
+/// `context` is null or live. `input` is readable and `output` is writable for `len` values.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bitmirror_convert_saturate_u32(
     context: *const bitmirror_context,
@@ -26,6 +29,10 @@ pub unsafe extern "C" fn bitmirror_convert_saturate_u32(
 /// Tint's whole kernel: if `n` is positive, it converts texel (k, k) of `source`, which has 1 to 4
 /// `channels` of F32, into texel (k, k) of `destination`, which has four U32. A `k` or `n` above
 /// 2147483640, with which the kernel never ends, is an error.
+///
+/// # Safety
+/// `context` is null or live. Each image has its `len` bytes, and nothing else uses the rows of
+/// `destination`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bitmirror_convert_diagonal_texel(
     context: *const bitmirror_context,
@@ -54,6 +61,8 @@ pub unsafe extern "C" fn bitmirror_convert_diagonal_texel(
     })
 }
 
+/// # Safety
+/// As for `bitmirror_convert_diagonal_texel`.
 unsafe fn diagonal_texel<const CHANNELS: usize>(
     context: *const bitmirror_context,
     source: Image,

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use bitmirror::{Plane, PlaneMut};
 
-use crate::pointers::{borrow, slice, slice_mut, span, unused};
+use crate::pointers::{borrow, plane, plane_mut, span, unused};
 use crate::status::{Failure, Result};
 
 /// The type of the values in an image, a texture or a result, in the machine's byte order.
@@ -70,6 +70,8 @@ pub(super) struct Grid<T> {
 pub(super) struct Image(bitmirror_image, &'static str);
 
 impl Image {
+    /// # Safety
+    /// `image` is null or readable.
     pub(super) unsafe fn read(image: *const bitmirror_image, name: &'static str) -> Result<Self> {
         // SAFETY: the caller vouches for the pointer.
         let image = *unsafe { borrow(image, name) }?;
@@ -119,16 +121,17 @@ impl Image {
 }
 
 impl<T> Grid<T> {
+    /// # Safety
+    /// The image has its `len` bytes, and nothing writes its rows during `'a`.
     pub(super) unsafe fn plane<'a>(&self) -> Result<Plane<'a, T>> {
         // SAFETY: the caller vouches for the memory.
-        let data = unsafe { slice(self.data, self.len, self.name) }?;
-        Ok(Plane::new(data, self.width, self.height, self.stride)?)
+        unsafe { plane(self.data, self.len, self.width, self.height, self.stride, self.name) }
     }
 
-    /// Nothing else that is borrowed may overlap `span`.
+    /// # Safety
+    /// The image has its `len` bytes, and nothing else uses its rows during `'a`.
     pub(super) unsafe fn plane_mut<'a>(&self) -> Result<PlaneMut<'a, T>> {
         // SAFETY: the caller vouches for the memory, and has refused overlaps.
-        let data = unsafe { slice_mut(self.data, self.len, self.name) }?;
-        Ok(PlaneMut::new(data, self.width, self.height, self.stride)?)
+        unsafe { plane_mut(self.data, self.len, self.width, self.height, self.stride, self.name) }
     }
 }

@@ -24,6 +24,8 @@ pub struct bitmirror_mct_status {
     pub reserved: [u64; 1],
 }
 
+/// # Safety
+/// `context` is null or live. Each plane has `len` floats that nothing else uses.
 unsafe fn in_place<T: Send>(
     context: *const bitmirror_context,
     [a, b, c]: [*mut f32; 3],
@@ -42,12 +44,17 @@ unsafe fn in_place<T: Send>(
     }
 }
 
+/// # Safety
+/// `addends` is null or leads to three floats.
 unsafe fn addends_or_zero(addends: *const f32) -> Result<[f32; 3]> {
     // SAFETY: the caller vouches for three floats.
     Ok(unsafe { optional(addends.cast(), "addends") }?.copied().unwrap_or_default())
 }
 
 /// Turns three planes of `len` floats from R, G, B into Y, Cb, Cr, reversibly.
+///
+/// # Safety
+/// `context` is null or live. Each plane has `len` floats that nothing else uses.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bitmirror_mct_forward_rct(
     context: *const bitmirror_context,
@@ -61,6 +68,9 @@ pub unsafe extern "C" fn bitmirror_mct_forward_rct(
 }
 
 /// Turns three planes of `len` floats from R, G, B into Y, Cb, Cr, irreversibly.
+///
+/// # Safety
+/// `context` is null or live. Each plane has `len` floats that nothing else uses.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bitmirror_mct_forward_ict(
     context: *const bitmirror_context,
@@ -76,6 +86,10 @@ pub unsafe extern "C" fn bitmirror_mct_forward_ict(
 /// Turns Y, Cb, Cr into R, G, B and adds three `addends`, which may be null for zeros. An unknown
 /// `transform` is no error of the call: as on the GPU, it leaves the planes alone and shows in
 /// `status`, unless `len` is 0.
+///
+/// # Safety
+/// `context` is null or live. Each plane has `len` floats that nothing else uses. `addends` is null
+/// or has three floats, and `status` is writable.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bitmirror_mct_inverse(
     context: *const bitmirror_context,
@@ -101,6 +115,9 @@ pub unsafe extern "C" fn bitmirror_mct_inverse(
 
 /// The forward ICT with the explicit fused multiply-adds of later j2k-metal. It needs the automatic
 /// or the reference backend.
+///
+/// # Safety
+/// `context` is null or live. Each plane has `len` floats that nothing else uses.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bitmirror_mct_forward_ict_pinned(
     context: *const bitmirror_context,
@@ -115,6 +132,10 @@ pub unsafe extern "C" fn bitmirror_mct_forward_ict_pinned(
 
 /// The inverse of `bitmirror_mct_forward_ict_pinned`. Unless `round` is 0, it rounds to the nearest
 /// even integer before it adds three `addends`, which may be null for zeros.
+///
+/// # Safety
+/// `context` is null or live. Each plane has `len` floats that nothing else uses. `addends` is null
+/// or has three floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bitmirror_mct_inverse_ict_pinned(
     context: *const bitmirror_context,
@@ -137,6 +158,10 @@ pub unsafe extern "C" fn bitmirror_mct_inverse_ict_pinned(
 
 /// Subtracts `sample_offset` from `source`, which has three U8 a pixel, and writes its forward RCT
 /// to three F32 `planes` of one size. Smaller planes crop it; larger ones are padded with black.
+///
+/// # Safety
+/// `context` is null or live. Each image has its `len` bytes, and nothing else uses the rows of
+/// `planes`. There are three of those.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bitmirror_mct_deinterleave_rct_rgb8(
     context: *const bitmirror_context,

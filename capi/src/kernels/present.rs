@@ -35,6 +35,9 @@ enum Shader {
     PqToScrgb,
 }
 
+/// # Safety
+/// `context` is null or live. Each image has its `len` bytes, and nothing else uses the rows of
+/// `target`.
 unsafe fn shade(
     context: *const bitmirror_context,
     shader: Shader,
@@ -50,6 +53,8 @@ unsafe fn shade(
     }
 }
 
+/// # Safety
+/// As for [`shade`].
 unsafe fn shade_as<S: Pixel, T: Pixel>(
     context: *const bitmirror_context,
     shader: Shader,
@@ -69,6 +74,9 @@ unsafe fn shade_as<S: Pixel, T: Pixel>(
 }
 
 /// The full-screen triangle's vertex shader: four floats each of `position` and `attribute`.
+///
+/// # Safety
+/// `position` and `attribute` each have room for four floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bitmirror_present_vertex(
     index: u32,
@@ -86,6 +94,10 @@ pub unsafe extern "C" fn bitmirror_present_vertex(
 
 /// Copies `source` with R, G and B multiplied by `scale`, and filters it if the sizes differ. Both
 /// images are RGBA, each of F32, F16, UNORM8, UNORM16 or RGB10A2.
+///
+/// # Safety
+/// `context` is null or live. Each image has its `len` bytes, and nothing else uses the rows of
+/// `target`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bitmirror_present_copy(
     context: *const bitmirror_context,
@@ -99,6 +111,10 @@ pub unsafe extern "C" fn bitmirror_present_copy(
 
 /// Turns BT.2020 PQ into linear scRGB, where 1 is 80 nits. The images are as for
 /// `bitmirror_present_copy`.
+///
+/// # Safety
+/// `context` is null or live. Each image has its `len` bytes, and nothing else uses the rows of
+/// `target`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bitmirror_present_pq_to_scrgb(
     context: *const bitmirror_context,
@@ -111,6 +127,9 @@ pub unsafe extern "C" fn bitmirror_present_pq_to_scrgb(
 
 /// Tells the three `low` and three `high` bounds of what a conforming GPU computes from three PQ
 /// `codes`. `BITMIRROR_NONE` where its result is undefined.
+///
+/// # Safety
+/// `codes` has three floats, and `low` and `high` each have room for three.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bitmirror_present_pq_to_scrgb_interval(
     codes: *const f32,
@@ -128,6 +147,10 @@ pub unsafe extern "C" fn bitmirror_present_pq_to_scrgb_interval(
 }
 
 /// Fills the RGBA `target` with the four floats of `colour`.
+///
+/// # Safety
+/// `context` is null or live. `target` has its `len` bytes, and nothing else uses its rows.
+/// `colour` has four floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bitmirror_present_solid(
     context: *const bitmirror_context,
@@ -145,6 +168,9 @@ pub unsafe extern "C" fn bitmirror_present_solid(
 }
 
 /// Fills the RGBA `target` with ((x + 0.5) / width, (y + 0.5) / height, 0, 1).
+///
+/// # Safety
+/// `context` is null or live. `target` has its `len` bytes, and nothing else uses its rows.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bitmirror_present_attribute(
     context: *const bitmirror_context,
@@ -161,6 +187,9 @@ pub unsafe extern "C" fn bitmirror_present_attribute(
 }
 
 /// The pass that writes no colour. `depth` has one F32 a pixel, and gets the triangle's depth, 0.
+///
+/// # Safety
+/// `context` is null or live. `depth` has its `len` bytes, and nothing else uses its rows.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bitmirror_present_depth_only(
     context: *const bitmirror_context,

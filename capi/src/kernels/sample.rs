@@ -67,6 +67,9 @@ impl bitmirror_texture {
     }
 
     /// Borrows `count` values, none of which may lie in `output`.
+    ///
+    /// # Safety
+    /// `data` has `len` bytes, which nothing writes during `'a`.
     unsafe fn values<'a, T>(&self, count: usize, output: Range<usize>) -> Result<&'a [T]> {
         let used = span(self.data.cast::<T>(), count, "texture")?;
         if used.len() > self.len {
@@ -80,6 +83,8 @@ impl bitmirror_texture {
         unsafe { slice(self.data.cast(), count, "texture") }
     }
 
+    /// # Safety
+    /// As for [`Self::values`].
     unsafe fn view<'a>(&self, output: Range<usize>) -> Result<Texture<'a>> {
         unused(&self.reserved, "texture")?;
         let layout = self.layout()?;
@@ -118,6 +123,8 @@ struct Call {
 }
 
 impl Call {
+    /// # Safety
+    /// The pointers are as `bitmirror_sample` asks.
     unsafe fn run(self, result_type: bitmirror_type) -> Result<()> {
         // SAFETY: the caller vouches for the pointers.
         unsafe {
@@ -133,6 +140,8 @@ impl Call {
         }
     }
 
+    /// # Safety
+    /// As for [`Self::run`].
     unsafe fn run_as<R: Component>(self) -> Result<()> {
         let Self { context, count, gathered, .. } = self;
         let (points, results) = (self.points.cast::<Point>(), self.results.cast::<[R; 4]>());
@@ -168,6 +177,10 @@ impl Call {
 /// Samples `count` points, and writes four values of `result_type` for each: F32 or F16 from a
 /// float or normalised texture, any integer type from an integer one. `texture` may be null, which
 /// gives zeros, and `sampler` may be null, for the defaults.
+///
+/// # Safety
+/// `context` is null or live. `texture` is null or has its `len` bytes, `sampler` is null or
+/// readable, `points` has `count` entries, and `results` has room for four values for each.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bitmirror_sample(
     context: *const bitmirror_context,
@@ -185,6 +198,9 @@ pub unsafe extern "C" fn bitmirror_sample(
 
 /// Like `bitmirror_sample`, but reads one `component`, 0 to 3, of the four texels around each point
 /// of a 2D texture or array: left bottom, right bottom, right top, left top, where top is the lower y.
+///
+/// # Safety
+/// As for `bitmirror_sample`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bitmirror_gather(
     context: *const bitmirror_context,

@@ -16,6 +16,10 @@ const _: () = assert!(BITMIRROR_DEQUANT_ABSENT == dequant::ABSENT);
 /// `wavelet_dequant`: decodes one band into `output`, which has one F32 or F16 a pixel. `offsets`
 /// has an entry for each 32x32 block, row by row: where its record begins in `payload`, in 4-byte
 /// words, or `BITMIRROR_DEQUANT_ABSENT`. After an error the output is untouched.
+///
+/// # Safety
+/// `context` is null or live. `offsets` has `blocks` entries and `payload` has `payload_len` bytes.
+/// `output` has its `len` bytes, and nothing else uses its rows.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bitmirror_dequant(
     context: *const bitmirror_context,
@@ -38,6 +42,8 @@ pub unsafe extern "C" fn bitmirror_dequant(
     })
 }
 
+/// # Safety
+/// `context` is null or live. `output` has its `len` bytes, and nothing else uses its rows.
 unsafe fn band<T: Coefficient>(
     context: *const bitmirror_context,
     offsets: &[u32],
@@ -57,6 +63,10 @@ unsafe fn band<T: Coefficient>(
 /// `idwt`: synthesises one level from four `bands`, LL, HL, LH and HH, all F32 or all F16, whose
 /// sides are 4 to 8192. `output` is F32 and up to twice as wide and high. Unless `dc_shift` is 0,
 /// 0.5 is added, which makes the last level the picture.
+///
+/// # Safety
+/// `context` is null or live. `bands` leads to four images. Each image has its `len` bytes, and
+/// nothing else uses the rows of `output`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bitmirror_idwt(
     context: *const bitmirror_context,
@@ -80,6 +90,9 @@ pub unsafe extern "C" fn bitmirror_idwt(
     })
 }
 
+/// # Safety
+/// `context` is null or live. Each image has its `len` bytes, and nothing else uses the rows of
+/// `output`.
 unsafe fn level<T: Coefficient>(
     context: *const bitmirror_context,
     [ll, hl, lh, hh]: [Image; 4],

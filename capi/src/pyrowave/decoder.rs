@@ -16,6 +16,9 @@ pub struct bitmirror_decoder {
 }
 
 /// Makes a decoder that shares the threads of `context`, which may then be freed.
+///
+/// # Safety
+/// `context` is null or live. `decoder` is writable.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bitmirror_decoder_new(
     context: *const bitmirror_context,
@@ -32,6 +35,9 @@ pub unsafe extern "C" fn bitmirror_decoder_new(
 }
 
 /// Frees a decoder, which may be null.
+///
+/// # Safety
+/// `decoder` is null, or live and not used again.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bitmirror_decoder_free(decoder: *mut bitmirror_decoder) {
     // SAFETY: the caller vouches for the pointer.
@@ -40,6 +46,10 @@ pub unsafe extern "C" fn bitmirror_decoder_free(decoder: *mut bitmirror_decoder)
 
 /// Decodes one whole frame: its records, back to back in any order. `counts` may be null.
 /// After an error the picture is untouched.
+///
+/// # Safety
+/// `decoder` is live and used by no other thread, `frame` is readable for `len` bytes, nothing else
+/// uses the rows of `picture`, and `counts` is null or writable.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bitmirror_decoder_decode(
     decoder: *mut bitmirror_decoder,
@@ -63,6 +73,10 @@ pub unsafe extern "C" fn bitmirror_decoder_decode(
 
 /// Decodes and takes the frame that `bitmirror_assembler_peek` shows. `BITMIRROR_NONE` if no frame
 /// is due. After an error the frame is still there. `counts` may be null.
+///
+/// # Safety
+/// `decoder` and `assembler` are live and used by no other thread, nothing else uses the rows of
+/// `picture`, and `counts` is null or writable.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bitmirror_decoder_decode_next(
     decoder: *mut bitmirror_decoder,

@@ -1,14 +1,15 @@
-//! The caller's memory that a frame is decoded into.
+//! The caller's memory that a frame is decoded into, or encoded from.
 
 use std::ops::Range;
 
-use bitmirror::pyrowave::{Picture, PixelFormat, Shape};
+use bitmirror::pyrowave::{Colour, Picture, PixelFormat, Shape, SourcePicture};
+use bitmirror::{Plane, PlaneMut};
 
 use super::header::{bitmirror_colour, bitmirror_frame_header};
-use crate::pointers::{borrow, disjoint, optional, slice_mut, span, store, unused};
+use crate::pointers::{borrow, disjoint, optional, plane, plane_mut, span, store, unused};
 use crate::status::{Failure, Result, bitmirror_status, guard, lookup};
 
-/// How decoded samples are laid out. Samples wider than a byte are little-endian.
+/// How samples are laid out. Samples wider than a byte are little-endian.
 pub type bitmirror_format = u32;
 /// Planes of Y, Cb and Cr, a byte a sample.
 pub const BITMIRROR_FORMAT_YUV8: bitmirror_format = 0;
@@ -28,6 +29,8 @@ pub const BITMIRROR_FORMAT_RGBA: bitmirror_format = 6;
 pub const BITMIRROR_FORMAT_BGRA: bitmirror_format = 7;
 /// One plane of linear R, G, B, 1 as half floats, where 1 is 80 nits. For BT.2020 PQ only.
 pub const BITMIRROR_FORMAT_SCRGB: bitmirror_format = 8;
+/// One plane of R, G, B, 65535 as `uint16_t`.
+pub const BITMIRROR_FORMAT_RGBA16: bitmirror_format = 9;
 
 const FORMATS: &[(u32, PixelFormat)] = &[
     (BITMIRROR_FORMAT_YUV8, PixelFormat::Yuv8),
@@ -39,6 +42,7 @@ const FORMATS: &[(u32, PixelFormat)] = &[
     (BITMIRROR_FORMAT_RGBA, PixelFormat::Rgba),
     (BITMIRROR_FORMAT_BGRA, PixelFormat::Bgra),
     (BITMIRROR_FORMAT_SCRGB, PixelFormat::ScRgb),
+    (BITMIRROR_FORMAT_RGBA16, PixelFormat::Rgba16),
 ];
 
 /// One plane of a picture. It needs no alignment, and the padding between rows is left alone.
@@ -47,55 +51,99 @@ const FORMATS: &[(u32, PixelFormat)] = &[
 pub struct bitmirror_picture_plane {
     /// The first row.
     pub data: *mut u8,
-    /// The bytes that may be written from `data` on. The last row needs no padding.
+    /// The bytes that may be used from `data` on. The last row needs no padding.
     pub len: usize,
     /// The bytes from the start of one row to the start of the next.
     pub stride: usize,
 }
 
-/// The memory to decode a frame into. A smaller frame fills its top left corner.
+/// The memory to decode a frame into, or to encode one from. A smaller frame has its top left corner.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct bitmirror_picture {
     /// The layout of the planes.
     pub format: bitmirror_format,
-    /// As many as the format has; the others are ignored. Their rows must not interleave.
+    /// As many as the format has; the others are ignored. When decoding, their rows must not
+    /// interleave.
     pub planes: [bitmirror_picture_plane; 3],
     /// The description to convert to RGB by, or null for the frame header's.
     pub colour: *const bitmirror_colour,
     pub reserved: [u64; 4],
 }
 
+const PLANE_NAMES: [&str; 3] = ["plane 0", "plane 1", "plane 2"];
+
 impl bitmirror_picture {
-    /// Borrows what a frame of `shape` needs of the planes, none of which may overlap `input`.
+    /// Borrows the rows that a frame of `shape` fills. No plane may overlap another, or `input`.
+    ///
+    /// # Safety
+    /// `colour` is null or readable, each plane has its `len` bytes, and nothing else uses the rows
+    /// during `'a`.
     pub(super) unsafe fn view<'a>(&self, shape: Shape, input: Range<usize>) -> Result<Picture<'a>> {
-        const NAMES: [&str; 3] = ["plane 0", "plane 1", "plane 2"];
+        // SAFETY: the caller vouches for the pointer.
+        let (format, colour) = unsafe { self.description() }?;
+        let mut spans = [0..0, 0..0, 0..0, input];
+        for (index, size) in format.plane_sizes(shape).enumerate() {
+            spans[index] = self.span(index, size)?;
+        }
+        disjoint(&spans)?;
+        let mut planes = <[PlaneMut<'a, u8>; 3]>::default();
+        for (index, (row, rows)) in format.plane_sizes(shape).enumerate() {
+            let bitmirror_picture_plane { data, stride, .. } = self.planes[index];
+            let (len, name) = (spans[index].len(), PLANE_NAMES[index]);
+            // SAFETY: the spans lie within what the caller vouches for, and do not overlap.
+            planes[index] = unsafe { plane_mut(data, len, row, rows, stride, name) }?;
+        }
+        let planes = planes.into_iter().take(format.plane_sizes(shape).len());
+        let picture = Picture::from_planes(format, shape, planes)?;
+        Ok(match colour {
+            Some(colour) => picture.with_colour(colour),
+            None => picture,
+        })
+    }
+
+    /// Borrows the rows of a frame of `shape` for reading. Its planes may share memory.
+    ///
+    /// # Safety
+    /// `colour` is null or readable, each plane has its `len` bytes, and nothing writes the rows
+    /// during `'a`.
+    pub(super) unsafe fn source<'a>(&self, shape: Shape) -> Result<SourcePicture<'a>> {
+        // SAFETY: the caller vouches for the pointer.
+        let (format, colour) = unsafe { self.description() }?;
+        let mut planes = <[Plane<'a, u8>; 3]>::default();
+        for (index, (row, rows)) in format.plane_sizes(shape).enumerate() {
+            let bitmirror_picture_plane { data, stride, .. } = self.planes[index];
+            let len = self.span(index, (row, rows))?.len();
+            // SAFETY: the span lies within what the caller vouches for.
+            planes[index] = unsafe { plane(data, len, row, rows, stride, PLANE_NAMES[index]) }?;
+        }
+        let planes = planes.into_iter().take(format.plane_sizes(shape).len());
+        let picture = SourcePicture::from_planes(format, shape, planes)?;
+        Ok(picture.with_colour(colour.unwrap_or_default()))
+    }
+
+    /// # Safety
+    /// `colour` is null or readable.
+    unsafe fn description(&self) -> Result<(PixelFormat, Option<Colour>)> {
         unused(&self.reserved, "picture")?;
         let format = lookup(FORMATS, self.format, "format")?;
         // SAFETY: the caller vouches for the pointer.
-        let colour = unsafe { optional(self.colour, "colour") }?.map(bitmirror_colour::checked);
-        let mut spans = [0..0, 0..0, 0..0, input];
-        for (index, (row, rows)) in format.plane_sizes(shape).enumerate() {
-            let bitmirror_picture_plane { data, len, stride } = self.planes[index];
-            let needed = (rows - 1).saturating_mul(stride).saturating_add(row);
-            spans[index] = span(data, len.min(needed), NAMES[index])?;
-        }
-        disjoint(&spans)?;
-        let planes = (0..format.plane_sizes(shape).len()).filter_map(|index| {
-            let plane = self.planes[index];
-            // SAFETY: the spans lie within what the caller vouches for, and do not overlap.
-            let bytes = unsafe { slice_mut(plane.data, spans[index].len(), NAMES[index]) };
-            Some((bytes.ok()?, plane.stride))
-        });
-        let picture = Picture::strided(format, shape, planes)?;
-        Ok(match colour {
-            Some(colour) => picture.with_colour(colour?),
-            None => picture,
-        })
+        let colour = unsafe { optional(self.colour, "colour") }?;
+        Ok((format, colour.map(bitmirror_colour::checked).transpose()?))
+    }
+
+    /// The addresses from a plane's first row to the end of its last, as far as its length reaches.
+    fn span(&self, index: usize, (row, rows): (usize, usize)) -> Result<Range<usize>> {
+        let bitmirror_picture_plane { data, len, stride } = self.planes[index];
+        let needed = (rows - 1).saturating_mul(stride).saturating_add(row);
+        span(data, len.min(needed), PLANE_NAMES[index])
     }
 }
 
 /// Tells the bytes of a picture without padding, for the size and chroma in `header`.
+///
+/// # Safety
+/// `header` is readable, and `len` is writable.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bitmirror_picture_packed_len(
     format: bitmirror_format,
@@ -110,6 +158,9 @@ pub unsafe extern "C" fn bitmirror_picture_packed_len(
 }
 
 /// Fills in `picture` so that its rows and planes follow each other in `buffer` without padding.
+///
+/// # Safety
+/// `header` is readable, and `picture` is writable. `buffer` is not touched.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bitmirror_picture_packed(
     format: bitmirror_format,
