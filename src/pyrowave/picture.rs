@@ -2,10 +2,11 @@
 
 pub(crate) mod colour;
 mod format;
+mod names;
 mod shape;
 mod view;
 
 pub use colour::{Colour, Depth, Matrix, Primaries, Range, Siting, Transfer};
 pub use format::PixelFormat;
-pub use shape::{Chroma, Shape};
+pub use shape::{Chroma, Downscale, Shape};
 pub use view::{Picture, SourcePicture};

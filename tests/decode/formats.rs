@@ -1,8 +1,8 @@
 //! The pixel formats that have no hashes, held against the planar ones that do.
 
 use bitmirror::pyrowave::{
-    Chroma, Colour, Decoder, FrameHeader, Matrix, Options, Picture, PixelFormat, Range, Shape,
-    Siting,
+    Chroma, Colour, Decoder, Depth, FrameHeader, Matrix, Options, Picture, PixelFormat, Range,
+    Shape, Siting,
 };
 use bitmirror::{Backend, ErrorKind, Execution};
 
@@ -51,7 +51,9 @@ fn nv12_refuses_444() {
 
 /// The textbook conversion of f32 planes, with chroma interpolated at each pixel's centre.
 fn textbook_rgb(shape: Shape, planes: &[u8], colour: Colour) -> Vec<[f64; 3]> {
-    let code = |&sample| 255.0 * f64::from(f32::from_le_bytes(sample)).clamp(0.0, 1.0);
+    let bits = colour.depth.map_or(8, Depth::bits);
+    let (top, step) = (f64::from((1 << bits) - 1), f64::from(1 << (bits - 8)));
+    let code = |&sample| top * f64::from(f32::from_le_bytes(sample)).clamp(0.0, 1.0);
     let codes: Vec<f64> = planes.as_chunks().0.iter().map(code).collect();
     let (width, height) = (shape.width(), shape.height());
     let (luma, chroma) = codes.split_at(width * height);
@@ -71,12 +73,14 @@ fn textbook_rgb(shape: Shape, planes: &[u8], colour: Colour) -> Vec<[f64; 3]> {
         taps(v, height).iter().map(|&(y, share)| share * row(y).iter().sum::<f64>()).sum()
     };
     let (kr, kb) = if colour.matrix == Matrix::Bt709 { (0.2126, 0.0722) } else { (0.2627, 0.0593) };
-    let (black, luma_span, chroma_span) =
-        if colour.range == Range::Full { (0.0, 255.0, 255.0) } else { (16.0, 219.0, 224.0) };
+    let [black, luma_span, chroma_span] = match colour.range {
+        Range::Full => [0.0, top, top],
+        _ => [16.0, 219.0, 224.0].map(|code| code * step),
+    };
     let pixel = |index: usize| {
         let y = (luma[index] - black) / luma_span;
-        let [pb, pr] =
-            [cb, cr].map(|c| (chroma_at(c, index % width, index / width) - 128.0) / chroma_span);
+        let [pb, pr] = [cb, cr]
+            .map(|c| (chroma_at(c, index % width, index / width) - 128.0 * step) / chroma_span);
         let (r, b) = (y + 2.0 * (1.0 - kr) * pr, y + 2.0 * (1.0 - kb) * pb);
         [r, (y - kr * r - kb * b) / (1.0 - kr - kb), b].map(|value| 255.0 * value.clamp(0.0, 1.0))
     };
@@ -106,5 +110,32 @@ fn rgb_is_the_textbook_formula_rounded() {
                 assert!(decode(name, PixelFormat::Bgra, colour, backend).1 == bgra, "{backend}");
             }
         }
+    }
+}
+
+#[test]
+fn rgb_follows_the_depth_range_and_matrix() {
+    let (shape, planes) = decode(ROCKET_444, PixelFormat::YuvF32, Colour::default(), Backend::Auto);
+    for (bits, choice) in (8..=16).flat_map(|bits| (0..4).map(move |choice| (bits, choice))) {
+        let mut colour = Colour::default();
+        colour.depth = Some(Depth::new(bits).unwrap());
+        colour.matrix = [Matrix::Bt709, Matrix::Bt2020][choice & 1];
+        colour.range = [Range::Full, Range::Limited][choice >> 1];
+        let bytes = decode(ROCKET_444, PixelFormat::Rgba, colour, Backend::Auto).1;
+        let shorts = decode(ROCKET_444, PixelFormat::Rgba16, colour, Backend::Auto).1;
+        for (pixel, exact) in textbook_rgb(shape, &planes, colour).into_iter().enumerate() {
+            for (at, exact) in (4 * pixel..).zip(exact.into_iter().chain([255.0])) {
+                let short = u16::from_le_bytes(shorts.as_chunks().0[at]);
+                assert!((f64::from(bytes[at]) - exact).abs() < 0.51, "{colour:?}");
+                assert!((f64::from(short) - 257.0 * exact).abs() < 0.53, "{colour:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_depth_has_8_to_16_bits() {
+    for bits in [0, 7, 17, 255] {
+        assert_eq!(Depth::new(bits).unwrap_err().kind(), ErrorKind::InvalidArgument);
     }
 }

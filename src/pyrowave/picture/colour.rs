@@ -107,13 +107,16 @@ pub struct Colour {
     pub range: Range,
     /// The place of 4:2:0 chroma samples.
     pub siting: Siting,
+    /// The depth of the samples that were encoded. Only a container or the caller can tell it.
+    pub depth: Option<Depth>,
 }
 
 impl Colour {
     /// The depth whose codes define black, white and grey. Where none is known it is 8 bits, or
     /// 10 for PQ, which BT.2100 does not define in fewer.
     pub fn reference_depth(self) -> Depth {
-        if self.transfer == Transfer::Pq { Depth::TEN } else { Depth::EIGHT }
+        let usual = if self.transfer == Transfer::Pq { Depth::TEN } else { Depth::EIGHT };
+        self.depth.unwrap_or(usual)
     }
 }
 

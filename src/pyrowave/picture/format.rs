@@ -1,7 +1,5 @@
 //! The layouts of pixels in memory.
 
-use std::fmt;
-
 use super::shape::Shape;
 
 /// How samples are laid out. Samples wider than a byte are little-endian.
@@ -51,22 +49,5 @@ impl PixelFormat {
     /// The bytes of a picture whose rows and planes follow each other without padding.
     pub fn packed_len(self, shape: Shape) -> usize {
         self.plane_sizes(shape).map(|(row, rows)| row * rows).sum()
-    }
-}
-
-impl fmt::Display for PixelFormat {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Yuv8 => "yuv8",
-            Self::Yuv10 => "yuv10",
-            Self::Yuv16 => "yuv16",
-            Self::YuvF32 => "yuvf32",
-            Self::Nv12 => "nv12",
-            Self::P010 => "p010",
-            Self::Rgba => "rgba",
-            Self::Bgra => "bgra",
-            Self::ScRgb => "scrgb",
-            Self::Rgba16 => "rgba16",
-        })
     }
 }

@@ -23,7 +23,45 @@ impl fmt::Display for Chroma {
     }
 }
 
-/// A size and chroma sampling that the format allows.
+/// How much smaller than its frame a picture is decoded.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Downscale {
+    /// The full size.
+    #[default]
+    None,
+    /// Half the width and half the height.
+    Half,
+    /// A quarter of each.
+    Quarter,
+    /// An eighth of each.
+    Eighth,
+}
+
+impl Downscale {
+    /// The one that divides each side by `divisor`.
+    ///
+    /// # Errors
+    /// `divisor` is not 1, 2, 4 or 8.
+    pub fn new(divisor: usize) -> Result<Self> {
+        let all = [Self::None, Self::Half, Self::Quarter, Self::Eighth];
+        all.into_iter().find(|downscale| downscale.divisor() == divisor).ok_or_else(|| {
+            Error::argument(format!("the downscale is {divisor}, but must be 1, 2, 4 or 8"))
+        })
+    }
+
+    /// What each side is divided by.
+    pub fn divisor(self) -> usize {
+        1 << self.levels()
+    }
+
+    /// How many of the finest levels are left out.
+    pub(crate) fn levels(self) -> usize {
+        self as usize
+    }
+}
+
+/// A size and chroma sampling that the format allows, or a [downscaled](Self::downscaled) one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Shape {
     width: usize,
@@ -66,14 +104,28 @@ impl Shape {
         self.chroma
     }
 
+    /// The shape of a picture that is decoded smaller, with each side rounded up.
+    ///
+    /// Unlike a frame, it may be 4:2:0 with an odd side, which its chroma planes round up too.
+    #[must_use]
+    pub fn downscaled(self, downscale: Downscale) -> Self {
+        let side = |side: usize| side.div_ceil(downscale.divisor());
+        Self { width: side(self.width), height: side(self.height), ..self }
+    }
+
+    /// Refuses a downscaled shape that no frame can have.
+    pub(crate) fn codable(self) -> Result<Self> {
+        Self::new(self.width, self.height, self.chroma)
+    }
+
     /// The level whose output is the plane of `component`: 0 for Y, 1 for Cb, 2 for Cr.
     pub(crate) fn last_level(self, component: usize) -> usize {
         usize::from(component != 0 && self.chroma == Chroma::Yuv420)
     }
 
     pub(crate) fn plane_size(self, component: usize) -> (usize, usize) {
-        let halvings = self.last_level(component);
-        (self.width >> halvings, self.height >> halvings)
+        let divisor = 1 << self.last_level(component);
+        (self.width.div_ceil(divisor), self.height.div_ceil(divisor))
     }
 
     /// Refuses a frame of more than `max_pixels`.

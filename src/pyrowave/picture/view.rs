@@ -85,9 +85,10 @@ impl<'a> SourcePicture<'a> {
         shape: Shape,
         planes: impl IntoIterator<Item = (&'a [u8], usize)>,
     ) -> Result<Self> {
-        let planes = view_planes(format, shape, planes, |(bytes, stride), (row, rows)| {
-            Plane::new(bytes, row, rows, stride)
-        })?;
+        let planes =
+            view_planes(format, shape.codable()?, planes, |(bytes, stride), (row, rows)| {
+                Plane::new(bytes, row, rows, stride)
+            })?;
         Ok(Self { format, shape, colour: Colour::default(), planes })
     }
 
@@ -100,7 +101,7 @@ impl<'a> SourcePicture<'a> {
         shape: Shape,
         planes: impl IntoIterator<Item = Plane<'a, u8>>,
     ) -> Result<Self> {
-        let planes = view_planes(format, shape, planes, |plane, size| {
+        let planes = view_planes(format, shape.codable()?, planes, |plane, size| {
             check_size((plane.width(), plane.height()), size).map(|()| plane)
         })?;
         Ok(Self { format, shape, colour: Colour::default(), planes })

@@ -3,7 +3,7 @@
 use super::Image;
 use crate::arithmetic::canonical;
 use crate::pyrowave::picture::colour::RgbWeights;
-use crate::pyrowave::{Colour, Picture, PixelFormat};
+use crate::pyrowave::{Chroma, Colour, Picture, PixelFormat};
 use crate::{Execution, Plane, PlaneMut, Result, f16, present};
 
 pub(super) fn store(
@@ -22,7 +22,7 @@ pub(super) fn store(
         0 => code(0, x, y, bits),
         _ => code(1 + x % 2, x / 2, y, bits),
     };
-    let weights = RgbWeights::new(colour, picture.format);
+    let (weights, chroma) = (RgbWeights::new(colour, picture.format), picture.shape.chroma());
     for (index, plane) in picture.planes.into_iter().enumerate() {
         match picture.format {
             PixelFormat::Yuv8 => fill(plane, |x, y| [code(index, x, y, 8) as u8]),
@@ -32,19 +32,19 @@ pub(super) fn store(
             PixelFormat::Nv12 => fill(plane, |x, y| [paired(index, x, y, 8) as u8]),
             PixelFormat::P010 => fill(plane, |x, y| (paired(index, x, y, 10) << 6).to_le_bytes()),
             PixelFormat::Rgba => fill(plane, |x, y| {
-                let [r, g, b] = rgb(planes, x, y, &weights);
+                let [r, g, b] = rgb(planes, chroma, x, y, &weights);
                 [r as u8, g as u8, b as u8, u8::MAX]
             }),
             PixelFormat::Bgra => fill(plane, |x, y| {
-                let [r, g, b] = rgb(planes, x, y, &weights);
+                let [r, g, b] = rgb(planes, chroma, x, y, &weights);
                 [b as u8, g as u8, r as u8, u8::MAX]
             }),
             PixelFormat::Rgba16 => fill::<8>(plane, |x, y| {
-                let [r, g, b] = rgb(planes, x, y, &weights);
+                let [r, g, b] = rgb(planes, chroma, x, y, &weights);
                 bytemuck::must_cast([r, g, b, u16::MAX])
             }),
             PixelFormat::ScRgb if index == 0 => {
-                let light = scrgb(planes, &weights, execution)?;
+                let light = scrgb(planes, chroma, &weights, execution)?;
                 fill::<8>(plane, |x, y| bytemuck::must_cast(light[y * planes[0].width + x]));
             }
             PixelFormat::ScRgb => {}
@@ -64,9 +64,14 @@ fn fill<const BYTES: usize>(
     }
 }
 
-fn scrgb(planes: &[Image; 3], weights: &RgbWeights, execution: Execution) -> Result<Vec<[f16; 4]>> {
+fn scrgb(
+    planes: &[Image; 3],
+    chroma: Chroma,
+    weights: &RgbWeights,
+    execution: Execution,
+) -> Result<Vec<[f16; 4]>> {
     let Image { width, height, .. } = planes[0];
-    let pixels = (0..width * height).map(|i| rgb(planes, i % width, i / width, weights));
+    let pixels = (0..width * height).map(|i| rgb(planes, chroma, i % width, i / width, weights));
     let codes: Vec<_> = pixels.map(|[r, g, b]| [r, g, b, u16::MAX]).collect();
     let mut light = vec![[f16::ZERO; 4]; codes.len()];
     let target = PlaneMut::packed(&mut light, width, height)?;
@@ -75,7 +80,13 @@ fn scrgb(planes: &[Image; 3], weights: &RgbWeights, execution: Execution) -> Res
 }
 
 /// The R'G'B' codes of a pixel. This is our own step, so no `Arithmetic` applies.
-fn rgb([luma, cb, cr]: &[Image; 3], x: usize, y: usize, weights: &RgbWeights) -> [u16; 3] {
+fn rgb(
+    [luma, cb, cr]: &[Image; 3],
+    chroma: Chroma,
+    x: usize,
+    y: usize,
+    weights: &RgbWeights,
+) -> [u16; 3] {
     let centred = |plane: &Image, x: usize, y: usize| {
         let sample = plane.samples[y * plane.width + x];
         (if sample > 0.0 { sample.min(1.0) } else { 0.0 }) - 0.5
@@ -86,7 +97,7 @@ fn rgb([luma, cb, cr]: &[Image; 3], x: usize, y: usize, weights: &RgbWeights) ->
     };
     let [cb, cr] = [cb, cr].map(|plane| {
         let at = |x, y| centred(plane, x, y) + weights.chroma_offset;
-        if plane.width == luma.width {
+        if chroma == Chroma::Yuv444 {
             return at(x, y);
         }
         let [near_weight, far_weight] = weights.upsampling[x % 2];
@@ -100,4 +111,56 @@ fn rgb([luma, cb, cr]: &[Image; 3], x: usize, y: usize, weights: &RgbWeights) ->
         weights.cb_to_blue * cb,
     ];
     differences.map(|d| (luma + d).clamp(0.0, weights.white).round_ties_even() as u16)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::pyrowave::{Depth, Matrix, Range};
+
+    fn convert(codes: [u32; 3], bits: u8, range: Range, matrix: Matrix) -> [u16; 3] {
+        let colour = Colour { depth: Depth::new(bits).ok(), range, matrix, ..Colour::default() };
+        let top = ((1 << bits) - 1) as f32;
+        let image = |code| Image { width: 1, height: 1, samples: vec![code as f32 / top] };
+        rgb(&codes.map(image), Chroma::Yuv444, 0, 0, &RgbWeights::new(colour, PixelFormat::Rgba16))
+    }
+
+    #[test]
+    fn black_and_white_are_exact_and_grey_is_neutral() {
+        for bits in 8..=16 {
+            let (step, top) = (1 << (bits - 8), (1 << bits) - 1);
+            let levels = [(Range::Full, 0, top), (Range::Limited, 16 * step, 235 * step)];
+            for (range, black, white) in levels {
+                for matrix in [Matrix::Bt709, Matrix::Bt2020] {
+                    let grey = |y| convert([y, 128 * step, 128 * step], bits, range, matrix);
+                    assert_eq!([grey(black), grey(white)], [[0; 3], [65535; 3]], "{bits} bits");
+                    let [r, g, b] = grey(100 * step);
+                    assert!(r == g && g == b, "{bits} bits");
+                }
+            }
+        }
+    }
+
+    /// The codes of red, green and blue, worked out from the equations of BT.709 and BT.2100.
+    #[test]
+    fn the_primaries_come_back_within_their_rounding() {
+        use {Matrix::*, Range::*};
+        for (matrix, range, bits, primaries) in [
+            (Bt709, Limited, 8, [[63, 102, 240], [173, 42, 26], [32, 240, 118]]),
+            (Bt709, Limited, 10, [[250, 409, 960], [691, 167, 105], [127, 960, 471]]),
+            (Bt709, Full, 8, [[54, 99, 255], [182, 30, 12], [18, 255, 116]]),
+            (Bt2020, Limited, 10, [[294, 387, 960], [658, 189, 100], [116, 960, 476]]),
+            (Bt2020, Limited, 12, [[1177, 1548, 3840], [2632, 756, 400], [464, 3840, 1904]]),
+            (Bt2020, Full, 10, [[269, 369, 1023], [694, 143, 42], [61, 1023, 471]]),
+        ] {
+            for (lit, codes) in primaries.into_iter().enumerate() {
+                let found = convert(codes, bits, range, matrix);
+                let mut exact = [0; 3];
+                exact[lit] = u16::MAX;
+                // Half a code of Y' and of a colour difference are under two codes of R', G' or B'.
+                let is_near = |c: usize| found[c].abs_diff(exact[c]) < 1 << (17 - bits);
+                assert!((0..3).all(is_near), "{codes:?} gives {found:?}");
+            }
+        }
+    }
 }
