@@ -1,5 +1,7 @@
 //! `bitmirror decode`, `info` and `bench`, as their users see them.
 
+mod outputs;
+
 use std::fs;
 use std::process::{Command, Stdio};
 
@@ -29,7 +31,11 @@ fn command(input: &[u8], line: &str) -> (Command, TempDir) {
 }
 
 fn run(input: &[u8], line: &str) -> Run {
-    let (mut command, folder) = command(input, line);
+    let (command, folder) = command(input, line);
+    finish(command, folder)
+}
+
+fn finish(mut command: Command, folder: TempDir) -> Run {
     let output = command.output().unwrap();
     let said = String::from_utf8(output.stderr).unwrap();
     Run { code: output.status.code().unwrap(), out: output.stdout, said, folder }

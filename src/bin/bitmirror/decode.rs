@@ -1,34 +1,38 @@
 //! `bitmirror decode`.
 
+mod ffmpeg;
+mod pattern;
 mod progress;
-mod sink;
+mod target;
+mod writer;
 
-use std::fs::File;
+use std::io::Read;
 use std::num::NonZeroU64;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail};
 use bitmirror::ErrorKind;
-use bitmirror::pyrowave::{Decoder, Frame, Reader};
+use bitmirror::pyrowave::{Decoder, Frame, PixelFormat, Reader};
 
 use crate::shared::colour::ColourArgs;
-use crate::shared::execution::{ArithmeticName, ExecutionArgs};
+use crate::shared::execution::{ArithmeticArgs, ExecutionArgs};
 use crate::shared::losses::{Losses, count};
 use crate::shared::pixels::{Pixels, blame_usage};
-use crate::shared::stream::{FormatName, StreamArgs};
+use crate::shared::stream::{FormatName, StreamArgs, default_format};
 use crate::shared::{exit, files};
 use progress::Progress;
-use sink::{Sink, Target};
+use target::{Target, planes_of};
+use writer::Writer;
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
     stream: StreamArgs,
-    /// A y4m file, NAME.yuv, NAME.png or NAME-%04d.png; - is standard output
+    /// NAME.y4m, NAME.yuv, NAME.FORMAT (such as NAME.nv12), NAME.png or NAME-%04d.png; - is standard output
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
-    /// The pixel format [default: planes at the container's depth, else yuv8]
+    /// The pixel format [default: OUT's extension; else planes at the stream's depth, or yuv8]
     #[arg(long, value_enum)]
     format: Option<FormatName>,
     /// Write bare pixels instead of y4m
@@ -43,9 +47,8 @@ pub struct Args {
     /// Decode what is sound of a damaged frame, warn, and go on
     #[arg(long)]
     keep_going: bool,
-    /// Whose arithmetic to reproduce; only the reference has other than spec
-    #[arg(long, value_enum, default_value = "spec")]
-    arith: ArithmeticName,
+    #[command(flatten)]
+    arithmetic: ArithmeticArgs,
     #[command(flatten)]
     execution: ExecutionArgs,
     #[command(flatten)]
@@ -53,25 +56,30 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let target = Target::choose(&args)?;
-    let execution = args.execution.start(args.arith.into())?;
+    let target = Target::choose(&args.output, args.format.map(PixelFormat::from), args.raw)?;
+    if target.is_one_picture() && args.frames.is_some_and(|frames| frames.get() > 1) {
+        return Err(exit::usage("a PNG file holds one frame; use a name like frame-%04d.png"));
+    }
+    let execution = args.execution.start(args.arithmetic.get()?)?;
     let input = files::open(&args.stream.input)?;
     let progress = Progress::new(&input);
     let mut reader = args.stream.read(input, execution)?;
     let info = reader.info();
-    let format = target.format(&args, &info);
+    let planes = args.colour.depth.map_or(default_format(&info), planes_of);
     let limit = if target.is_one_picture() { Some(NonZeroU64::MIN) } else { args.frames };
     let mut job = Job {
         decoder: Decoder::new(args.stream.options(execution))?,
-        pixels: Pixels::new(format),
-        sink: Sink::open(target, &args, format, &info)?,
+        pixels: Pixels::new(planes),
+        writer: Writer::new(&target, &args.stream.input, info.frame_rate)?,
+        target: &target,
+        planes,
         losses: Losses::default(),
         progress,
         args: &args,
     };
 
     let outcome = job.copy_frames(&mut reader, limit.map_or(u64::MAX, NonZeroU64::get));
-    let Job { sink, losses, progress, .. } = job;
+    let Job { writer, losses, progress, .. } = job;
     drop(progress);
     let name = files::input_name(&args.stream.input);
     if let Some(summary) = losses.summary() {
@@ -86,7 +94,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
         } else if args.skip > 0 {
             bail!("{name} has {length}, so --skip {} leaves none", args.skip);
         }
-        sink.finish_empty(info.shape, args.colour.apply(info.colour.unwrap_or_default()))?;
+        let colour = args.colour.apply(info.colour.unwrap_or_default());
+        writer.finish_empty(info.shape, target.format(colour, planes), colour)?;
     } else if limit != args.frames && !matches!(reader.salvage_frame(), Ok(None)) {
         exit::warn(format_args!(
             "{name} has more frames than the one written; for all, use a name like frame-%04d.png"
@@ -99,14 +108,17 @@ struct Job<'a> {
     args: &'a Args,
     decoder: Decoder,
     pixels: Pixels,
-    sink: Sink<'a>,
+    writer: Writer<'a>,
+    target: &'a Target<'a>,
+    /// The planar format of the stream's depth.
+    planes: PixelFormat,
     /// Of the frames that were written.
     losses: Losses,
     progress: Progress,
 }
 
 impl Job<'_> {
-    fn copy_frames(&mut self, reader: &mut Reader<File>, limit: u64) -> Result<()> {
+    fn copy_frames(&mut self, reader: &mut Reader<impl Read>, limit: u64) -> Result<()> {
         while self.losses.frames < limit {
             let number = reader.frames_read();
             let is_wanted = number >= self.args.skip;
@@ -139,12 +151,16 @@ impl Job<'_> {
     fn write(&mut self, frame: &Frame<'_>, number: u64) -> Result<()> {
         let header = frame.header();
         let colour = self.args.colour.apply(header.colour);
+        let format = self.target.format(colour, self.planes);
+        if self.pixels.format() != format {
+            self.pixels = Pixels::new(format);
+        }
         let picture = match (self.pixels.picture(header.shape, colour), self.losses.frames) {
             (picture, 0) => picture.map_err(blame_usage)?,
             (picture, _) => picture.with_context(|| format!("frame {number}"))?,
         };
         self.decoder.decode_frame(frame, picture)?;
-        self.sink.write(&mut self.pixels, header.shape, colour, number)?;
+        self.writer.write(&mut self.pixels, header.shape, colour, number, &self.progress)?;
         self.losses.add(frame.counts());
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! `bitmirror kernel`: expected values of the per-element kernels, for tests in any language.
 
-use std::io::{BufWriter, Write};
+use std::io::{BufWriter, IntoInnerError, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 use bitmirror::{Execution, Plane, PlaneMut, convert, mct, present};
 use clap::ValueEnum;
 
-use crate::shared::execution::{ArithmeticName, ExecutionArgs};
+use crate::shared::execution::{ArithmeticArgs, ExecutionArgs};
 use crate::shared::exit::usage;
 use crate::shared::files::{self, Output};
 
@@ -43,9 +43,8 @@ pub struct Args {
     /// What an inverse transform adds to R, G and B: three numbers, or one for all [default: 0]
     #[arg(long, value_name = "R,G,B", value_parser = addends, allow_hyphen_values = true)]
     addends: Option<[f32; 3]>,
-    /// Which GPU's arithmetic to reproduce
-    #[arg(long, value_enum, default_value = "spec")]
-    arith: ArithmeticName,
+    #[command(flatten)]
+    arithmetic: ArithmeticArgs,
     #[command(flatten)]
     execution: ExecutionArgs,
 }
@@ -63,14 +62,14 @@ pub fn run(args: Args) -> Result<ExitCode> {
     if args.addends.is_some() && !matches!(args.name, Name::InverseRct | Name::InverseIct) {
         return Err(usage("only inverse-rct and inverse-ict take --addends"));
     }
-    let execution = args.execution.start(args.arith.into())?;
+    let execution = args.execution.start(args.arithmetic.get()?)?;
     let values = read(&args)?;
     let results = compute(args.name, values, args.addends.unwrap_or_default(), execution)?;
 
     let mut output =
         BufWriter::with_capacity(1 << 20, Output::create(&args.output, &[&args.input])?);
     results.iter().try_for_each(|word| output.write_all(&word.to_le_bytes()))?;
-    output.flush()?;
+    output.into_inner().map_err(IntoInnerError::into_error)?.finish()?;
     Ok(ExitCode::SUCCESS)
 }
 

@@ -1,34 +1,31 @@
-//! The flags that overrule a stream's colour description, and the names of its parts.
+//! The flags that overrule a stream's colour description.
 
-use bitmirror::pyrowave::{Colour, Matrix, Primaries, Range, Siting, Transfer};
-use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use std::str::FromStr;
 
-type Names<T> = &'static [(&'static str, T)];
-
-const MATRICES: Names<Matrix> = &[("bt709", Matrix::Bt709), ("bt2020", Matrix::Bt2020)];
-const RANGES: Names<Range> = &[("full", Range::Full), ("limited", Range::Limited)];
-const SITINGS: Names<Siting> = &[("centre", Siting::Centre), ("left", Siting::Left)];
-const PRIMARIES: Names<Primaries> = &[("bt709", Primaries::Bt709), ("bt2020", Primaries::Bt2020)];
-const TRANSFERS: Names<Transfer> = &[("sdr", Transfer::Sdr), ("pq", Transfer::Pq)];
+use bitmirror::pyrowave::{Colour, Depth, Matrix, Primaries, Range, Siting, Transfer};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Colour (by default, as the stream says)")]
 pub struct ColourArgs {
     /// The Y'CbCr matrix
-    #[arg(long, value_parser = one_of(MATRICES))]
+    #[arg(long, value_parser = one_of(Matrix::ALL, Matrix::name))]
     matrix: Option<Matrix>,
     /// The range of the codes
-    #[arg(long, value_parser = one_of(RANGES))]
+    #[arg(long, value_parser = one_of(Range::ALL, Range::name))]
     range: Option<Range>,
     /// Where 4:2:0 chroma samples lie
-    #[arg(long, value_parser = one_of(SITINGS))]
+    #[arg(long, value_parser = one_of(Siting::ALL, Siting::name))]
     siting: Option<Siting>,
     /// The primaries
-    #[arg(long, value_parser = one_of(PRIMARIES))]
+    #[arg(long, value_parser = one_of(Primaries::ALL, Primaries::name))]
     primaries: Option<Primaries>,
     /// The transfer curve
-    #[arg(long, value_parser = one_of(TRANSFERS))]
+    #[arg(long, value_parser = one_of(Transfer::ALL, Transfer::name))]
     transfer: Option<Transfer>,
+    /// The bits of the samples that were encoded, which define black, white and grey: 8 to 16
+    #[arg(long, value_name = "BITS", value_parser = depth)]
+    pub depth: Option<Depth>,
 }
 
 impl ColourArgs {
@@ -38,26 +35,29 @@ impl ColourArgs {
         colour.siting = self.siting.unwrap_or(colour.siting);
         colour.primaries = self.primaries.unwrap_or(colour.primaries);
         colour.transfer = self.transfer.unwrap_or(colour.transfer);
+        colour.depth = self.depth.or(colour.depth);
         colour
     }
 }
 
-fn one_of<T: Copy + Send + Sync>(names: Names<T>) -> impl TypedValueParser<Value = T> {
-    PossibleValuesParser::new(names.iter().map(|&(name, _)| PossibleValue::new(name))).try_map(
-        move |given| names.iter().find(|(name, _)| *name == given).map(|e| e.1).ok_or("unknown"),
-    )
+fn depth(text: &str) -> anyhow::Result<Depth> {
+    Ok(Depth::new(text.parse()?)?)
 }
 
-/// Each part of `colour`, as the flag and the value that would ask for it.
+fn one_of<T>(all: &[T], name: fn(T) -> &'static str) -> impl TypedValueParser<Value = T> + use<T>
+where
+    T: Copy + Send + Sync + FromStr<Err = bitmirror::Error> + 'static,
+{
+    PossibleValuesParser::new(all.iter().copied().map(name)).try_map(|given| given.parse::<T>())
+}
+
+/// Each part of `colour` that a frame header has, as the flag and the value that would ask for it.
 pub fn describe(colour: Colour) -> [(&'static str, &'static str); 5] {
-    fn name<T: PartialEq>(names: Names<T>, value: T) -> &'static str {
-        names.iter().find(|entry| entry.1 == value).map_or("unknown", |entry| entry.0)
-    }
     [
-        ("matrix", name(MATRICES, colour.matrix)),
-        ("range", name(RANGES, colour.range)),
-        ("siting", name(SITINGS, colour.siting)),
-        ("primaries", name(PRIMARIES, colour.primaries)),
-        ("transfer", name(TRANSFERS, colour.transfer)),
+        ("matrix", colour.matrix.name()),
+        ("range", colour.range.name()),
+        ("siting", colour.siting.name()),
+        ("primaries", colour.primaries.name()),
+        ("transfer", colour.transfer.name()),
     ]
 }

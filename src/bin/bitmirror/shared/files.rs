@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use same_file::Handle;
@@ -50,14 +50,16 @@ fn identity(path: &Path, standard: fn() -> io::Result<Handle>) -> Option<Handle>
     }
 }
 
-/// An unbuffered output whose errors name it.
+/// An unbuffered output whose errors name it. The file is created or emptied by the first write, so
+/// a command that fails before that leaves it as it was.
 pub struct Output {
-    file: File,
+    path: PathBuf,
     name: String,
+    file: Option<File>,
 }
 
 impl Output {
-    /// Creates or empties `path`, unless it is one of `inputs` under any name.
+    /// Prepares to write `path`, unless it is one of `inputs` under any name.
     pub fn create(path: &Path, inputs: &[&Path]) -> Result<Self> {
         let name =
             if is_standard(path) { "standard output".into() } else { path.display().to_string() };
@@ -66,20 +68,41 @@ impl Output {
         {
             return Err(usage(format!("{name} is also the input, and would be overwritten")));
         }
-        let file = if is_standard(path) { duplicate(Handle::stdout()) } else { File::create(path) };
-        Ok(Self { file: file.with_context(|| format!("cannot create {name}"))?, name })
+        Ok(Self { path: path.into(), name, file: None })
+    }
+
+    /// Whether the path is a file that has something in it.
+    pub fn would_overwrite(&self) -> bool {
+        !is_standard(&self.path) && self.path.metadata().is_ok_and(|m| m.is_file() && m.len() > 0)
+    }
+
+    /// Ends the output, and leaves an empty file if nothing was written.
+    pub fn finish(mut self) -> Result<()> {
+        Ok(self.file()?.flush()?)
+    }
+
+    fn file(&mut self) -> io::Result<&mut File> {
+        let file = match self.file.take() {
+            Some(file) => Ok(file),
+            None if is_standard(&self.path) => duplicate(Handle::stdout()),
+            None => File::create(&self.path),
+        };
+        let file = file.map_err(|error| self.explain("create", &error))?;
+        Ok(self.file.insert(file))
+    }
+
+    fn explain(&self, action: &str, error: &io::Error) -> io::Error {
+        io::Error::new(error.kind(), format!("cannot {action} {}: {error}", self.name))
     }
 }
 
 impl Write for Output {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.file.write(bytes).map_err(|error| {
-            io::Error::new(error.kind(), format!("cannot write {}: {error}", self.name))
-        })
+        self.file()?.write(bytes).map_err(|error| self.explain("write", &error))
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.file.flush()
+        self.file.as_mut().map_or(Ok(()), File::flush)
     }
 }
 

@@ -18,6 +18,10 @@ impl Pixels {
         Self { format, buffer: Vec::new(), picture: 0..0 }
     }
 
+    pub fn format(&self) -> PixelFormat {
+        self.format
+    }
+
     /// Makes room for a frame.
     ///
     /// # Errors

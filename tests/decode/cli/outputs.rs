@@ -1,0 +1,105 @@
+//! What `bitmirror decode` writes under which name, and what it leaves alone.
+
+use std::fs;
+
+use super::{Run, command, finish, plain, run};
+use crate::streams::{Bytes, file, pwv1};
+
+const HDR: &str = "--matrix bt2020 --primaries bt2020 --transfer pq";
+
+/// The bits of a sample, the cICP chunk and the samples, little-endian.
+fn png(file: Bytes) -> (u8, Option<[u8; 2]>, Bytes) {
+    let mut reader = png::Decoder::new(std::io::Cursor::new(file)).read_info().unwrap();
+    let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
+    let bits = reader.next_frame(&mut pixels).unwrap().bit_depth as u8;
+    pixels.chunks_mut(usize::from(bits / 8)).for_each(<[u8]>::reverse);
+    let tag = reader.info().coding_independent_code_points;
+    assert!(tag.is_none_or(|tag| tag.is_video_full_range_image));
+    (bits, tag.map(|tag| [tag.color_primaries, tag.transfer_function]), pixels)
+}
+
+fn run_over(name: &str, input: &[u8], flags: &str) -> Run {
+    let (command, folder) = command(input, &format!("decode in -o {name}{flags}"));
+    fs::write(folder.path().join(name), "precious").unwrap();
+    finish(command, folder)
+}
+
+#[test]
+fn an_output_is_untouched_until_there_is_a_frame() {
+    for name in ["a.y4m", "a.yuv", "a.png"] {
+        for (input, flags) in [
+            (plain(), " --skip 3"),
+            (plain(), " --raw --format scrgb"),
+            (plain(), " --max-pixels 9"),
+            (pwv1(&[vec![0; 8]]), ""),
+            (pwv1(&[vec![0; 8]]), " --keep-going"),
+            (pwv1(&[]), ""),
+        ] {
+            let run = run_over(name, &input, flags);
+            assert!(run.read(name) == b"precious" && !run.said.is_empty(), "{name}{flags}");
+        }
+        assert_ne!(run_over(name, &plain(), " --frames 1").ends(0, "").read(name), b"precious");
+    }
+    assert!(!run(&plain(), "decode in -o a.y4m --skip 3").folder.path().join("a.y4m").exists());
+    assert!(run(&pwv1(&[]), "decode in -o a.yuv").ends(0, "").read("a.yuv").is_empty());
+    run(&plain(), "decode in -o nowhere/a.y4m").ends(1, "cannot create nowhere/a.y4m: ");
+}
+
+#[test]
+fn an_extension_that_names_a_format_gets_that_format() {
+    for format in ["yuv8", "yuv10", "yuv16", "yuvf32", "nv12", "p010", "rgba", "bgra", "rgba16"] {
+        let raw = run(&plain(), &format!("decode in -o - --raw --format {format}")).out;
+        let name = format!("a.{}", format.to_uppercase());
+        assert!(run(&plain(), &format!("decode in -o {name}")).ends(0, "").read(&name) == raw);
+    }
+    let overruled = run(&plain(), "decode in -o a.nv12 --format rgba --frames 1");
+    assert_eq!(overruled.ends(0, "its name says nv12").read("a.nv12").len(), 320 * 180 * 4);
+}
+
+#[test]
+fn y4m_that_would_mislead_gets_a_warning_with_ffmpegs_flags() {
+    let sdr = "| ffmpeg -colorspace bt709 -color_primaries bt709 -color_trc bt709 -i - a.mp4";
+    let hdr = "-colorspace bt2020nc -color_primaries bt2020 -color_trc smpte2084";
+    assert!(run(&plain(), "decode in -o a.mp4").ends(0, sdr).read("a.mp4").starts_with(b"YUV4"));
+    run(&plain(), "decode in -o a;b.jpg").ends(0, "format=rgb24 -frames:v 1 'a;b.jpg'");
+    for name in ["-", "a.y4m", "a.mkv"] {
+        run(&plain(), &format!("decode in -o {name} {HDR}")).ends(0, hdr);
+    }
+    run(&plain(), &format!("decode in -o a.yuv {HDR}")).ends(0, "");
+    run(&plain(), "decode in -o a").ends(0, "");
+}
+
+#[test]
+fn deep_and_hdr_pictures_become_tagged_png_files() {
+    let rocket = file("small/rocket-200x130-444-16bit.wave");
+    for (input, flags, format, bits, tag) in [
+        (plain(), "--range full", "rgba", 8, None),
+        (plain(), "--primaries bt2020", "rgba", 8, Some([9, 1])),
+        (plain(), "--depth 10", "rgba16", 16, Some([1, 13])),
+        (plain(), HDR, "rgba16", 16, Some([9, 16])),
+        (rocket, "--range full", "rgba16", 16, Some([1, 13])),
+    ] {
+        let line = format!("decode in --frames 1 {flags} -o");
+        let raw = run(&input, &format!("{line} - --raw --format {format}")).out;
+        let file = run(&input, &format!("{line} a.png")).ends(0, "").read("a.png");
+        assert!(png(file) == (bits, tag, raw), "{flags}");
+    }
+    let shallow = run(&plain(), &format!("decode in -o %%%3d.png --format rgba {HDR}"));
+    assert!(matches!(png(shallow.read("%002.png")), (8, Some([9, 16]), _)));
+}
+
+#[test]
+fn ten_bit_white_is_white_and_its_grey_is_neutral() {
+    let only_pixel = |name: &str, flags: &str| {
+        let line = format!("decode in -o - --raw --format rgba{flags}");
+        let pixels = run(&file(&format!("field/{name}")), &line).ends(0, "").out;
+        assert!(pixels.chunks(4).all(|pixel| pixel == &pixels[..4]));
+        [pixels[0], pixels[1], pixels[2]]
+    };
+    assert_eq!(only_pixel("sdr10-940.pwv1", ""), [255; 3]);
+    assert_eq!(only_pixel("sdr10-940.pwv1", " --depth 8"), [254, 254, 253]);
+    // 502 is exactly half-way from black to white, between the codes 127 and 128.
+    let grey = only_pixel("sdr10-502.pwv1", "");
+    assert!(grey == [127; 3] || grey == [128; 3], "{grey:?}");
+    run(&plain(), "decode in -o - --depth 7").ends(2, "8 to 16");
+}
