@@ -1,4 +1,4 @@
-# Builds and installs the C library on Linux and macOS. See docs/c-api.md.
+# Builds and installs the C libraries on Linux and macOS. See docs/c-api.md.
 
 PREFIX ?= /usr/local
 LIBDIR ?= $(PREFIX)/lib
@@ -6,37 +6,55 @@ CARGO ?= cargo
 PROFILE ?= release
 CARGO_TARGET_DIR ?= ../target
 
-ABI := 0
 VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' ../Cargo.toml)
 BUILT := $(CARGO_TARGET_DIR)/$(if $(filter dev,$(PROFILE)),debug,$(PROFILE))
+SYSTEM := $(shell uname -s)
 
-ifeq ($(shell uname -s),Darwin)
-SHARED := libbitmirror.dylib
-VERSIONED := libbitmirror.$(ABI).dylib
-NAMING := -Wl,-install_name,$(LIBDIR)/$(VERSIONED)
+# `versioned` takes a library's name and its ABI number; the other two take what it gives.
+ifeq ($(SYSTEM),Darwin)
+SUFFIX := dylib
+versioned = $(1).$(2).dylib
+name_at_link = -Wl,-headerpad_max_install_names,-install_name,@rpath/$(1)
+# Programs record this path, and PREFIX may be given only now.
+name_at_install = install_name_tool -id "$(LIBDIR)/$(1)" "$(DESTDIR)$(LIBDIR)/$(1)"
 else
-SHARED := libbitmirror.so
-VERSIONED := $(SHARED).$(ABI)
-NAMING := -Wl,-soname,$(VERSIONED)
+SUFFIX := so
+versioned = $(1).so.$(2)
+name_at_link = -Wl,-soname,$(1)
+name_at_install =
 endif
 
-.PHONY: all install header
+BITMIRROR := $(call versioned,libbitmirror,0)
 
-all:
-	$(CARGO) rustc --locked --package bitmirror-capi --lib --profile $(PROFILE) \
-		--target-dir "$(CARGO_TARGET_DIR)" -- -C "link-arg=$(NAMING)"
-	ln -sf $(SHARED) "$(BUILT)/$(VERSIONED)"
+# Takes a package, and the versioned name of its shared library.
+build = $(CARGO) rustc --locked --package $(1) --lib --profile $(PROFILE) \
+	--target-dir "$(CARGO_TARGET_DIR)" -- -C "link-arg=$(call name_at_link,$(2))"
 
+# Takes a library's name without "lib", its versioned name, and its pkg-config template.
 # It does not build, so that it can run as a user who has no Rust.
-install:
-	@test -e "$(BUILT)/$(VERSIONED)" || { echo 'run make before make install' >&2; exit 1; }
-	install -d "$(DESTDIR)$(PREFIX)/include" "$(DESTDIR)$(LIBDIR)/pkgconfig"
-	install -m 644 include/bitmirror.h "$(DESTDIR)$(PREFIX)/include"
-	install -m 644 "$(BUILT)/libbitmirror.a" "$(DESTDIR)$(LIBDIR)"
-	install -m 755 "$(BUILT)/$(SHARED)" "$(DESTDIR)$(LIBDIR)/$(VERSIONED)"
-	ln -sf $(VERSIONED) "$(DESTDIR)$(LIBDIR)/$(SHARED)"
+define install_shared
+	@test -e "$(BUILT)/$(2)" || { echo 'run make before make $@' >&2; exit 1; }
+	install -d "$(DESTDIR)$(LIBDIR)/pkgconfig"
+	install -m 755 "$(BUILT)/$(2)" "$(DESTDIR)$(LIBDIR)/$(2)"
+	$(call name_at_install,$(2))
+	ln -sf $(2) "$(DESTDIR)$(LIBDIR)/lib$(1).$(SUFFIX)"
 	sed -e 's|@PREFIX@|$(PREFIX)|' -e 's|@LIBDIR@|$(LIBDIR)|' -e 's|@VERSION@|$(VERSION)|' \
-		bitmirror.pc.in > "$(DESTDIR)$(LIBDIR)/pkgconfig/bitmirror.pc"
+		$(3) > "$(DESTDIR)$(LIBDIR)/pkgconfig/$(1).pc"
+endef
+
+.PHONY: all bitmirror install header
+
+all: bitmirror
+
+bitmirror:
+	$(call build,bitmirror-capi,$(BITMIRROR))
+	ln -sf libbitmirror.$(SUFFIX) "$(BUILT)/$(BITMIRROR)"
+
+install:
+	$(call install_shared,bitmirror,$(BITMIRROR),bitmirror.pc.in)
+	install -m 644 "$(BUILT)/libbitmirror.a" "$(DESTDIR)$(LIBDIR)"
+	install -d "$(DESTDIR)$(PREFIX)/include"
+	install -m 644 include/bitmirror.h "$(DESTDIR)$(PREFIX)/include"
 
 header:
 	BITMIRROR_WRITE_HEADER=1 $(CARGO) test --package bitmirror-capi --test header

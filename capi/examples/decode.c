@@ -7,6 +7,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#ifdef _WIN32
+#include <fcntl.h>
+#include <io.h>
+#endif
 
 #define MAX_FRAME_BYTES (64u << 20)
 
@@ -31,6 +35,10 @@ int main(int argc, char **argv) {
     FILE *file = argc == 2 ? fopen(argv[1], "rb") : NULL;
     if (!file || fread(head, 1, 24, file) != 24 || memcmp(head, "PWV1", 4) != 0)
         fail("give the name of a PWV1 file");
+#ifdef _WIN32
+    /* In text mode, every sample of 10 would be written as 13, 10. */
+    if (_setmode(_fileno(stdout), _O_BINARY) == -1) fail("cannot write binary output");
+#endif
 
     bitmirror_context *context;
     bitmirror_decoder *decoder;

@@ -136,6 +136,11 @@ typedef uint32_t bitmirror_backend;
 typedef uint32_t bitmirror_arithmetic;
 
 /**
+ * Which of the number formats of PyroWave's own decoder is reproduced.
+ */
+typedef uint64_t bitmirror_precision;
+
+/**
  * What a context is made from.
  */
 typedef struct bitmirror_options {
@@ -155,7 +160,11 @@ typedef struct bitmirror_options {
    * Up to 1024. 0 is one for each core; with 1, the calling thread works and none is started.
    */
   uint32_t threads;
-  uint64_t reserved[5];
+  /**
+   * At which precision. Only the reference backend has other than precision 1.
+   */
+  bitmirror_precision precision;
+  uint64_t reserved[4];
 } bitmirror_options;
 
 /**
@@ -640,7 +649,7 @@ typedef struct bitmirror_totals {
 } bitmirror_totals;
 
 /**
- * How decoded samples are laid out. Samples wider than a byte are little-endian.
+ * How samples are laid out. Samples wider than a byte are little-endian.
  */
 typedef uint32_t bitmirror_format;
 
@@ -653,7 +662,7 @@ typedef struct bitmirror_picture_plane {
    */
   uint8_t *data;
   /**
-   * The bytes that may be written from `data` on. The last row needs no padding.
+   * The bytes that may be used from `data` on. The last row needs no padding.
    */
   size_t len;
   /**
@@ -663,7 +672,7 @@ typedef struct bitmirror_picture_plane {
 } bitmirror_picture_plane;
 
 /**
- * The memory to decode a frame into. A smaller frame fills its top left corner.
+ * The memory to decode a frame into, or to encode one from. A smaller frame has its top left corner.
  */
 typedef struct bitmirror_picture {
   /**
@@ -671,7 +680,8 @@ typedef struct bitmirror_picture {
    */
   bitmirror_format format;
   /**
-   * As many as the format has; the others are ignored. Their rows must not interleave.
+   * As many as the format has; the others are ignored. When decoding, their rows must not
+   * interleave.
    */
   struct bitmirror_picture_plane planes[3];
   /**
@@ -725,6 +735,41 @@ typedef uint32_t bitmirror_framing;
  * Apple's fusing, rounding and flushing, from reports.
  */
 #define BITMIRROR_ARITHMETIC_APPLE 2
+
+/**
+ * An NVIDIA H200 running PyroWave's own shaders, as measured.
+ */
+#define BITMIRROR_ARITHMETIC_H200 3
+
+/**
+ * PyroWave decoding in 16-bit integers. It is the fastest, and has no precision to choose.
+ */
+#define BITMIRROR_ARITHMETIC_FIXED 4
+
+/**
+ * The arithmetic's own, which is precision 1 for those that have one.
+ */
+#define BITMIRROR_PRECISION_DEFAULT 0
+
+/**
+ * Upstream's precision 0, which computes in f16.
+ */
+#define BITMIRROR_PRECISION_HALF 1
+
+/**
+ * Upstream's precision 1, which computes in f32 and rounds to f16 between passes.
+ */
+#define BITMIRROR_PRECISION_MIXED 2
+
+/**
+ * Upstream's precision 2, which is f32 throughout.
+ */
+#define BITMIRROR_PRECISION_SINGLE 3
+
+/**
+ * That of upstream's Metal port.
+ */
+#define BITMIRROR_PRECISION_METAL 4
 
 /**
  * The PlayStation 5.
@@ -972,6 +1017,11 @@ typedef uint32_t bitmirror_framing;
 #define BITMIRROR_FORMAT_SCRGB 8
 
 /**
+ * One plane of R, G, B, 65535 as `uint16_t`.
+ */
+#define BITMIRROR_FORMAT_RGBA16 9
+
+/**
  * Success.
  */
 #define BITMIRROR_OK 0
@@ -1012,17 +1062,26 @@ extern "C" {
 
 /**
  * Makes a context, and starts its threads. `options` may be null, for the defaults.
+ *
+ * # Safety
+ * `options` is null or readable, and `context` is writable.
  */
 bitmirror_status bitmirror_context_new(const struct bitmirror_options *options,
                                        struct bitmirror_context **context);
 
 /**
  * Frees a context, which may be null. Its threads end once no decoder uses them.
+ *
+ * # Safety
+ * `context` is null, or live and not used again.
  */
 void bitmirror_context_free(struct bitmirror_context *context);
 
 /**
  * Tells which backend runs, which is never `BITMIRROR_BACKEND_AUTO`.
+ *
+ * # Safety
+ * `context` is null or live. `backend` is writable.
  */
 bitmirror_status bitmirror_context_backend(const struct bitmirror_context *context,
                                            bitmirror_backend *backend);
@@ -1107,6 +1166,9 @@ bitmirror_status bitmirror_detile_kernel(const struct bitmirror_context *context
 
 /**
  * Truncates `len` floats to 0 through 0xffffff00, with 0 for a NaN. The buffers must not overlap.
+ *
+ * # Safety
+ * `context` is null or live. `input` is readable and `output` is writable for `len` values.
  */
 bitmirror_status bitmirror_convert_saturate_u32(const struct bitmirror_context *context,
                                                 const float *input,
@@ -1117,6 +1179,10 @@ bitmirror_status bitmirror_convert_saturate_u32(const struct bitmirror_context *
  * Tint's whole kernel: if `n` is positive, it converts texel (k, k) of `source`, which has 1 to 4
  * `channels` of F32, into texel (k, k) of `destination`, which has four U32. A `k` or `n` above
  * 2147483640, with which the kernel never ends, is an error.
+ *
+ * # Safety
+ * `context` is null or live. Each image has its `len` bytes, and nothing else uses the rows of
+ * `destination`.
  */
 bitmirror_status bitmirror_convert_diagonal_texel(const struct bitmirror_context *context,
                                                   const struct bitmirror_image *source,
@@ -1127,6 +1193,9 @@ bitmirror_status bitmirror_convert_diagonal_texel(const struct bitmirror_context
 
 /**
  * Turns three planes of `len` floats from R, G, B into Y, Cb, Cr, reversibly.
+ *
+ * # Safety
+ * `context` is null or live. Each plane has `len` floats that nothing else uses.
  */
 bitmirror_status bitmirror_mct_forward_rct(const struct bitmirror_context *context,
                                            float *plane0,
@@ -1136,6 +1205,9 @@ bitmirror_status bitmirror_mct_forward_rct(const struct bitmirror_context *conte
 
 /**
  * Turns three planes of `len` floats from R, G, B into Y, Cb, Cr, irreversibly.
+ *
+ * # Safety
+ * `context` is null or live. Each plane has `len` floats that nothing else uses.
  */
 bitmirror_status bitmirror_mct_forward_ict(const struct bitmirror_context *context,
                                            float *plane0,
@@ -1147,6 +1219,10 @@ bitmirror_status bitmirror_mct_forward_ict(const struct bitmirror_context *conte
  * Turns Y, Cb, Cr into R, G, B and adds three `addends`, which may be null for zeros. An unknown
  * `transform` is no error of the call: as on the GPU, it leaves the planes alone and shows in
  * `status`, unless `len` is 0.
+ *
+ * # Safety
+ * `context` is null or live. Each plane has `len` floats that nothing else uses. `addends` is null
+ * or has three floats, and `status` is writable.
  */
 bitmirror_status bitmirror_mct_inverse(const struct bitmirror_context *context,
                                        float *plane0,
@@ -1160,6 +1236,9 @@ bitmirror_status bitmirror_mct_inverse(const struct bitmirror_context *context,
 /**
  * The forward ICT with the explicit fused multiply-adds of later j2k-metal. It needs the automatic
  * or the reference backend.
+ *
+ * # Safety
+ * `context` is null or live. Each plane has `len` floats that nothing else uses.
  */
 bitmirror_status bitmirror_mct_forward_ict_pinned(const struct bitmirror_context *context,
                                                   float *plane0,
@@ -1170,6 +1249,10 @@ bitmirror_status bitmirror_mct_forward_ict_pinned(const struct bitmirror_context
 /**
  * The inverse of `bitmirror_mct_forward_ict_pinned`. Unless `round` is 0, it rounds to the nearest
  * even integer before it adds three `addends`, which may be null for zeros.
+ *
+ * # Safety
+ * `context` is null or live. Each plane has `len` floats that nothing else uses. `addends` is null
+ * or has three floats.
  */
 bitmirror_status bitmirror_mct_inverse_ict_pinned(const struct bitmirror_context *context,
                                                   float *plane0,
@@ -1182,6 +1265,10 @@ bitmirror_status bitmirror_mct_inverse_ict_pinned(const struct bitmirror_context
 /**
  * Subtracts `sample_offset` from `source`, which has three U8 a pixel, and writes its forward RCT
  * to three F32 `planes` of one size. Smaller planes crop it; larger ones are padded with black.
+ *
+ * # Safety
+ * `context` is null or live. Each image has its `len` bytes, and nothing else uses the rows of
+ * `planes`. There are three of those.
  */
 bitmirror_status bitmirror_mct_deinterleave_rct_rgb8(const struct bitmirror_context *context,
                                                      const struct bitmirror_image *source,
@@ -1190,12 +1277,19 @@ bitmirror_status bitmirror_mct_deinterleave_rct_rgb8(const struct bitmirror_cont
 
 /**
  * The full-screen triangle's vertex shader: four floats each of `position` and `attribute`.
+ *
+ * # Safety
+ * `position` and `attribute` each have room for four floats.
  */
 bitmirror_status bitmirror_present_vertex(uint32_t index, float *position, float *attribute);
 
 /**
  * Copies `source` with R, G and B multiplied by `scale`, and filters it if the sizes differ. Both
  * images are RGBA, each of F32, F16, UNORM8, UNORM16 or RGB10A2.
+ *
+ * # Safety
+ * `context` is null or live. Each image has its `len` bytes, and nothing else uses the rows of
+ * `target`.
  */
 bitmirror_status bitmirror_present_copy(const struct bitmirror_context *context,
                                         const struct bitmirror_image *source,
@@ -1205,6 +1299,10 @@ bitmirror_status bitmirror_present_copy(const struct bitmirror_context *context,
 /**
  * Turns BT.2020 PQ into linear scRGB, where 1 is 80 nits. The images are as for
  * `bitmirror_present_copy`.
+ *
+ * # Safety
+ * `context` is null or live. Each image has its `len` bytes, and nothing else uses the rows of
+ * `target`.
  */
 bitmirror_status bitmirror_present_pq_to_scrgb(const struct bitmirror_context *context,
                                                const struct bitmirror_image *source,
@@ -1213,6 +1311,9 @@ bitmirror_status bitmirror_present_pq_to_scrgb(const struct bitmirror_context *c
 /**
  * Tells the three `low` and three `high` bounds of what a conforming GPU computes from three PQ
  * `codes`. `BITMIRROR_NONE` where its result is undefined.
+ *
+ * # Safety
+ * `codes` has three floats, and `low` and `high` each have room for three.
  */
 bitmirror_status bitmirror_present_pq_to_scrgb_interval(const float *codes,
                                                         float *low,
@@ -1220,6 +1321,10 @@ bitmirror_status bitmirror_present_pq_to_scrgb_interval(const float *codes,
 
 /**
  * Fills the RGBA `target` with the four floats of `colour`.
+ *
+ * # Safety
+ * `context` is null or live. `target` has its `len` bytes, and nothing else uses its rows.
+ * `colour` has four floats.
  */
 bitmirror_status bitmirror_present_solid(const struct bitmirror_context *context,
                                          const float *colour,
@@ -1227,12 +1332,18 @@ bitmirror_status bitmirror_present_solid(const struct bitmirror_context *context
 
 /**
  * Fills the RGBA `target` with ((x + 0.5) / width, (y + 0.5) / height, 0, 1).
+ *
+ * # Safety
+ * `context` is null or live. `target` has its `len` bytes, and nothing else uses its rows.
  */
 bitmirror_status bitmirror_present_attribute(const struct bitmirror_context *context,
                                              const struct bitmirror_image *target);
 
 /**
  * The pass that writes no colour. `depth` has one F32 a pixel, and gets the triangle's depth, 0.
+ *
+ * # Safety
+ * `context` is null or live. `depth` has its `len` bytes, and nothing else uses its rows.
  */
 bitmirror_status bitmirror_present_depth_only(const struct bitmirror_context *context,
                                               const struct bitmirror_image *depth);
@@ -1241,6 +1352,10 @@ bitmirror_status bitmirror_present_depth_only(const struct bitmirror_context *co
  * Samples `count` points, and writes four values of `result_type` for each: F32 or F16 from a
  * float or normalised texture, any integer type from an integer one. `texture` may be null, which
  * gives zeros, and `sampler` may be null, for the defaults.
+ *
+ * # Safety
+ * `context` is null or live. `texture` is null or has its `len` bytes, `sampler` is null or
+ * readable, `points` has `count` entries, and `results` has room for four values for each.
  */
 bitmirror_status bitmirror_sample(const struct bitmirror_context *context,
                                   const struct bitmirror_texture *texture,
@@ -1253,6 +1368,9 @@ bitmirror_status bitmirror_sample(const struct bitmirror_context *context,
 /**
  * Like `bitmirror_sample`, but reads one `component`, 0 to 3, of the four texels around each point
  * of a 2D texture or array: left bottom, right bottom, right top, left top, where top is the lower y.
+ *
+ * # Safety
+ * As for `bitmirror_sample`.
  */
 bitmirror_status bitmirror_gather(const struct bitmirror_context *context,
                                   const struct bitmirror_texture *texture,
@@ -1267,6 +1385,10 @@ bitmirror_status bitmirror_gather(const struct bitmirror_context *context,
  * `wavelet_dequant`: decodes one band into `output`, which has one F32 or F16 a pixel. `offsets`
  * has an entry for each 32x32 block, row by row: where its record begins in `payload`, in 4-byte
  * words, or `BITMIRROR_DEQUANT_ABSENT`. After an error the output is untouched.
+ *
+ * # Safety
+ * `context` is null or live. `offsets` has `blocks` entries and `payload` has `payload_len` bytes.
+ * `output` has its `len` bytes, and nothing else uses its rows.
  */
 bitmirror_status bitmirror_dequant(const struct bitmirror_context *context,
                                    const uint32_t *offsets,
@@ -1279,6 +1401,10 @@ bitmirror_status bitmirror_dequant(const struct bitmirror_context *context,
  * `idwt`: synthesises one level from four `bands`, LL, HL, LH and HH, all F32 or all F16, whose
  * sides are 4 to 8192. `output` is F32 and up to twice as wide and high. Unless `dc_shift` is 0,
  * 0.5 is added, which makes the last level the picture.
+ *
+ * # Safety
+ * `context` is null or live. `bands` leads to four images. Each image has its `len` bytes, and
+ * nothing else uses the rows of `output`.
  */
 bitmirror_status bitmirror_idwt(const struct bitmirror_context *context,
                                 const struct bitmirror_image *bands,
@@ -1342,18 +1468,28 @@ bitmirror_status bitmirror_assembler_totals(const struct bitmirror_assembler *as
 
 /**
  * Makes a decoder that shares the threads of `context`, which may then be freed.
+ *
+ * # Safety
+ * `context` is null or live. `decoder` is writable.
  */
 bitmirror_status bitmirror_decoder_new(const struct bitmirror_context *context,
                                        struct bitmirror_decoder **decoder);
 
 /**
  * Frees a decoder, which may be null.
+ *
+ * # Safety
+ * `decoder` is null, or live and not used again.
  */
 void bitmirror_decoder_free(struct bitmirror_decoder *decoder);
 
 /**
  * Decodes one whole frame: its records, back to back in any order. `counts` may be null.
  * After an error the picture is untouched.
+ *
+ * # Safety
+ * `decoder` is live and used by no other thread, `frame` is readable for `len` bytes, nothing else
+ * uses the rows of `picture`, and `counts` is null or writable.
  */
 bitmirror_status bitmirror_decoder_decode(struct bitmirror_decoder *decoder,
                                           const uint8_t *frame,
@@ -1364,6 +1500,10 @@ bitmirror_status bitmirror_decoder_decode(struct bitmirror_decoder *decoder,
 /**
  * Decodes and takes the frame that `bitmirror_assembler_peek` shows. `BITMIRROR_NONE` if no frame
  * is due. After an error the frame is still there. `counts` may be null.
+ *
+ * # Safety
+ * `decoder` and `assembler` are live and used by no other thread, nothing else uses the rows of
+ * `picture`, and `counts` is null or writable.
  */
 bitmirror_status bitmirror_decoder_decode_next(struct bitmirror_decoder *decoder,
                                                struct bitmirror_assembler *assembler,
@@ -1401,6 +1541,9 @@ bitmirror_status bitmirror_peek_header(const uint8_t *data,
 
 /**
  * Tells the bytes of a picture without padding, for the size and chroma in `header`.
+ *
+ * # Safety
+ * `header` is readable, and `len` is writable.
  */
 bitmirror_status bitmirror_picture_packed_len(bitmirror_format format,
                                               const struct bitmirror_frame_header *header,
@@ -1408,6 +1551,9 @@ bitmirror_status bitmirror_picture_packed_len(bitmirror_format format,
 
 /**
  * Fills in `picture` so that its rows and planes follow each other in `buffer` without padding.
+ *
+ * # Safety
+ * `header` is readable, and `picture` is writable. `buffer` is not touched.
  */
 bitmirror_status bitmirror_picture_packed(bitmirror_format format,
                                           const struct bitmirror_frame_header *header,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bitmirror::pyrowave::Options;
-use bitmirror::{Arithmetic, Backend, Execution, Threading};
+use bitmirror::{Arithmetic, Backend, Execution, Precision, Threading};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::pointers::{create, destroy, optional, store, unused};
@@ -32,6 +32,23 @@ pub const BITMIRROR_ARITHMETIC_SPEC: bitmirror_arithmetic = 0;
 pub const BITMIRROR_ARITHMETIC_NVIDIA: bitmirror_arithmetic = 1;
 /// Apple's fusing, rounding and flushing, from reports.
 pub const BITMIRROR_ARITHMETIC_APPLE: bitmirror_arithmetic = 2;
+/// An NVIDIA H200 running PyroWave's own shaders, as measured.
+pub const BITMIRROR_ARITHMETIC_H200: bitmirror_arithmetic = 3;
+/// PyroWave decoding in 16-bit integers. It is the fastest, and has no precision to choose.
+pub const BITMIRROR_ARITHMETIC_FIXED: bitmirror_arithmetic = 4;
+
+/// Which of the number formats of PyroWave's own decoder is reproduced.
+pub type bitmirror_precision = u64;
+/// The arithmetic's own, which is precision 1 for those that have one.
+pub const BITMIRROR_PRECISION_DEFAULT: bitmirror_precision = 0;
+/// Upstream's precision 0, which computes in f16.
+pub const BITMIRROR_PRECISION_HALF: bitmirror_precision = 1;
+/// Upstream's precision 1, which computes in f32 and rounds to f16 between passes.
+pub const BITMIRROR_PRECISION_MIXED: bitmirror_precision = 2;
+/// Upstream's precision 2, which is f32 throughout.
+pub const BITMIRROR_PRECISION_SINGLE: bitmirror_precision = 3;
+/// That of upstream's Metal port.
+pub const BITMIRROR_PRECISION_METAL: bitmirror_precision = 4;
 
 const BACKENDS: &[(u32, Backend)] = &[
     (BITMIRROR_BACKEND_AUTO, Backend::Auto),
@@ -41,10 +58,20 @@ const BACKENDS: &[(u32, Backend)] = &[
     (BITMIRROR_BACKEND_NEON, Backend::Neon),
 ];
 
-const ARITHMETICS: &[(u32, Arithmetic)] = &[
-    (BITMIRROR_ARITHMETIC_SPEC, Arithmetic::SPEC),
-    (BITMIRROR_ARITHMETIC_NVIDIA, Arithmetic::NVIDIA),
-    (BITMIRROR_ARITHMETIC_APPLE, Arithmetic::APPLE),
+const ARITHMETICS: &[(u32, &str)] = &[
+    (BITMIRROR_ARITHMETIC_SPEC, "spec"),
+    (BITMIRROR_ARITHMETIC_NVIDIA, "nvidia"),
+    (BITMIRROR_ARITHMETIC_APPLE, "apple"),
+    (BITMIRROR_ARITHMETIC_H200, "h200"),
+    (BITMIRROR_ARITHMETIC_FIXED, "fixed"),
+];
+
+const PRECISIONS: &[(u64, Option<Precision>)] = &[
+    (BITMIRROR_PRECISION_DEFAULT, None),
+    (BITMIRROR_PRECISION_HALF, Some(Precision::Half)),
+    (BITMIRROR_PRECISION_MIXED, Some(Precision::Mixed)),
+    (BITMIRROR_PRECISION_SINGLE, Some(Precision::Single)),
+    (BITMIRROR_PRECISION_METAL, Some(Precision::Metal)),
 ];
 
 const MAX_THREADS: u32 = 1024;
@@ -61,7 +88,9 @@ pub struct bitmirror_options {
     pub arithmetic: bitmirror_arithmetic,
     /// Up to 1024. 0 is one for each core; with 1, the calling thread works and none is started.
     pub threads: u32,
-    pub reserved: [u64; 5],
+    /// At which precision. Only the reference backend has other than precision 1.
+    pub precision: bitmirror_precision,
+    pub reserved: [u64; 4],
 }
 
 /// Options and a pool of threads. Wherever a function takes a context, it may be null: that means
@@ -75,9 +104,13 @@ pub struct bitmirror_context {
 impl bitmirror_context {
     fn new(given: bitmirror_options) -> Result<Self> {
         unused(&given.reserved, "options")?;
+        let arithmetic = Arithmetic::preset(
+            lookup(ARITHMETICS, given.arithmetic, "arithmetic")?,
+            lookup(PRECISIONS, given.precision, "precision")?,
+        )?;
         let execution = Execution::default()
             .with_backend(lookup(BACKENDS, given.backend, "backend")?)
-            .with_arithmetic(lookup(ARITHMETICS, given.arithmetic, "arithmetic")?);
+            .with_arithmetic(arithmetic);
         execution.resolved_backend()?;
         let (threading, pool) = match given.threads {
             1 => (Threading::Single, None),

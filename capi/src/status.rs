@@ -61,7 +61,11 @@ impl From<bitmirror::Error> for Failure {
 }
 
 /// The entry of `table` that a C constant stands for.
-pub(crate) fn lookup<T: Copy>(table: &[(u32, T)], code: u32, what: &str) -> Result<T> {
+pub(crate) fn lookup<C: PartialEq + Display, T: Copy>(
+    table: &[(C, T)],
+    code: C,
+    what: &str,
+) -> Result<T> {
     let entry = table.iter().find(|entry| entry.0 == code);
     entry.map(|entry| entry.1).ok_or_else(|| Failure::argument(format!("unknown {what} {code}")))
 }

@@ -11,8 +11,8 @@ use crate::status::{BITMIRROR_ERROR_MALFORMED, Failure, bitmirror_status, guard}
 
 /// Decodes PyroWave frames of any size. It keeps nothing but working memory between them.
 pub struct bitmirror_decoder {
-    context: bitmirror_context,
-    decoder: Decoder,
+    pub(super) context: bitmirror_context,
+    pub(super) decoder: Decoder,
 }
 
 /// Makes a decoder that shares the threads of `context`, which may then be freed.
