@@ -2,7 +2,6 @@
 
 mod ffmpeg;
 mod pattern;
-mod progress;
 mod target;
 mod writer;
 
@@ -19,9 +18,9 @@ use crate::shared::colour::ColourArgs;
 use crate::shared::execution::{ArithmeticArgs, ExecutionArgs};
 use crate::shared::losses::{Losses, count};
 use crate::shared::pixels::{Pixels, blame_usage};
+use crate::shared::progress::Progress;
 use crate::shared::stream::{FormatName, StreamArgs, default_format};
 use crate::shared::{exit, files};
-use progress::Progress;
 use target::{Target, planes_of};
 use writer::Writer;
 

@@ -7,5 +7,6 @@ pub mod files;
 pub mod losses;
 pub mod pixels;
 pub mod png;
+pub mod progress;
 pub mod stream;
 pub mod y4m;

@@ -7,10 +7,10 @@ use anyhow::{Context, Result, bail};
 use bitmirror::pyrowave::{Colour, PixelFormat, Shape};
 
 use super::ffmpeg;
-use super::progress::Progress;
 use super::target::{Kind, Target};
 use crate::shared::files::Output;
 use crate::shared::pixels::Pixels;
+use crate::shared::progress::Progress;
 use crate::shared::{exit, png, y4m};
 
 pub struct Writer<'a> {

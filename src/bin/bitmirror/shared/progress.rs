@@ -6,7 +6,7 @@ use std::io::{self, IsTerminal};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::shared::exit;
+use super::exit;
 
 pub struct Progress(Option<ProgressBar>);
 
