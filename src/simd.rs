@@ -18,6 +18,7 @@ mod edges;
 mod halves;
 mod lanes;
 mod moves;
+mod streaming;
 mod texels;
 
 pub(crate) use bytes::{Bytes, NO_BYTE};
@@ -25,6 +26,7 @@ pub(crate) use edges::{store_clipped, window};
 pub(crate) use halves::Halves;
 pub(crate) use lanes::{LANES, Lanes};
 pub(crate) use moves::Moves;
+pub(crate) use streaming::LineWriter;
 pub(crate) use texels::Texels;
 
 /// A token that proves the CPU has a backend's instructions, and carries its operations.

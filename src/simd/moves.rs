@@ -48,13 +48,6 @@ pub(crate) trait Moves: Lanes {
     /// Hints that the cache line of `byte` will be read soon.
     fn prefetch(self, byte: &u8);
 
-    /// Lends `bytes` to a [`Sink`]. With `streaming`, whole lines bypass the cache where the CPU
-    /// allows it, which saves reading them first.
-    #[inline(always)]
-    fn sink(self, bytes: &mut [u8], streaming: bool) -> Sink<'_, Self> {
-        Sink { simd: self, bytes, streaming }
-    }
-
     /// Copies a line, past the cache if the CPU allows it.
     ///
     /// # Safety
@@ -67,51 +60,4 @@ pub(crate) trait Moves: Lanes {
     /// Orders the streamed lines before every later access.
     #[inline(always)]
     fn finish_streaming(self) {}
-}
-
-/// A buffer that can only be written. Its borrow keeps streamed lines unread until it is dropped.
-pub(crate) struct Sink<'a, S: Moves> {
-    simd: S,
-    bytes: &'a mut [u8],
-    streaming: bool,
-}
-
-impl<S: Moves> Sink<'_, S> {
-    /// How far byte `at` lies past the start of its cache line.
-    #[inline(always)]
-    pub(crate) fn phase(&self, at: usize) -> usize {
-        self.bytes.as_ptr().addr().wrapping_add(at) % size_of::<Line>()
-    }
-
-    /// Copies `from` to byte `at` and on.
-    #[inline(always)]
-    pub(crate) fn write(&mut self, at: usize, from: &[u8]) {
-        let to_next_line = self.phase(at).wrapping_neg() % size_of::<Line>();
-        let to = &mut self.bytes[at..][..from.len()];
-        if !self.streaming || from.len() < to_next_line {
-            return to.copy_from_slice(from);
-        }
-        let (to_head, to) = to.split_at_mut(to_next_line);
-        let (from_head, from) = from.split_at(to_next_line);
-        let ((to_lines, to_tail), (from_lines, from_tail)) = (to.as_chunks_mut(), from.as_chunks());
-        if !to_head.is_empty() {
-            to_head.copy_from_slice(from_head);
-        }
-        for (to, from) in to_lines.iter_mut().zip(from_lines) {
-            // SAFETY: the head ended at a line's start. A sink never reads, and finishes on drop.
-            unsafe { self.simd.stream_line(to, from) };
-        }
-        if !to_tail.is_empty() {
-            to_tail.copy_from_slice(from_tail);
-        }
-    }
-}
-
-impl<S: Moves> Drop for Sink<'_, S> {
-    #[inline(always)]
-    fn drop(&mut self) {
-        if self.streaming {
-            self.simd.finish_streaming();
-        }
-    }
 }

@@ -10,7 +10,7 @@ use super::swizzle::Window;
 use super::weave::{QUAD_BYTES, QUAD_ROWS, Vector, Weave, specialise};
 use super::{LINE, PANEL, Strategy, cut};
 use crate::PlaneMut;
-use crate::simd::{Kernel, Simd};
+use crate::simd::{Kernel, LineWriter, Simd};
 
 /// Copies `window` out of the level that starts `tiled`, to layers that lie one below the other.
 pub(in crate::detile) fn detile(
@@ -55,11 +55,8 @@ impl Kernel for Gather<'_> {
         let (region, block) = (&window.region, window.swizzle.block);
         let Range { start: left, end: right } = region.bytes;
         let (quad_rows, quad_layers) = block.quad_shape();
-        let mut writers: Vec<_> = linear
-            .into_iter()
-            .map(PlaneMut::into_parts)
-            .map(|(bytes, stride)| (simd.sink(bytes, streaming), stride))
-            .collect();
+        let mut writers: Vec<_> =
+            linear.into_iter().map(|rows| LineWriter::new(simd, rows, streaming)).collect();
         let mut stage = Stage([[[0; QUAD_BYTES]; _]; _]);
 
         for rows in cut(stripe.clone(), block.rows) {
@@ -84,19 +81,19 @@ impl Kernel for Gather<'_> {
                             stage: &mut stage,
                         });
                         for z in zs.clone() {
-                            let (writer, stride) = &mut writers[z - layers.start];
+                            let writer = &mut writers[z - layers.start];
                             for y in ys.clone() {
                                 // A panel's edges move left to where a cache line of the output
                                 // starts, so that no line is written in two parts.
-                                let row_start = (y - stripe.start) * *stride;
+                                let to = y - stripe.start;
                                 let [start, end] = [panel.start, panel.end].map(|x| match x {
                                     _ if x == right => right - left,
-                                    _ => (x - left)
-                                        .saturating_sub(writer.phase(row_start + x - left)),
+                                    _ => (x - left).saturating_sub(writer.phase(x - left, to)),
                                 });
                                 let row = stage.0[block.row_in_quad(y, z)].as_flattened();
                                 writer.write(
-                                    row_start + start,
+                                    start,
+                                    to,
                                     &row[left + start - stage_start..][..end - start],
                                 );
                             }

@@ -8,8 +8,8 @@ use std::ops::Range;
 use super::swizzle::Window;
 use super::weave::{QUAD_BYTES, QUAD_ROWS, Vector, Weave, specialise};
 use super::{LINE, Strategy, cut};
-use crate::Plane;
-use crate::simd::{Kernel, Simd};
+use crate::simd::{Kernel, LineWriter, Simd};
+use crate::{Plane, PlaneMut};
 
 /// The largest block.
 const BLOCK_BYTES: usize = 1 << 16;
@@ -75,7 +75,9 @@ impl Kernel for Scatter<'_> {
                 });
                 if staged {
                     let woven = &stage[aligned..][..blocks.len()];
-                    simd.sink(blocks, true).write(0, woven);
+                    let row = PlaneMut::packed(blocks, woven.len(), 1)
+                        .expect("one row of its own length");
+                    LineWriter::new(simd, row, true).write(0, 0, woven);
                 }
             }
         }

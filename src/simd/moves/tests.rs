@@ -54,33 +54,3 @@ fn flipped_indices_are_xors_and_stay_in_bounds() {
         assert!(std::panic::catch_unwind(|| isa.run(Flips(8))).is_err());
     }
 }
-
-struct Writes {
-    streaming: bool,
-}
-
-impl Kernel for Writes {
-    type Output = ();
-
-    #[inline(always)]
-    fn run<S: Simd>(self, simd: S) {
-        let from: [u8; 200] = from_fn(|i| i as u8 + 1);
-        for at in 0..64 {
-            for len in 0..from.len() {
-                let (mut got, mut want) = ([0; 300], [0; 300]);
-                simd.prefetch(&from[len]);
-                simd.sink(&mut got, self.streaming).write(at, &from[..len]);
-                want[at..][..len].copy_from_slice(&from[..len]);
-                assert_eq!(got, want, "{len} bytes at {at}");
-            }
-        }
-    }
-}
-
-#[test]
-fn a_sink_copies_at_every_alignment() {
-    for isa in Isa::available() {
-        isa.run(Writes { streaming: false });
-        isa.run(Writes { streaming: true });
-    }
-}
