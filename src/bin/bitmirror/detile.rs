@@ -14,6 +14,9 @@ use crate::shared::exit::{usage, warn};
 use crate::shared::files::{self, Output};
 use crate::shared::png::{self, ColorType};
 
+#[allow(dead_code)]
+pub type TileArgs = Args;
+
 #[derive(clap::Args)]
 #[command(after_help = "Linear data is one level, tightly packed, layer by layer. \
     Tiled data is the whole surface; `tile` leaves its padding and other levels zero.")]
