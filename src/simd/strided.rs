@@ -162,14 +162,6 @@ impl<'a, T> PlaneMut<'a, T> {
         }
     }
 
-    /// The elements from the first row's start to the last row's end, and the stride.
-    pub(crate) fn into_parts(self) -> (&'a mut [T], usize) {
-        let Grid { width, height, stride } = self.grid;
-        let len = height.checked_sub(1).map_or(0, |above| above * stride + width);
-        // SAFETY: detiling, the only caller, is given planes made from whole slices.
-        (unsafe { slice::from_raw_parts_mut(self.first.as_ptr(), len) }, stride)
-    }
-
     /// Splits off the first `rows` rows, or all if there are fewer, for another thread to fill.
     #[inline]
     pub(crate) fn take_rows(&mut self, rows: usize) -> Self {
