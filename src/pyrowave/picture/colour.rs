@@ -1,5 +1,7 @@
 //! What the samples mean, and the weights that turn them into R'G'B'.
 
+use std::hash::{Hash, Hasher};
+
 use super::format::PixelFormat;
 use crate::{Error, Result};
 
@@ -94,7 +96,9 @@ impl Depth {
 ///
 /// PyroWave's own encoder always sends the default, whatever the video is, so prefer what a
 /// container or the application's protocol says.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+///
+/// Descriptions that mean the same are equal, so an unknown depth equals the one that stands for it.
+#[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct Colour {
     /// The primaries.
@@ -117,6 +121,25 @@ impl Colour {
     pub fn reference_depth(self) -> Depth {
         let usual = if self.transfer == Transfer::Pq { Depth::TEN } else { Depth::EIGHT };
         self.depth.unwrap_or(usual)
+    }
+
+    fn meaning(self) -> (Primaries, Transfer, Matrix, Range, Siting, Depth) {
+        let Self { primaries, transfer, matrix, range, siting, depth: _ } = self;
+        (primaries, transfer, matrix, range, siting, self.reference_depth())
+    }
+}
+
+impl PartialEq for Colour {
+    fn eq(&self, other: &Self) -> bool {
+        self.meaning() == other.meaning()
+    }
+}
+
+impl Eq for Colour {}
+
+impl Hash for Colour {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.meaning().hash(state);
     }
 }
 
