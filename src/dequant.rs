@@ -9,6 +9,8 @@
 pub(crate) mod fast;
 pub(crate) mod reference;
 
+pub(crate) use block::{cell_scale, quantiser};
+
 use crate::execution::Engine;
 use crate::pyrowave::bitstream::block;
 use crate::shader::SIMD_WIDTH;
@@ -63,7 +65,7 @@ pub fn band<T: Coefficient>(
         Engine::Reference(_) => {
             reference::dispatch(offsets, payload, output, SIMD_WIDTH, execution)
         }
-        Engine::Fast(isa) => fast::band(isa, offsets, payload, output, execution),
+        Engine::Fast(isa) => fast::band(isa, fast::Band { offsets, payload }, output, execution),
     }
     Ok(())
 }
@@ -71,20 +73,7 @@ pub fn band<T: Coefficient>(
 /// Checks that the tables, planes and signs of the block at word `offset` end inside it.
 pub(crate) fn check(engine: Engine, payload: &[u8], offset: u32) -> Result<()> {
     match engine {
-        Engine::Fast(isa) if isa.run(fast::IsSound { payload, offset }) => Ok(()),
+        Engine::Fast(isa) if isa.choose(fast::IsSound { payload, offset }) => Ok(()),
         _ => block::check(payload, offset),
     }
-}
-
-/// A block's step size: a float with three bits of mantissa, whose exponent counts down from 4.
-#[inline(always)]
-fn quantiser(code: u8) -> f32 {
-    let (exponent, mantissa) = (u32::from(code >> 3), u32::from(code & 7));
-    f32::from_bits((127 + 4 - exponent) << 23 | mantissa << 20)
-}
-
-/// The factor on the step size that the top half of a cell's scale byte asks for.
-#[inline(always)]
-fn cell_scale(scale_byte: u8) -> f32 {
-    f32::from(scale_byte >> 4) / 8.0 + 0.25
 }

@@ -1,10 +1,13 @@
 //! One harness that holds every backend of the PyroWave kernels and decoder against the reference.
 
 use std::fmt::Debug;
+use std::sync::LazyLock;
 
 use half::f16;
 use proptest::prelude::*;
+use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
+use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::arithmetic::canonical;
 use crate::cases::block::Recipe;
@@ -12,32 +15,44 @@ use crate::cases::rng::Rng;
 use crate::idwt::Shift;
 use crate::pyrowave::decode::fast::schedule::CUTS;
 use crate::pyrowave::{
-    Chroma, Colour, Decoder, Matrix, Options, Picture, PixelFormat, Primaries, Range, Shape,
-    Siting, Transfer,
+    Chroma, Colour, Decoder, Depth, Downscale, Matrix, Options, Picture, PixelFormat, Primaries,
+    Range, Shape, Siting, Transfer,
 };
+use crate::simd::tests::on_every_backend;
 use crate::{
     Arithmetic, Backend, Coefficient, Execution, Plane, PlaneMut, Threading, cases, dequant, idwt,
 };
 
-/// Runs `run` on the reference, then on each other backend with one thread and with five, and
-/// requires equal results.
+/// Runs `run` on the reference, then on each of `backends` with one thread and with five, and
+/// requires equal results. The five leave out the backend's optional extensions.
 #[track_caller]
-fn assert_backends_agree<T: PartialEq + Debug + Send>(run: impl Fn(Execution) -> Vec<T> + Sync) {
-    let expected = run(Execution::default().with_backend(Backend::Reference));
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(5).build().unwrap();
-    for backend in Backend::available().skip(1) {
-        for threading in [Threading::Single, Threading::Rayon] {
-            let execution = Execution::default().with_backend(backend).with_threading(threading);
-            let got = pool.install(|| run(execution));
+fn assert_agreement<T: PartialEq + Debug + Send>(
+    backends: impl IntoIterator<Item = Backend>,
+    run: impl Fn(Execution) -> Vec<T> + Sync,
+) {
+    // WebAssembly cannot start threads, so its second run has one too.
+    static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
+        let has_threads = !cfg!(target_family = "wasm");
+        has_threads.then(|| ThreadPoolBuilder::new().num_threads(5).build().unwrap())
+    });
+    let alone = Execution::default().with_threading(Threading::Single);
+    let expected = run(alone.with_backend(Backend::Reference));
+    for backend in backends {
+        let shared = Execution { backend, plain: true, ..Execution::default() };
+        let on_five =
+            POOL.as_ref().map_or_else(|| run(shared), |pool| pool.install(|| run(shared)));
+        for (threads, got) in [(1, run(alone.with_backend(backend))), (5, on_five)] {
             assert_eq!(got.len(), expected.len());
             if let Some(i) = (0..got.len()).find(|&i| got[i] != expected[i]) {
-                panic!(
-                    "{backend}, {threading:?}: element {i} is {:x?}, not {:x?}",
-                    got[i], expected[i]
-                );
+                let (got, expected) = (&got[i], &expected[i]);
+                panic!("{backend}, {threads} threads: element {i} is {got:x?}, not {expected:x?}");
             }
         }
     }
+}
+
+fn fast_backends() -> impl Iterator<Item = Backend> {
+    Backend::available().skip(1)
 }
 
 /// Lets `write` fill a plane in the middle of sentinels, and returns the bits of all of it.
@@ -74,7 +89,7 @@ fn recipes() -> impl Strategy<Value = Recipe> {
 fn check_band(recipe: &Recipe, size: (usize, usize, usize), seed: u64) {
     let (offsets, payload) =
         recipe.band(size.0.div_ceil(32) * size.1.div_ceil(32), &mut Rng::new(seed));
-    assert_backends_agree(|execution| {
+    assert_agreement(fast_backends(), |execution| {
         let halves = guarded::<f16>(size, |band| {
             dequant::band(&offsets, &payload, band, execution).unwrap()
         });
@@ -104,7 +119,7 @@ fn check_level<T: Coefficient>(
     };
     let bands: [Vec<T>; 4] = [band(), band(), band(), band()];
     let bands = bands.each_ref().map(|band| Plane::new(band, size.0, size.1, stride).unwrap());
-    assert_backends_agree(|execution| {
+    assert_agreement(fast_backends(), |execution| {
         let size = (2 * size.0 - crop, 2 * size.1 - crop, crop);
         guarded(size, |output| idwt::level(bands, shift, output, execution).unwrap())
     });
@@ -115,7 +130,23 @@ const FORMATS: [PixelFormat; 10] = {
     [Yuv8, Yuv10, Yuv16, YuvF32, Rgba, Bgra, ScRgb, Rgba16, Nv12, P010]
 };
 
-fn check_frame(shape: Shape, format: PixelFormat, recipe: &Recipe, seed: u64) {
+/// How a frame is decoded.
+#[derive(Clone, Copy, Debug)]
+struct Decoding {
+    format: PixelFormat,
+    arithmetic: Arithmetic,
+    downscale: Downscale,
+}
+
+const ARITHMETICS: [Arithmetic; 2] = [Arithmetic::SPEC, Arithmetic::FIXED];
+
+fn check_frame(
+    backends: impl IntoIterator<Item = Backend>,
+    shape: Shape,
+    Decoding { format, arithmetic, downscale }: Decoding,
+    recipe: &Recipe,
+    seed: u64,
+) {
     let mut rng = Rng::new(seed);
     let frame = cases::frame::random(shape, recipe, &mut rng);
     let earlier = cases::frame::random(shape, &Recipe { blocks: 30, ..Recipe::ANYTHING }, &mut rng);
@@ -125,14 +156,16 @@ fn check_frame(shape: Shape, format: PixelFormat, recipe: &Recipe, seed: u64) {
         matrix: if rng.percent(50) { Matrix::Bt709 } else { Matrix::Bt2020 },
         range: if rng.percent(50) { Range::Full } else { Range::Limited },
         siting: if rng.percent(50) { Siting::Centre } else { Siting::Left },
-        ..Colour::default()
+        depth: Depth::new(rng.within(7..=16) as u8).ok(),
     };
     let padding = rng.within(0..=5) as usize;
-    assert_backends_agree(|execution| {
+    let shape = shape.downscaled(downscale);
+    assert_agreement(backends, |execution| {
         let sizes = format.plane_sizes(shape).map(|(row, rows)| (row + padding, rows));
         let mut planes: Vec<_> =
             sizes.map(|(stride, rows)| (vec![0xa5; stride * rows + 40], stride)).collect();
-        let mut decoder = Decoder::new(Options::default().with_execution(execution)).unwrap();
+        let options = Options::default().with_execution(execution.with_arithmetic(arithmetic));
+        let mut decoder = Decoder::new(options.with_downscale(downscale)).unwrap();
         // Nothing of an earlier frame may linger in the fast decoder's buffers.
         let frames = [&earlier, &frame];
         CUTS.set(0);
@@ -160,13 +193,35 @@ fn blocks_of_every_plane_count() {
     }
 }
 
-#[test]
-fn frames_in_every_format_that_are_large_enough_to_share() {
-    let recipe = Recipe { blocks: 40, cells: 30, ..Recipe::ORDINARY };
-    for (seed, format) in FORMATS.into_iter().enumerate() {
-        check_frame(Shape::new(134, 1030, Chroma::Yuv420).unwrap(), format, &recipe, seed as u64);
+on_every_backend!(a_frame_in_each_arithmetic, |backend| {
+    for arithmetic in ARITHMETICS {
+        let decoding =
+            Decoding { format: PixelFormat::Nv12, arithmetic, downscale: Downscale::None };
+        let shape = Shape::new(290, 100, Chroma::Yuv420).unwrap();
+        check_frame([backend], shape, decoding, &Recipe::ORDINARY, 0);
     }
-    check_frame(Shape::new(419, 787, Chroma::Yuv444).unwrap(), PixelFormat::Bgra, &recipe, 0);
+});
+
+#[test]
+fn every_format_in_each_arithmetic() {
+    let recipe = Recipe { blocks: 40, cells: 30, ..Recipe::ORDINARY };
+    for (seed, format) in (0..).zip(FORMATS) {
+        for arithmetic in ARITHMETICS {
+            let decoding = Decoding { format, arithmetic, downscale: Downscale::None };
+            let shape = Shape::new(134, 126, Chroma::Yuv420).unwrap();
+            check_frame(fast_backends(), shape, decoding, &recipe, seed);
+        }
+    }
+}
+
+#[test]
+fn frames_tall_enough_for_threads_to_take_over_rows() {
+    let recipe = Recipe { blocks: 40, cells: 30, ..Recipe::ORDINARY };
+    for (arithmetic, chroma) in ARITHMETICS.into_iter().zip([Chroma::Yuv420, Chroma::Yuv444]) {
+        let decoding =
+            Decoding { format: PixelFormat::Bgra, arithmetic, downscale: Downscale::None };
+        check_frame(fast_backends(), Shape::new(134, 1030, chroma).unwrap(), decoding, &recipe, 0);
+    }
 }
 
 proptest! {
@@ -193,7 +248,7 @@ proptest! {
             record
         });
         let damaged: Vec<_> = damaged.collect();
-        assert_backends_agree(|execution| {
+        assert_agreement(fast_backends(), |execution| {
             let verdict = |record: &Vec<u8>| {
                 let mut band = vec![0f32; 1024];
                 let outcome = dequant::band(&[0], record, PlaneMut::packed(&mut band, 32, 32).unwrap(), execution);
@@ -219,6 +274,8 @@ proptest! {
         ],
         subsampled: bool,
         format in 0..FORMATS.len(),
+        arithmetic in select(&ARITHMETICS),
+        divisor in select(&[1, 1, 1, 1, 2, 4, 8]),
         recipe in recipes(),
         seed: u64,
     ) {
@@ -226,6 +283,7 @@ proptest! {
             true => Shape::new(width.next_multiple_of(2), height.next_multiple_of(2), Chroma::Yuv420),
             false => Shape::new(width, height, Chroma::Yuv444),
         };
-        check_frame(shape.unwrap(), FORMATS[format], &recipe, seed);
+        let decoding = Decoding { format: FORMATS[format], arithmetic, downscale: Downscale::new(divisor).unwrap() };
+        check_frame(fast_backends(), shape.unwrap(), decoding, &recipe, seed);
     }
 }

@@ -1,60 +1,26 @@
 //! How a kernel is run: which form, which arithmetic, and on whose threads.
 
-use std::fmt;
+mod backend;
+
+use std::sync::OnceLock;
 
 use rayon::prelude::*;
+
+pub use backend::Backend;
 
 use crate::simd::Isa;
 use crate::{Arithmetic, Error, PlaneMut, Result};
 
-/// An implementation of the kernels. All of them give the same bits.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Backend {
-    /// The fastest one that this CPU has and that implements the chosen [`Arithmetic`].
-    #[default]
-    Auto,
-    /// The specification, run as a GPU runs it. Slow, and the only one for every [`Arithmetic`].
-    Reference,
-    /// The fast path on the target's baseline vectors.
-    Portable,
-    /// The fast path on x86-64 with AVX2, F16C and FMA, detected at run time.
-    Avx2,
-    /// The fast path on 64-bit Arm.
-    Neon,
-}
-
 impl Backend {
-    /// Every backend, whether or not this CPU has it.
-    pub const ALL: &[Self] = &[Self::Auto, Self::Reference, Self::Portable, Self::Avx2, Self::Neon];
-
     /// The backends that run on this CPU, from the reference to the fastest.
     pub fn available() -> impl Iterator<Item = Self> {
-        [Self::Reference, Self::Portable, Self::Avx2, Self::Neon]
-            .into_iter()
-            .filter(|&backend| backend == Self::Reference || backend.isa().is_some())
+        let runs = |&backend: &Self| backend == Self::Reference || Isa::detect(backend).is_some();
+        Self::ALL.iter().copied().filter(runs)
     }
 
-    fn isa(self) -> Option<Isa> {
-        match self {
-            Self::Auto => Some(Isa::best()),
-            Self::Reference => None,
-            Self::Portable => Some(Isa::Portable),
-            Self::Avx2 => Isa::avx2(),
-            Self::Neon => Isa::neon(),
-        }
-    }
-}
-
-impl fmt::Display for Backend {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Auto => "auto",
-            Self::Reference => "reference",
-            Self::Portable => "portable",
-            Self::Avx2 => "avx2",
-            Self::Neon => "neon",
-        })
+    fn fastest() -> Self {
+        static FASTEST: OnceLock<Backend> = OnceLock::new();
+        *FASTEST.get_or_init(|| Self::available().last().unwrap_or(Self::Portable))
     }
 }
 
@@ -87,6 +53,9 @@ pub struct Execution {
     pub arithmetic: Arithmetic,
     /// Whose threads it uses.
     pub threading: Threading,
+    /// Leaves a backend's optional extensions out, so that tests reach the code for older CPUs.
+    #[cfg(test)]
+    pub(crate) plain: bool,
 }
 
 /// What an [`Execution`] comes to on this CPU.
@@ -95,6 +64,12 @@ pub(crate) enum Engine {
     Reference(Arithmetic),
     Fast(Isa),
 }
+
+/// The arithmetics of a fast path that computes in floats.
+const FLOAT_ONLY: &[Arithmetic] = &[Arithmetic::SPEC];
+
+/// The arithmetics of the fast PyroWave decoder.
+pub(crate) const FLOAT_AND_FIXED: &[Arithmetic] = &[Arithmetic::SPEC, Arithmetic::FIXED];
 
 impl Execution {
     /// The same, on another backend.
@@ -119,29 +94,45 @@ impl Execution {
     ///
     /// # Errors
     /// This CPU lacks the backend, or a fast backend was asked for an arithmetic other than
-    /// [`Arithmetic::SPEC`].
+    /// [`Arithmetic::SPEC`] and [`Arithmetic::FIXED`].
     pub fn resolved_backend(self) -> Result<Backend> {
-        Ok(match self.engine()? {
+        Ok(match self.engine_among(FLOAT_AND_FIXED)? {
             Engine::Reference(_) => Backend::Reference,
-            Engine::Fast(Isa::Portable) => Backend::Portable,
-            #[cfg(target_arch = "x86_64")]
-            Engine::Fast(Isa::Avx2(_)) => Backend::Avx2,
-            #[cfg(target_arch = "aarch64")]
-            Engine::Fast(Isa::Neon) => Backend::Neon,
+            Engine::Fast(_) => self.fast_backend(),
         })
     }
 
+    fn fast_backend(self) -> Backend {
+        if self.backend == Backend::Auto { Backend::fastest() } else { self.backend }
+    }
+
+    /// The engine for a kernel whose fast path has only the `spec` arithmetic.
     pub(crate) fn engine(self) -> Result<Engine> {
-        match (self.backend, self.arithmetic == Arithmetic::SPEC) {
+        self.engine_among(FLOAT_ONLY)
+    }
+
+    /// The engine for a kernel whose fast path has the arithmetics `fast`. Its reference has
+    /// those, and every GPU's.
+    pub(crate) fn engine_among(self, fast: &[Arithmetic]) -> Result<Engine> {
+        if self.arithmetic.fixed_point && !fast.contains(&Arithmetic::FIXED) {
+            return Err(Error::argument("the fixed arithmetic is only for decoding whole frames"));
+        }
+        match (self.backend, fast.contains(&self.arithmetic)) {
             (Backend::Reference, _) | (Backend::Auto, false) => {
                 Ok(Engine::Reference(self.arithmetic))
             }
             (backend, false) => Err(Error::argument(format!(
-                "the {backend} backend has only the spec arithmetic; the reference has the others"
+                "the {backend} backend has only the spec arithmetic, and fixed for decoding; \
+                 the reference has the others"
             ))),
-            (backend, true) => backend.isa().map(Engine::Fast).ok_or_else(|| {
-                Error::unsupported(format!("this CPU cannot run the {backend} backend"))
-            }),
+            (backend, true) => {
+                let isa = Isa::detect(self.fast_backend());
+                #[cfg(test)]
+                let isa = isa.map(|isa| if self.plain { isa.plain() } else { isa });
+                isa.map(Engine::Fast).ok_or_else(|| {
+                    Error::unsupported(format!("this CPU cannot run the {backend} backend"))
+                })
+            }
         }
     }
 

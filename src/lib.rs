@@ -36,6 +36,7 @@ mod cases;
 mod equivalence;
 mod error;
 mod execution;
+mod number;
 mod plane;
 mod shader;
 mod simd;

@@ -1,9 +1,6 @@
 //! Checked views of two-dimensional data whose rows may be padded.
 
-#[path = "simd/strided.rs"]
-mod strided;
-
-pub use strided::{Plane, PlaneMut};
+pub use crate::simd::strided::{Plane, PlaneMut};
 
 use crate::Result;
 

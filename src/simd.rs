@@ -1,76 +1,85 @@
-//! What the fast paths run on: eight-lane vectors whose operations give the same bits everywhere.
+//! What the fast paths run on: vectors whose operations give the same bits everywhere.
 //!
-//! A fast path is written once, as a [`Kernel`] generic over [`Simd`], and started with
-//! [`Isa::run`]. Each submodule holds one family of operations, with its form on every backend
-//! and its test against the scalar definition.
+//! Each instruction set has a file, with a token that proves the CPU has it and a table of
+//! operations. A fast path is written once, generic over one of two views of a token:
 //!
-//! Generic vector code must be `#[inline(always)]` and stay out of closures, and each rayon task
-//! must call [`Isa::run`] itself. Code that is not inlined into that call is compiled without
-//! AVX2, which makes it dozens of times slower.
+//! | View | Width | Start it with | For |
+//! |---|---|---|---|
+//! | [`Native`] | The backend's widest | [`Isa::run_native`] | The wavelet, in both directions |
+//! | [`Simd`] | Eight floats | [`Isa::run`] | Kernels on RGBA pixels, or bound by memory |
+//!
+//! Generic vector code must be `#[inline(always)]`, closures too, and each rayon task must enter
+//! the backend itself. Code that is not inlined into such an entry is compiled without the
+//! backend's instructions, which makes it dozens of times slower.
 
 #![allow(unsafe_code)]
 
 #[cfg(target_endian = "big")]
 compile_error!("bitmirror needs a little-endian target");
 
-mod bytes;
+mod cache;
 mod edges;
 mod halves;
 mod lanes;
 mod moves;
+mod native;
 mod streaming;
+pub(crate) mod strided;
 mod texels;
-
-pub(crate) use bytes::{Bytes, NO_BYTE};
-pub(crate) use edges::{store_clipped, window};
-pub(crate) use halves::Halves;
-pub(crate) use lanes::{LANES, Lanes};
-pub(crate) use moves::Moves;
-pub(crate) use streaming::LineWriter;
-pub(crate) use texels::Texels;
-
-/// A token that proves the CPU has a backend's instructions, and carries its operations.
-pub(crate) trait Simd: Lanes + Bytes + Halves + Moves + Texels {
-    /// Runs `kernel` in a function of its own, compiled with this backend's instructions.
-    #[inline(never)]
-    fn outlined<K: Kernel>(self, kernel: K) -> K::Output {
-        kernel.run(self)
-    }
-
-    /// Runs `body`, which must be marked `#[inline(always)]`, in a function of its own with this
-    /// backend's instructions. Code that holds a token enters its hot loops this way.
-    #[inline(always)]
-    fn vectorised<R>(self, body: impl FnOnce() -> R) -> R {
-        struct Call<F>(F);
-
-        impl<R, F: FnOnce() -> R> Kernel for Call<F> {
-            type Output = R;
-
-            #[inline(always)]
-            fn run<S: Simd>(self, _: S) -> R {
-                self.0()
-            }
-        }
-        self.outlined(Call(body))
-    }
-}
-
-impl Simd for Wide<false> {}
-#[cfg(target_arch = "aarch64")]
-impl Simd for Wide<true> {}
+mod vector;
+mod vectors;
 
 #[cfg(target_arch = "x86_64")]
-impl Simd for Avx2 {
+mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
+#[cfg(target_arch = "aarch64")]
+mod neon;
+#[cfg(not(target_feature = "simd128"))]
+mod portable;
+#[cfg(target_feature = "simd128")]
+mod simd128;
+#[cfg(target_arch = "x86_64")]
+mod sse41;
+
+#[cfg(test)]
+pub(crate) mod tests;
+
+pub(crate) use edges::{store_clipped, window};
+pub(crate) use lanes::{F32x8, I32x8, LANES, Lanes};
+pub(crate) use moves::Moves;
+pub(crate) use native::{Binary16, Double, Halves, Native};
+pub(crate) use streaming::LineWriter;
+pub(crate) use texels::Texels;
+pub(crate) use vector::Vector;
+pub(crate) use vectors::{Derived, F32, I16, I32, NO_BYTE, U8, Vectors};
+#[cfg(target_arch = "x86_64")]
+pub(crate) use {
+    avx2::Avx2,
+    avx512::{Avx512, Scatter, Vbmi2},
+};
+
+use lanes::Eight;
+#[cfg(not(target_feature = "simd128"))]
+use portable::Portable as Baseline;
+// A module that has SIMD cannot load without it, so one copy of the kernels serves both names.
+#[cfg(target_feature = "simd128")]
+use simd128::Simd128 as Baseline;
+use vectors::Twice;
+
+/// A token seen as vectors of eight lanes.
+pub(crate) trait Simd: Lanes + Moves + Texels {
+    /// Runs `kernel` in a function of its own, compiled with this backend's instructions.
     #[inline(always)]
     fn outlined<K: Kernel>(self, kernel: K) -> K::Output {
-        #[inline(never)]
-        #[target_feature(enable = "avx2,f16c,fma,bmi1,bmi2,popcnt")]
-        fn with_avx2<K: Kernel>(simd: Avx2, kernel: K) -> K::Output {
-            kernel.run(simd)
-        }
-        avx2!(with_avx2(self, kernel))
+        self.double().vectorised(
+            #[inline(always)]
+            move || kernel.run(self),
+        )
     }
 }
+
+impl<D: Double> Simd for Eight<D> {}
 
 /// A computation to compile once for each backend. `run` must be `#[inline(always)]`.
 pub(crate) trait Kernel {
@@ -79,88 +88,104 @@ pub(crate) trait Kernel {
     fn run<S: Simd>(self, simd: S) -> Self::Output;
 }
 
-/// The token of the two backends built on `wide`. With `NEON`, the operations that `wide` lacks
-/// use Arm's own instructions.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Wide<const NEON: bool>;
+/// The same, at each backend's own width.
+pub(crate) trait NativeKernel {
+    type Output;
 
-/// The token for AVX2 with F16C, FMA, BMI1, BMI2 and POPCNT. Only [`Isa::avx2`] makes one.
-#[cfg(target_arch = "x86_64")]
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Avx2(());
-
-/// Calls intrinsics that take no pointer, where an [`Avx2`] token or one of its vectors is at hand.
-#[cfg(target_arch = "x86_64")]
-macro_rules! avx2 {
-    ($call:expr) => {
-        // SAFETY: the token exists only after the features were detected.
-        unsafe { $call }
-    };
+    fn run<S: Native>(self, simd: S) -> Self::Output;
 }
-#[cfg(target_arch = "x86_64")]
-use avx2;
 
-/// Calls NEON intrinsics that take no pointer, under `Wide<true>`.
-#[cfg(target_arch = "aarch64")]
-macro_rules! neon {
-    ($call:expr) => {
-        // SAFETY: `Wide<true>` runs only after NEON was detected.
-        unsafe { $call }
-    };
-}
-#[cfg(target_arch = "aarch64")]
-use neon;
-
-/// A backend that this CPU can run.
+/// An instruction set that this CPU has.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Isa {
-    Portable,
+    /// What every CPU of the target has.
+    Baseline,
     #[cfg(target_arch = "x86_64")]
-    Avx2(Avx2),
+    Sse41(sse41::Sse41),
+    #[cfg(target_arch = "x86_64")]
+    Avx2(avx2::Avx2),
+    #[cfg(target_arch = "x86_64")]
+    Avx512(avx512::Avx512),
     #[cfg(target_arch = "aarch64")]
-    Neon,
+    Neon(neon::Neon),
 }
 
 impl Isa {
-    pub(crate) fn best() -> Self {
-        Self::avx2().or(Self::neon()).unwrap_or(Self::Portable)
-    }
-
-    pub(crate) fn avx2() -> Option<Self> {
-        #[cfg(target_arch = "x86_64")]
-        if is_x86_feature_detected!("avx2")
-            && is_x86_feature_detected!("f16c")
-            && is_x86_feature_detected!("fma")
-            && is_x86_feature_detected!("bmi1")
-            && is_x86_feature_detected!("bmi2")
-            && is_x86_feature_detected!("popcnt")
-        {
-            return Some(Self::Avx2(Avx2(())));
+    /// The instruction set of a fast backend, if this CPU has it.
+    pub(crate) fn detect(backend: crate::Backend) -> Option<Self> {
+        use crate::Backend;
+        match backend {
+            Backend::Portable => Some(Self::Baseline),
+            Backend::Simd128 if cfg!(target_feature = "simd128") => Some(Self::Baseline),
+            #[cfg(target_arch = "x86_64")]
+            Backend::Sse41 => sse41::Sse41::detect().map(Self::Sse41),
+            #[cfg(target_arch = "x86_64")]
+            Backend::Avx2 => avx2::Avx2::detect().map(Self::Avx2),
+            #[cfg(target_arch = "x86_64")]
+            Backend::Avx512 => avx512::Avx512::detect().map(Self::Avx512),
+            #[cfg(target_arch = "aarch64")]
+            Backend::Neon => neon::Neon::detect().map(Self::Neon),
+            _ => None,
         }
-        None
     }
 
-    pub(crate) fn neon() -> Option<Self> {
-        #[cfg(target_arch = "aarch64")]
-        if std::arch::is_aarch64_feature_detected!("neon") {
-            return Some(Self::Neon);
-        }
-        None
-    }
-
+    /// The same without its optional extensions.
     #[cfg(test)]
-    pub(crate) fn available() -> impl Iterator<Item = Self> {
-        [Some(Self::Portable), Self::avx2(), Self::neon()].into_iter().flatten()
+    pub(crate) fn plain(self) -> Self {
+        match self {
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(simd) => Self::Avx512(simd.without_vbmi2()),
+            _ => self,
+        }
     }
 
     #[inline]
     pub(crate) fn run<K: Kernel>(self, kernel: K) -> K::Output {
+        struct AtEightLanes<K>(K);
+
+        impl<K: Kernel> NativeKernel for AtEightLanes<K> {
+            type Output = K::Output;
+
+            #[inline(always)]
+            fn run<S: Native>(self, simd: S) -> K::Output {
+                Eight(simd.double()).outlined(self.0)
+            }
+        }
+        self.choose(AtEightLanes(kernel))
+    }
+
+    #[inline]
+    pub(crate) fn run_native<K: NativeKernel>(self, kernel: K) -> K::Output {
+        struct Entered<K>(K);
+
+        impl<K: NativeKernel> NativeKernel for Entered<K> {
+            type Output = K::Output;
+
+            #[inline(always)]
+            fn run<S: Native>(self, simd: S) -> K::Output {
+                simd.vectorised(
+                    #[inline(always)]
+                    move || self.0.run(simd),
+                )
+            }
+        }
+        self.choose(Entered(kernel))
+    }
+
+    /// Hands the token to a kernel that enters the backend by itself, with
+    /// [`Vectors::vectorised`] around each hot loop.
+    #[inline(always)]
+    pub(crate) fn choose<K: NativeKernel>(self, kernel: K) -> K::Output {
         match self {
-            Self::Portable => Wide::<false>.outlined(kernel),
+            Self::Baseline => kernel.run(Twice(Baseline)),
             #[cfg(target_arch = "x86_64")]
-            Self::Avx2(simd) => simd.outlined(kernel),
+            Self::Sse41(simd) => kernel.run(Twice(simd)),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(simd) => kernel.run(simd),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(simd) => kernel.run(simd),
             #[cfg(target_arch = "aarch64")]
-            Self::Neon => Wide::<true>.outlined(kernel),
+            Self::Neon(simd) => kernel.run(Twice(simd)),
         }
     }
 }

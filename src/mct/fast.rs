@@ -1,7 +1,7 @@
 //! The colour transforms, eight pixels at a time.
 
 use super::{CB_IN_BLUE, CB_IN_GREEN, CR_IN_GREEN, CR_IN_RED, ICT, Transform};
-use crate::simd::{Isa, Kernel, LANES, Simd};
+use crate::simd::{F32x8, Isa, Kernel, LANES, Simd};
 
 pub(super) fn transform(isa: Isa, transform: Transform, planes: [&mut [f32]; 3]) {
     match transform {
@@ -17,7 +17,7 @@ pub(super) fn deinterleave(isa: Isa, pixels: &[[u8; 3]], offset: i32, rows: [&mu
 }
 
 trait Formula: Copy {
-    fn apply<S: Simd>(self, s: S, pixels: [S::F32; 3]) -> [S::F32; 3];
+    fn apply<S: Simd>(self, s: S, pixels: [F32x8<S>; 3]) -> [F32x8<S>; 3];
 }
 
 #[derive(Clone, Copy)]
@@ -25,7 +25,7 @@ struct ForwardRct;
 
 impl Formula for ForwardRct {
     #[inline(always)]
-    fn apply<S: Simd>(self, s: S, [r, g, b]: [S::F32; 3]) -> [S::F32; 3] {
+    fn apply<S: Simd>(self, s: S, [r, g, b]: [F32x8<S>; 3]) -> [F32x8<S>; 3] {
         [s.floor((r + (g + g) + b) * s.splat(0.25)), b - g, r - g]
     }
 }
@@ -35,13 +35,13 @@ struct ForwardIct;
 
 impl Formula for ForwardIct {
     #[inline(always)]
-    fn apply<S: Simd>(self, s: S, rgb: [S::F32; 3]) -> [S::F32; 3] {
+    fn apply<S: Simd>(self, s: S, rgb: [F32x8<S>; 3]) -> [F32x8<S>; 3] {
         [dot(s, ICT[0], rgb), dot(s, ICT[1], rgb), dot(s, ICT[2], rgb)]
     }
 }
 
 #[inline(always)]
-fn dot<S: Simd>(s: S, weights: [f32; 3], [r, g, b]: [S::F32; 3]) -> S::F32 {
+fn dot<S: Simd>(s: S, weights: [f32; 3], [r, g, b]: [F32x8<S>; 3]) -> F32x8<S> {
     s.splat(weights[0]) * r + s.splat(weights[1]) * g + s.splat(weights[2]) * b
 }
 
@@ -50,7 +50,7 @@ struct InverseRct([f32; 3]);
 
 impl Formula for InverseRct {
     #[inline(always)]
-    fn apply<S: Simd>(self, s: S, [y, cb, cr]: [S::F32; 3]) -> [S::F32; 3] {
+    fn apply<S: Simd>(self, s: S, [y, cb, cr]: [F32x8<S>; 3]) -> [F32x8<S>; 3] {
         let g = y - s.floor((cr + cb) * s.splat(0.25));
         [cr + g + s.splat(self.0[0]), g + s.splat(self.0[1]), cb + g + s.splat(self.0[2])]
     }
@@ -61,7 +61,7 @@ struct InverseIct([f32; 3]);
 
 impl Formula for InverseIct {
     #[inline(always)]
-    fn apply<S: Simd>(self, s: S, [y, cb, cr]: [S::F32; 3]) -> [S::F32; 3] {
+    fn apply<S: Simd>(self, s: S, [y, cb, cr]: [F32x8<S>; 3]) -> [F32x8<S>; 3] {
         [
             cr * s.splat(CR_IN_RED) + y + s.splat(self.0[0]),
             cr * s.splat(CR_IN_GREEN) + cb * s.splat(CB_IN_GREEN) + y + s.splat(self.0[1]),
@@ -126,7 +126,7 @@ fn from_rgb8<S: Simd>(s: S, pixels: &[[u8; 3]; LANES], offset: i32) -> [[f32; LA
 }
 
 #[inline(always)]
-fn to_arrays<S: Simd>(s: S, [a, b, c]: [S::F32; 3]) -> [[f32; LANES]; 3] {
+fn to_arrays<S: Simd>(s: S, [a, b, c]: [F32x8<S>; 3]) -> [[f32; LANES]; 3] {
     [s.to_array(a), s.to_array(b), s.to_array(c)]
 }
 

@@ -11,7 +11,7 @@ use bytemuck::must_cast;
 use super::pq::BT2020_TO_BT709;
 use super::{Pixel, Shader, Stripe};
 use crate::Plane;
-use crate::simd::{Isa, Kernel, LANES, Simd};
+use crate::simd::{F32x8, Isa, Kernel, LANES, Simd};
 use resize::Resizer;
 
 type Colour = [f32; 4];
@@ -112,7 +112,7 @@ pub(super) fn shade_resized<S: Pixel, T: Pixel>(
 }
 
 #[inline(always)]
-fn twice<S: Simd>(s: S, colour: Colour) -> S::F32 {
+fn twice<S: Simd>(s: S, colour: Colour) -> F32x8<S> {
     s.load(&must_cast([colour; 2]))
 }
 

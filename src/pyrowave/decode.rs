@@ -2,10 +2,11 @@
 
 pub(crate) mod fast;
 pub(crate) mod reference;
+mod weights;
 
 use super::frame::Parser;
-use super::{BlockCounts, Frame, Options, Picture, PixelFormat, Primaries, Transfer};
-use crate::execution::Engine;
+use super::{BlockCounts, Downscale, Frame, Options, Picture, PixelFormat, Primaries, Transfer};
+use crate::execution::{Engine, FLOAT_AND_FIXED};
 use crate::{Error, Execution, Result};
 
 /// Decodes frames into the caller's memory.
@@ -24,12 +25,12 @@ impl Decoder {
     /// # Errors
     /// The options ask for a backend that cannot run: see [`Execution::resolved_backend`].
     pub fn new(options: Options) -> Result<Self> {
-        let Options { execution, .. } = options;
-        let fast = match execution.engine()? {
+        let Options { execution, downscale, .. } = options;
+        let fast = match execution.engine_among(FLOAT_AND_FIXED)? {
             Engine::Reference(_) => None,
-            Engine::Fast(isa) => Some(fast::decoder(isa)),
+            Engine::Fast(isa) => Some(fast::decoder(isa, execution.arithmetic)),
         };
-        let synthesis = Synthesis { execution, fast };
+        let synthesis = Synthesis { execution, downscale, fast };
         Ok(Self { parser: Parser::new(options), synthesis })
     }
 
@@ -74,15 +75,19 @@ impl Decoder {
 #[derive(Debug)]
 struct Synthesis {
     execution: Execution,
+    downscale: Downscale,
     fast: Option<Box<dyn fast::Decode>>,
 }
 
 impl Synthesis {
     fn run(&mut self, frame: &Frame<'_>, picture: Picture<'_>) -> Result<()> {
-        if picture.shape != frame.header.shape {
+        let (whole, shape) = (frame.header.shape, frame.header.shape.downscaled(self.downscale));
+        if picture.shape != shape {
+            let smaller =
+                if shape == whole { String::new() } else { format!(", decoded as {shape}") };
             return Err(Error::argument(format!(
-                "the frame is {}, but the picture is {}",
-                frame.header.shape, picture.shape
+                "the frame is {whole}{smaller}, but the picture is {}",
+                picture.shape
             )));
         }
         let colour = picture.colour.unwrap_or(frame.header.colour);
@@ -91,9 +96,12 @@ impl Synthesis {
         {
             return Err(Error::argument("scrgb needs BT.2020 primaries and the PQ transfer"));
         }
+        let (format, skipped, execution) =
+            (picture.format, self.downscale.levels(), self.execution);
+        let task = fast::Task { frame, shape, skipped, format, colour, execution };
         match &mut self.fast {
-            Some(fast) => fast.decode(frame, picture, colour, self.execution),
-            None => reference::decode(frame, picture, colour, self.execution),
+            Some(fast) => fast.decode(task, picture.planes),
+            None => reference::decode(frame, picture, colour, skipped, execution),
         }
     }
 }

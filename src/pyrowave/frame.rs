@@ -122,7 +122,7 @@ impl Parser {
     fn drop_malformed_blocks(&mut self, bytes: &[u8]) -> Result<(u32, Option<Error>)> {
         const BLOCKS_PER_TASK: usize = 256;
         let execution = self.options.execution;
-        let engine = execution.engine()?;
+        let engine = execution.engine_among(crate::execution::FLOAT_AND_FIXED)?;
         let merge = |(a, first): (u32, Option<Error>), (b, second): (u32, Option<Error>)| {
             (a + b, first.into_iter().chain(second).min_by_key(Error::byte))
         };

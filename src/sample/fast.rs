@@ -10,7 +10,7 @@ use bytemuck::{must_cast, must_cast_slice};
 
 use super::plan::{Footprint, Level, Plan};
 use super::{BATCH, Bits, Point, Texels};
-use crate::simd::{Isa, Kernel, LANES, Simd};
+use crate::simd::{F32x8, Isa, Kernel, LANES, Simd};
 use address::Taps;
 use fetch::{Fetch, Rgba8, Rgba16F, Rgba32, Scalar};
 
@@ -85,7 +85,7 @@ impl<F: Fetch> Kernel for Sample<'_, F> {
 }
 
 #[inline(always)]
-fn weighted_sum<S: Simd>(s: S, taps: &Taps<'_, S>, format: impl Fetch) -> [S::F32; 4] {
+fn weighted_sum<S: Simd>(s: S, taps: &Taps<'_, S>, format: impl Fetch) -> [F32x8<S>; 4] {
     let zero = s.splat(0.0);
     let mut sums = [zero; 4];
     for tap in 0..taps.count() {
@@ -100,7 +100,7 @@ fn weighted_sum<S: Simd>(s: S, taps: &Taps<'_, S>, format: impl Fetch) -> [S::F3
 
 /// One tap of all eight points.
 #[inline(always)]
-fn texels<S: Simd>(s: S, taps: &Taps<'_, S>, tap: usize, format: impl Fetch) -> [S::F32; 4] {
+fn texels<S: Simd>(s: S, taps: &Taps<'_, S>, tap: usize, format: impl Fetch) -> [F32x8<S>; 4] {
     let mut pairs = format.fetch(s, must_cast(s.to_int_array(taps.texel(tap))));
     if let Some(outside) = taps.outside(tap) {
         for (mask, texel) in outside {
@@ -116,6 +116,6 @@ fn texels<S: Simd>(s: S, taps: &Taps<'_, S>, tap: usize, format: impl Fetch) -> 
 
 /// From one point a lane to one point a half.
 #[inline(always)]
-fn to_pairs<S: Simd>(s: S, v: S::F32) -> [S::F32; 4] {
+fn to_pairs<S: Simd>(s: S, v: F32x8<S>) -> [F32x8<S>; 4] {
     [s.spread::<0>(v), s.spread::<1>(v), s.spread::<2>(v), s.spread::<3>(v)]
 }

@@ -22,16 +22,16 @@ fn padded<'a, T: Copy + Default, const N: usize>(
     spare
 }
 
-/// Writes as much of `values` as `target` has room for.
+/// Writes as much of `values`, whose length is a constant, as `target` has room for.
 #[inline(always)]
-pub(crate) fn store_clipped<T: Copy, const N: usize>(values: [T; N], target: &mut [T]) {
-    match target.first_chunk_mut() {
-        Some(chunk) => *chunk = values,
+pub(crate) fn store_clipped<T: Copy>(values: &[T], target: &mut [T]) {
+    match target.get_mut(..values.len()) {
+        Some(whole) => whole.copy_from_slice(values),
         None => store_part(values, target),
     }
 }
 
 #[cold]
-fn store_part<T: Copy, const N: usize>(values: [T; N], target: &mut [T]) {
+fn store_part<T: Copy>(values: &[T], target: &mut [T]) {
     target.copy_from_slice(&values[..target.len()]);
 }

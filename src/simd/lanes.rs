@@ -1,83 +1,130 @@
-//! Lane-wise arithmetic, comparison and conversion.
-
-#[cfg(target_arch = "x86_64")]
-pub(super) mod avx2;
-#[cfg(test)]
-mod tests;
-mod wide;
+//! Eight f32 or i32 lanes, with operators, on the 32-byte vectors of any backend.
 
 use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Sub};
 
 use bytemuck::must_cast;
 use half::f16;
 
+use super::native::{Binary16, Double};
+use super::vector::Vector;
+use super::vectors::{Derived, Vectors};
+
 pub(crate) const LANES: usize = 8;
 
-/// Eight f32 or i32 lanes. Integer arithmetic wraps. A mask has all or none of a lane's bits set.
+/// A token, seen as eight lanes.
+#[derive(Clone, Copy)]
+pub(super) struct Eight<D>(pub(super) D);
+
+/// A vector that carries its token, so that it can have operators.
+#[derive(Clone, Copy)]
+pub(crate) struct EightOf<D: Double, T>(pub(super) Vector<D::Register, T>, pub(super) D);
+
+pub(crate) type F32x8<S> = EightOf<<S as Lanes>::Double, f32>;
+/// Its arithmetic wraps. As a mask, it has all or none of a lane's bits set.
+pub(crate) type I32x8<S> = EightOf<<S as Lanes>::Double, i32>;
+
+macro_rules! operators {
+    ($lane:ty: $($operator:ident $method:ident $operation:ident),*) => {$(
+        impl<D: Double> $operator for EightOf<D, $lane> {
+            type Output = Self;
+
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                Self(self.1.$operation(self.0, other.0), self.1)
+            }
+        }
+    )*};
+}
+
+operators!(f32: Add add add, Sub sub sub, Mul mul mul, Div div div);
+operators!(i32: Add add add32, Sub sub sub32);
+operators!(i32: BitAnd bitand and, BitOr bitor or, BitXor bitxor xor);
+
+/// Declares methods that are the [`Vectors`] operation of the same meaning.
+macro_rules! forward {
+    ($(fn $name:ident($($argument:ident: $type:ident),*) -> $result:ident = $operation:ident;)*) => {$(
+        #[inline(always)]
+        fn $name(self, $($argument: $type<Self>),*) -> $result<Self> {
+            EightOf(self.double().$operation($($argument.0.cast()),*).cast(), self.double())
+        }
+    )*};
+}
+
 pub(crate) trait Lanes: Copy + Send + Sync + 'static {
-    type F32: Copy
-        + Send
-        + Sync
-        + Add<Output = Self::F32>
-        + Sub<Output = Self::F32>
-        + Mul<Output = Self::F32>
-        + Div<Output = Self::F32>;
-    type I32: Copy
-        + Add<Output = Self::I32>
-        + Sub<Output = Self::I32>
-        + BitAnd<Output = Self::I32>
-        + BitOr<Output = Self::I32>
-        + BitXor<Output = Self::I32>;
+    type Double: Double;
 
-    fn load(self, lanes: &[f32; LANES]) -> Self::F32;
-    fn to_array(self, v: Self::F32) -> [f32; LANES];
-    fn to_bits(self, v: Self::F32) -> Self::I32;
-    fn with_bits(self, bits: Self::I32) -> Self::F32;
+    fn double(self) -> Self::Double;
 
-    /// `a * b + c` for a product that is exact, so that it does not matter whether the two fuse.
-    fn exact_mul_add(self, a: Self::F32, b: Self::F32, c: Self::F32) -> Self::F32;
-    /// `if a < b { a } else { b }`, so a NaN in `a` gives `b`.
-    fn min(self, a: Self::F32, b: Self::F32) -> Self::F32;
-    /// `if a > b { a } else { b }`, so a NaN in `a` gives `b`.
-    fn max(self, a: Self::F32, b: Self::F32) -> Self::F32;
-    fn equal(self, a: Self::F32, b: Self::F32) -> Self::I32;
-    fn select(self, mask: Self::I32, set: Self::F32, clear: Self::F32) -> Self::F32;
+    forward! {
+        fn min(a: F32x8, b: F32x8) -> F32x8 = min;
+        fn max(a: F32x8, b: F32x8) -> F32x8 = max;
+        fn equal(a: F32x8, b: F32x8) -> I32x8 = equal;
+        fn less(a: F32x8, b: F32x8) -> I32x8 = less;
+        fn select(mask: I32x8, set: F32x8, clear: F32x8) -> F32x8 = select_bits;
+        fn floor(v: F32x8) -> F32x8 = floor;
+        fn to_float(v: I32x8) -> F32x8 = to_float;
+        fn round_to_int(v: F32x8) -> I32x8 = round_to_int;
+        fn truncate_to_int(v: F32x8) -> I32x8 = truncate_to_int;
+        fn mul_int(a: I32x8, b: I32x8) -> I32x8 = mul32;
+    }
 
-    fn shift_left<const BITS: i32>(self, v: Self::I32) -> Self::I32;
-    fn to_float(self, v: Self::I32) -> Self::F32;
-    /// To nearest, ties to even. Lanes must be below 2^31. NaN, and lanes below -2^31, give
-    /// something that is not positive.
-    fn round_to_int(self, v: Self::F32) -> Self::I32;
+    #[inline(always)]
+    fn load(self, lanes: &[f32; LANES]) -> F32x8<Self> {
+        EightOf(self.double().load(lanes), self.double())
+    }
 
-    /// The nearest f16, ties to even, widened again.
-    fn round_to_half(self, v: Self::F32) -> Self::F32;
-    fn load_half(self, lanes: &[f16; LANES]) -> Self::F32;
+    #[inline(always)]
+    fn load_int(self, lanes: &[i32; LANES]) -> I32x8<Self> {
+        EightOf(self.double().load(lanes), self.double())
+    }
+
+    #[inline(always)]
+    fn load_half(self, lanes: &[f16; LANES]) -> F32x8<Self> {
+        EightOf(self.double().load_half(lanes), self.double())
+    }
+
+    #[inline(always)]
+    fn splat(self, x: f32) -> F32x8<Self> {
+        EightOf(self.double().splat(x), self.double())
+    }
+
+    #[inline(always)]
+    fn splat_int(self, x: i32) -> I32x8<Self> {
+        EightOf(self.double().splat32(x), self.double())
+    }
+
+    #[inline(always)]
+    fn to_array(self, v: F32x8<Self>) -> [f32; LANES] {
+        must_cast(v.0)
+    }
+
+    #[inline(always)]
+    fn to_int_array(self, v: I32x8<Self>) -> [i32; LANES] {
+        must_cast(v.0)
+    }
+
     /// The nearest f16, ties to even.
-    fn to_half(self, v: Self::F32) -> [f16; LANES];
-
     #[inline(always)]
-    fn splat(self, x: f32) -> Self::F32 {
-        self.load(&[x; LANES])
+    fn to_half(self, v: F32x8<Self>) -> [f16; LANES] {
+        self.double().to_half(v.0)
     }
 
     #[inline(always)]
-    fn load_int(self, lanes: &[i32; LANES]) -> Self::I32 {
-        self.to_bits(self.load(bytemuck::must_cast_ref(lanes)))
+    fn to_bits(self, v: F32x8<Self>) -> I32x8<Self> {
+        EightOf(v.0.cast(), v.1)
     }
 
     #[inline(always)]
-    fn splat_int(self, x: i32) -> Self::I32 {
-        self.load_int(&[x; LANES])
+    fn with_bits(self, bits: I32x8<Self>) -> F32x8<Self> {
+        EightOf(bits.0.cast(), bits.1)
     }
+}
+
+impl<D: Double> Lanes for Eight<D> {
+    type Double = D;
 
     #[inline(always)]
-    fn to_int_array(self, v: Self::I32) -> [i32; LANES] {
-        must_cast(self.to_array(self.with_bits(v)))
-    }
-
-    /// Replaces every NaN by `0x7fc00000`.
-    #[inline(always)]
-    fn canonical(self, v: Self::F32) -> Self::F32 {
-        self.select(self.equal(v, v), v, self.with_bits(self.splat_int(0x7fc0_0000)))
+    fn double(self) -> D {
+        self.0
     }
 }

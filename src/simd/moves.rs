@@ -1,14 +1,10 @@
 //! Moving and shuffling opaque bytes.
 
-#[cfg(target_arch = "x86_64")]
-mod avx2;
-#[cfg(test)]
-mod tests;
-mod wide;
+use bytemuck::{Pod, must_cast};
 
-use bytemuck::Pod;
-
-use super::Lanes;
+use super::lanes::Lanes;
+use super::native::{Double, QuadOf};
+use super::vectors::Vectors;
 
 /// A cache line.
 type Line = [u8; 64];
@@ -20,12 +16,12 @@ pub(crate) trait Moves: Lanes {
 
     #[inline(always)]
     fn load_opaque(self, bytes: &[u8; 16]) -> Self::Bytes {
-        bytemuck::must_cast(*bytes)
+        must_cast(*bytes)
     }
 
     #[inline(always)]
     fn store_opaque(self, to: &mut [u8; 16], bytes: Self::Bytes) {
-        *to = bytemuck::must_cast(bytes);
+        *to = must_cast(bytes);
     }
 
     /// `vectors[index ^ flip]` for each flip, with one bounds check: `index` ORed with all the flips
@@ -40,13 +36,32 @@ pub(crate) trait Moves: Lanes {
     }
 
     /// Alternates the pieces of `a` and `b`, starting with `a`'s first.
-    fn zip_pieces<const PIECE: usize>(self, a: Self::Bytes, b: Self::Bytes) -> [Self::Bytes; 2];
+    #[inline(always)]
+    fn zip_pieces<const PIECE: usize>(self, a: Self::Bytes, b: Self::Bytes) -> [Self::Bytes; 2] {
+        let quad = self.double().quad();
+        match PIECE {
+            2 => must_cast(quad.zip16(must_cast(a), must_cast(b))),
+            4 => must_cast(quad.zip32(must_cast(a), must_cast(b))),
+            _ => must_cast(quad.zip64(must_cast(a), must_cast(b))),
+        }
+    }
 
     /// The inverse: the even pieces of `a` and then `b`, and their odd pieces.
-    fn unzip_pieces<const PIECE: usize>(self, a: Self::Bytes, b: Self::Bytes) -> [Self::Bytes; 2];
+    #[inline(always)]
+    fn unzip_pieces<const PIECE: usize>(self, a: Self::Bytes, b: Self::Bytes) -> [Self::Bytes; 2] {
+        let quad = self.double().quad();
+        match PIECE {
+            2 => must_cast(quad.unzip16(must_cast(a), must_cast(b))),
+            4 => must_cast(quad.unzip32(must_cast(a), must_cast(b))),
+            _ => self.zip_pieces::<8>(a, b),
+        }
+    }
 
     /// Hints that the cache line of `byte` will be read soon.
-    fn prefetch(self, byte: &u8);
+    #[inline(always)]
+    fn prefetch(self, byte: &u8) {
+        super::cache::prefetch(byte);
+    }
 
     /// Copies a line, past the cache if the CPU allows it.
     ///
@@ -54,10 +69,17 @@ pub(crate) trait Moves: Lanes {
     /// `to` starts a cache line, and is not read before [`Self::finish_streaming`].
     #[inline(always)]
     unsafe fn stream_line(self, to: &mut Line, from: &Line) {
-        *to = *from;
+        // SAFETY: the caller has the same duties.
+        unsafe { self.double().stream_line(to, from) }
     }
 
     /// Orders the streamed lines before every later access.
     #[inline(always)]
-    fn finish_streaming(self) {}
+    fn finish_streaming(self) {
+        self.double().finish_streaming();
+    }
+}
+
+impl<S: Lanes> Moves for S {
+    type Bytes = QuadOf<S::Double, u8>;
 }

@@ -1,7 +1,5 @@
 //! Writing rows past the cache, which saves reading their lines first.
 
-#![allow(unsafe_code)]
-
 use super::Moves;
 use crate::PlaneMut;
 
@@ -57,43 +55,6 @@ impl<S: Moves> Drop for LineWriter<'_, S> {
     fn drop(&mut self) {
         if self.streaming {
             self.simd.finish_streaming();
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::simd::{Isa, Kernel, Simd};
-
-    struct Writes {
-        streaming: bool,
-    }
-
-    impl Kernel for Writes {
-        type Output = ();
-
-        #[inline(always)]
-        fn run<S: Simd>(self, simd: S) {
-            let from: [u8; 200] = std::array::from_fn(|i| i as u8 + 1);
-            for x in 0..LINE {
-                for len in 0..from.len() {
-                    let (mut got, mut want) = ([0; 600], [0; 600]);
-                    let rows = PlaneMut::new(&mut got, 270, 2, 300).unwrap();
-                    simd.prefetch(&from[len]);
-                    LineWriter::new(simd, rows, self.streaming).write(x, 1, &from[..len]);
-                    want[300 + x..][..len].copy_from_slice(&from[..len]);
-                    assert_eq!(got, want, "{len} bytes at {x}");
-                }
-            }
-        }
-    }
-
-    #[test]
-    fn a_writer_copies_at_every_alignment() {
-        for isa in Isa::available() {
-            isa.run(Writes { streaming: false });
-            isa.run(Writes { streaming: true });
         }
     }
 }

@@ -2,22 +2,23 @@
 
 use std::ops::Range;
 
-use super::Pair;
 use super::lifting::{Lifted, Lifting, TURN};
-use crate::simd::Simd;
+use crate::number::{Number, Pair};
+use crate::simd::Vectors;
 
-/// Lifts a pair of rows into element `place` of each array of `output`.
+/// Lifts a pair of rows into element `place` of each array of `output`. Arrays of more than one pair
+/// are the stacks of the next level's LL band.
 ///
-/// `even` and `odd` begin with a spare quad and run on for two more than whole turns. Outside the
+/// `even` and `odd` begin with a spare vector and run on for two more than whole turns. Outside the
 /// runs of turns in `detailed`, `odd` is zeros.
-pub(super) fn lift<S: Simd, const PAIRS: usize>(
-    s: S,
-    [even, odd]: [&[S::Half8]; 2],
+pub(super) fn lift<N: Number, const PAIRS: usize>(
+    n: N,
+    [even, odd]: [&[N::Stored]; 2],
     detailed: &[Range<usize>],
-    output: &mut [[Pair<S>; PAIRS]],
+    output: &mut [[Pair<N>; PAIRS]],
     place: usize,
 ) {
-    s.vectorised(
+    n.simd().vectorised(
         #[inline(always)]
         move || {
             let (Some((first_even, even)), Some((first_odd, odd))) =
@@ -25,19 +26,19 @@ pub(super) fn lift<S: Simd, const PAIRS: usize>(
             else {
                 return;
             };
-            let mut state = Lifting::new(s);
-            state.advance::<true, 3>(s, first_even, first_odd);
+            let mut state = Lifting::new();
+            state.advance::<true, 3>(n, first_even, first_odd);
 
             let (even, odd) = (even.as_chunks().0, odd.as_chunks().0);
             let output = output.as_chunks_mut().0;
             let mut done = 0;
             for &Range { start, end } in detailed.iter().chain([&(even.len()..even.len())]) {
                 for (even, output) in even[done..start].iter().zip(&mut output[done..start]) {
-                    store(s, state.advance_without_odd::<true, TURN>(s, even), output, place);
+                    store(n, state.advance_without_odd::<true, TURN>(n, even), output, place);
                 }
                 let inputs = even[start..end].iter().zip(&odd[start..end]);
                 for ((even, odd), output) in inputs.zip(&mut output[start..end]) {
-                    store(s, state.advance::<true, TURN>(s, even, odd), output, place);
+                    store(n, state.advance::<true, TURN>(n, even, odd), output, place);
                 }
                 done = end;
             }
@@ -46,13 +47,17 @@ pub(super) fn lift<S: Simd, const PAIRS: usize>(
 }
 
 #[inline(always)]
-fn store<S: Simd, const PAIRS: usize>(
-    s: S,
-    [even, odd]: Lifted<S, TURN>,
-    output: &mut [[Pair<S>; PAIRS]; TURN],
+fn store<N: Number, const PAIRS: usize>(
+    n: N,
+    [even, odd]: Lifted<N, TURN>,
+    output: &mut [[Pair<N>; PAIRS]; TURN],
     place: usize,
 ) {
-    for quad in 0..TURN {
-        output[quad][place % PAIRS] = s.alternate(even[quad], odd[quad]);
+    for i in 0..TURN {
+        let [upper, lower] = n.weave(even[i], odd[i]);
+        output[i][place % PAIRS] = match PAIRS {
+            1 => [upper, lower],
+            _ => [n.to_low_band(upper), n.to_low_band(lower)],
+        };
     }
 }

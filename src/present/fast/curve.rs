@@ -8,10 +8,10 @@ use half::f16;
 use super::{Colour, RUN};
 use crate::present::pixel::Pixels;
 use crate::present::pq::{C1, C2, C3, INVERSE_M1, INVERSE_M2, PEAK, pow};
-use crate::simd::{Isa, Kernel, Simd};
+use crate::simd::{Isa, Native, NativeKernel};
 
 /// Values that go through the curve together.
-const BLOCK: usize = 48;
+const BATCH: usize = 48;
 
 /// The light of every code of one format.
 struct Table<const CODES: usize>(OnceLock<Box<[f32]>>);
@@ -25,9 +25,9 @@ impl<const CODES: usize> Table<CODES> {
     #[inline]
     fn get(&self, isa: Isa, value: fn(u16) -> f32) -> &[f32] {
         &self.0.get_or_init(|| {
-            let codes = 0..CODES.next_multiple_of(BLOCK);
+            let codes = 0..CODES.next_multiple_of(BATCH);
             let mut table: Box<[f32]> = codes.map(|code| value(code as u16)).collect();
-            table.as_chunks_mut().0.iter_mut().for_each(|block| isa.run(Curve(block)));
+            table.as_chunks_mut().0.iter_mut().for_each(|batch| isa.run_native(Curve(batch)));
             table
         })[..CODES]
     }
@@ -80,26 +80,26 @@ fn through(
 
 /// Makes red, green and blue linear.
 pub(super) fn linearize(isa: Isa, colours: &mut [Colour]) {
-    for colours in colours.chunks_mut(BLOCK / 3) {
-        let mut block = [0.0; BLOCK];
-        for (rgb, colour) in block.chunks_exact_mut(3).zip(&*colours) {
+    for colours in colours.chunks_mut(BATCH / 3) {
+        let mut batch = [0.0; BATCH];
+        for (rgb, colour) in batch.chunks_exact_mut(3).zip(&*colours) {
             rgb.copy_from_slice(&colour[..3]);
         }
-        isa.run(Curve(&mut block));
-        for (rgb, colour) in block.chunks_exact(3).zip(colours) {
+        isa.run_native(Curve(&mut batch));
+        for (rgb, colour) in batch.chunks_exact(3).zip(colours) {
             colour[..3].copy_from_slice(rgb);
         }
     }
 }
 
 /// Plain loops without branches, which the compiler turns into the backend's f64 vectors.
-struct Curve<'a>(&'a mut [f32; BLOCK]);
+struct Curve<'a>(&'a mut [f32; BATCH]);
 
-impl Kernel for Curve<'_> {
+impl NativeKernel for Curve<'_> {
     type Output = ();
 
     #[inline(always)]
-    fn run<S: Simd>(self, _: S) {
+    fn run<S: Native>(self, _: S) {
         raise(self.0, INVERSE_M2);
         for p in self.0.iter_mut() {
             *p = if *p > C1 { *p - C1 } else { 0.0 } / (C2 - C3 * *p);
@@ -117,12 +117,12 @@ const MARGIN: f64 = 1.0 / (1u64 << 40) as f64;
 
 /// Replaces each value by `pow(value, exponent)`, for an exponent above 0 and below 8.
 #[inline(always)]
-fn raise(values: &mut [f32; BLOCK], exponent: f32) {
-    let mut logs = [0.0; BLOCK];
+fn raise(values: &mut [f32; BATCH], exponent: f32) {
+    let mut logs = [0.0; BATCH];
     for (log, &x) in logs.iter_mut().zip(&*values) {
         *log = log2(x) * f64::from(exponent);
     }
-    let (mut powers, mut any_doubt) = ([0.0; BLOCK], false);
+    let (mut powers, mut any_doubt) = ([0.0; BATCH], false);
     for ((power, &x), log) in powers.iter_mut().zip(&*values).zip(logs) {
         let estimate = exp2(log);
         let (low, high) = ((estimate * (1.0 - MARGIN)) as f32, (estimate * (1.0 + MARGIN)) as f32);

@@ -103,3 +103,16 @@ pub(crate) fn check(payload: &[u8], offset: u32) -> Result<()> {
     }
     Ok(())
 }
+
+/// A block's step size: a float with three bits of mantissa, whose exponent counts down from 4.
+#[inline(always)]
+pub(crate) fn quantiser(code: u8) -> f32 {
+    let (exponent, mantissa) = (u32::from(code >> 3), u32::from(code & 7));
+    f32::from_bits((127 + 4 - exponent) << 23 | mantissa << 20)
+}
+
+/// The factor on the step size that the top half of a cell's scale byte asks for.
+#[inline(always)]
+pub(crate) fn cell_scale(scale_byte: u8) -> f32 {
+    f32::from(scale_byte >> 4) / 8.0 + 0.25
+}

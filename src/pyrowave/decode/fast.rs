@@ -5,81 +5,66 @@ mod pq;
 mod pyramid;
 mod rgb;
 pub(crate) mod schedule;
+mod task;
+mod tone;
 
 use std::fmt::{self, Debug};
 
-use crate::pyrowave::{Colour, Frame, Picture, PixelFormat};
-use crate::simd::{Isa, Kernel, Simd};
-use crate::{Execution, Result};
+use crate::number::{Fixed, Float};
+use crate::pyrowave::PixelFormat;
+use crate::simd::{Isa, Native, NativeKernel};
+use crate::{Arithmetic, PlaneMut, Result};
 use pyramid::Pyramid;
 use schedule::{Schedule, Stripe};
+pub(super) use task::Task;
+use tone::Tone;
 
-/// A fast decoder, whatever its backend.
+/// A fast decoder, whatever its backend and number format.
 pub(super) trait Decode: Debug + Send + Sync {
-    fn decode(
-        &mut self,
-        frame: &Frame<'_>,
-        picture: Picture<'_>,
-        colour: Colour,
-        execution: Execution,
-    ) -> Result<()>;
+    fn decode(&mut self, task: Task<'_>, planes: [PlaneMut<'_, u8>; 3]) -> Result<()>;
 }
 
-pub(super) fn decoder(isa: Isa) -> Box<dyn Decode> {
-    struct New;
+pub(super) fn decoder(isa: Isa, arithmetic: Arithmetic) -> Box<dyn Decode> {
+    struct New(Arithmetic);
 
-    impl Kernel for New {
+    impl NativeKernel for New {
         type Output = Box<dyn Decode>;
 
-        #[inline(always)]
-        fn run<S: Simd>(self, simd: S) -> Self::Output {
-            Box::new(Workers { simd, workers: Vec::new() })
+        fn run<S: Native>(self, simd: S) -> Self::Output {
+            match self.0.fixed_point {
+                true => Box::new(Workers { number: Fixed(simd), workers: Vec::new() }),
+                false => Box::new(Workers { number: Float(simd), workers: Vec::new() }),
+            }
         }
     }
-    isa.run(New)
+    isa.choose(New(arithmetic))
 }
 
-struct Workers<S: Simd> {
-    simd: S,
-    workers: Vec<Worker<S>>,
+struct Workers<N: Tone> {
+    number: N,
+    workers: Vec<Worker<N>>,
 }
 
-impl<S: Simd> Debug for Workers<S> {
+impl<N: Tone> Debug for Workers<N> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Workers").field("count", &self.workers.len()).finish_non_exhaustive()
     }
 }
 
-/// What all stripes of a frame have in common.
-#[derive(Clone, Copy)]
-struct Task<'a> {
-    frame: &'a Frame<'a>,
-    format: PixelFormat,
-    colour: Colour,
-    execution: Execution,
-}
-
-impl<S: Simd> Decode for Workers<S> {
-    fn decode(
-        &mut self,
-        frame: &Frame<'_>,
-        picture: Picture<'_>,
-        colour: Colour,
-        execution: Execution,
-    ) -> Result<()> {
-        let task = Task { frame, format: picture.format, colour, execution };
-        let threads = schedule::useful_threads(picture.shape, execution.threads());
+impl<N: Tone> Decode for Workers<N> {
+    fn decode(&mut self, task: Task<'_>, planes: [PlaneMut<'_, u8>; 3]) -> Result<()> {
+        let threads = schedule::useful_threads(task.shape, task.execution.threads());
         if self.workers.len() < threads {
-            self.workers.resize_with(threads, || Worker::new(self.simd));
+            self.workers.resize_with(threads, || Worker::new(self.number));
         }
         let (first, others) = self.workers[..threads].split_at_mut(1);
-        let planes = picture.planes.into_iter().enumerate().filter(|(_, rows)| rows.height() > 0);
+        let planes = planes.into_iter().enumerate().filter(|(_, rows)| rows.height() > 0);
         let planes = planes.map(|(plane, rows)| Stripe { plane, top: 0, rows });
         if others.is_empty() {
             return planes.into_iter().try_for_each(|plane| first[0].fill(task, plane, false));
         }
         let schedule = &Schedule::new(planes, threads);
-        let work = move |worker: &mut Worker<S>| {
+        let work = move |worker: &mut Worker<N>| {
             schedule.work(|stripe, continues| worker.fill(task, stripe, continues));
         };
         rayon::in_place_scope(|scope| {
@@ -93,26 +78,26 @@ impl<S: Simd> Decode for Workers<S> {
 }
 
 /// The working memory of one thread.
-struct Worker<S: Simd> {
-    simd: S,
+struct Worker<N: Tone> {
+    number: N,
     /// One for each component that goes into the plane at hand.
-    pyramids: [Pyramid<S>; 3],
-    rgb: rgb::Converter<S>,
+    pyramids: [Pyramid<N>; 3],
+    rgb: rgb::Converter<N>,
 }
 
-impl<S: Simd> Worker<S> {
-    fn new(simd: S) -> Self {
+impl<N: Tone> Worker<N> {
+    fn new(number: N) -> Self {
         Self {
-            simd,
-            pyramids: std::array::from_fn(|_| Pyramid::new(simd)),
-            rgb: rgb::Converter::new(simd),
+            number,
+            pyramids: std::array::from_fn(|_| Pyramid::new(number)),
+            rgb: rgb::Converter::new(number),
         }
     }
 
     /// Decodes a stripe. `continues` says that it begins where this worker's last one ended.
     fn fill(&mut self, task: Task<'_>, stripe: Stripe<'_>, continues: bool) -> Result<()> {
-        let Stripe { plane, top, mut rows } = stripe;
-        let components = match task.format {
+        let (Stripe { plane, top, mut rows }, Task { frame, format, .. }) = (stripe, task);
+        let components = match format {
             PixelFormat::Rgba | PixelFormat::Bgra | PixelFormat::Rgba16 | PixelFormat::ScRgb => {
                 if !continues {
                     self.rgb.seek(task, &mut self.pyramids, top / 2);
@@ -125,22 +110,17 @@ impl<S: Simd> Worker<S> {
         let pyramids = &mut self.pyramids[..components.len()];
         if !continues {
             for (pyramid, component) in pyramids.iter_mut().zip(components) {
-                pyramid.seek(task.frame.header.shape, component, top / 2);
+                pyramid.seek(frame.header.shape, component, task.skipped, top / 2);
             }
         }
         while rows.height() > 0 {
             let two_rows = rows.take_rows(2);
             match pyramids {
                 [cb, cr] => {
-                    let pairs = [cb.next_pair(task.frame), cr.next_pair(task.frame)];
-                    planar::store(self.simd, task.format, pairs, two_rows);
+                    let pairs = [cb.next_pair(frame), cr.next_pair(frame)];
+                    planar::store_interleaved(self.number, format, pairs, two_rows);
                 }
-                _ => planar::store(
-                    self.simd,
-                    task.format,
-                    [pyramids[0].next_pair(task.frame)],
-                    two_rows,
-                ),
+                _ => planar::store(self.number, format, pyramids[0].next_pair(frame), two_rows),
             }
         }
         Ok(())

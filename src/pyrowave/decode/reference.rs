@@ -1,14 +1,17 @@
 //! A frame decoded as a GPU decodes it: whole bands, then whole levels, by the kernels' references.
 
+mod fixed;
 mod pixels;
 
 use half::f16;
 
 use crate::idwt::{self, Shift};
 use crate::pyrowave::bitstream::layout::{Band, LEVELS};
+use crate::pyrowave::picture::colour::RgbWeights;
 use crate::pyrowave::{Colour, Frame, Picture, Shape};
 use crate::shader::SIMD_WIDTH;
-use crate::{Coefficient, Execution, Plane, PlaneMut, Result, dequant};
+use crate::wavelet::fixed::ONE;
+use crate::{Arithmetic, Coefficient, Execution, Plane, PlaneMut, Result, dequant};
 
 /// The contents of a texture, widened to f32.
 #[derive(Clone, Debug, PartialEq)]
@@ -33,17 +36,47 @@ impl Image {
     }
 }
 
+/// Decodes a frame without its `skipped` finest levels.
 pub(super) fn decode(
     frame: &Frame<'_>,
     picture: Picture<'_>,
     colour: Colour,
+    skipped: usize,
     execution: Execution,
 ) -> Result<()> {
-    let plane = |component| {
+    let (shape, weights) = (picture.shape, RgbWeights::new(colour, picture.format));
+    let last_level = |component| shape.last_level(component) + skipped;
+    if execution.arithmetic.fixed_point {
+        let planes = [0, 1, 2].map(|c| fixed::plane(frame, c, last_level(c), shape.plane_size(c)));
+        let images = [0, 1, 2].map(|c| {
+            shifted(shape.plane_size(c), |x, y| f32::from(planes[c][y][x]) / f32::from(ONE))
+        });
+        let (integers, white) = (weights.into(), weights.white as u32);
+        let rgb = |x, y| fixed::rgb(&planes, shape.chroma(), (x, y), &integers, white);
+        // From here on the samples are exact floats, and become codes as in any arithmetic.
+        return pixels::store(&images, rgb, picture, execution.with_arithmetic(Arithmetic::SPEC));
+    }
+    let plane = |component| -> Result<Image> {
         let band = |band: &Band| dequantise(frame, band, SIMD_WIDTH, execution);
-        synthesise(frame.header.shape, component, band, |_, _| (), execution)
+        let mut smaller = None;
+        let keep = |level, low: &mut Image| {
+            if skipped > 0 && level == last_level(component) {
+                let sample = |x, y| low.samples[y * low.width + x];
+                smaller = Some(shifted(shape.plane_size(component), sample));
+            }
+        };
+        let whole = synthesise(frame.header.shape, component, band, keep, execution)?;
+        Ok(smaller.unwrap_or(whole))
     };
-    pixels::store(&[plane(0)?, plane(1)?, plane(2)?], picture, colour, execution)
+    let planes = [plane(0)?, plane(1)?, plane(2)?];
+    let rgb = |x, y| pixels::rgb(&planes, shape.chroma(), x, y, &weights);
+    pixels::store(&planes, rgb, picture, execution)
+}
+
+/// A plane of the picture, from samples that lack the DC shift.
+fn shifted((width, height): (usize, usize), sample: impl Fn(usize, usize) -> f32) -> Image {
+    let samples = (0..width * height).map(|i| sample(i % width, i / width) + 0.5).collect();
+    Image { width, height, samples }
 }
 
 /// One band as its texture holds it, on a GPU whose simdgroups have `simd_width` lanes.

@@ -25,7 +25,7 @@ pub(crate) struct Store {
 impl Store {
     pub(crate) fn new(options: Options) -> Result<Self> {
         Ok(Self {
-            engine: options.execution.engine()?,
+            engine: options.execution.engine_among(crate::execution::FLOAT_AND_FIXED)?,
             max_pixels: options.max_pixels,
             header: None,
             counts: BlockCounts::default(),

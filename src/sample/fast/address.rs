@@ -4,7 +4,7 @@ use bytemuck::must_cast_ref;
 
 use crate::sample::plan::{Axis, Footprint, Level, Plan};
 use crate::sample::{AddressMode, Bits, Point};
-use crate::simd::{LANES, Simd};
+use crate::simd::{F32x8, I32x8, LANES, Simd};
 
 /// The taps of a 3D linear sample. Tap t is one texel further on axis a if t has bit a.
 const MOST_TAPS: usize = 8;
@@ -14,10 +14,10 @@ pub(super) struct Taps<'a, S: Simd> {
     level: &'a Level,
     has_outside: bool,
     /// Always inside the texture, even where a mask below overrules it.
-    texel: [S::I32; MOST_TAPS],
-    weight: [S::F32; MOST_TAPS],
-    is_zero: [S::I32; MOST_TAPS],
-    is_border: [S::I32; MOST_TAPS],
+    texel: [I32x8<S>; MOST_TAPS],
+    weight: [F32x8<S>; MOST_TAPS],
+    is_zero: [I32x8<S>; MOST_TAPS],
+    is_border: [I32x8<S>; MOST_TAPS],
 }
 
 impl<'a, S: Simd> Taps<'a, S> {
@@ -37,18 +37,18 @@ impl<'a, S: Simd> Taps<'a, S> {
     }
 
     #[inline(always)]
-    pub(super) fn texel(&self, tap: usize) -> S::I32 {
+    pub(super) fn texel(&self, tap: usize) -> I32x8<S> {
         self.texel[tap]
     }
 
     #[inline(always)]
-    pub(super) fn weight(&self, tap: usize) -> S::F32 {
+    pub(super) fn weight(&self, tap: usize) -> F32x8<S> {
         self.weight[tap]
     }
 
     /// The lanes that read a constant instead, with that constant. The later one wins.
     #[inline(always)]
-    pub(super) fn outside(&self, tap: usize) -> Option<[(S::I32, Bits); 2]> {
+    pub(super) fn outside(&self, tap: usize) -> Option<[(I32x8<S>, Bits); 2]> {
         let (zero, border) = (self.plan.zero, self.plan.border);
         self.has_outside.then_some([(self.is_zero[tap], zero), (self.is_border[tap], border)])
     }
@@ -86,7 +86,7 @@ impl<'a, S: Simd> Taps<'a, S> {
 
     /// Moves the taps so far along one more axis, doubling them unless the filter is nearest.
     #[inline(always)]
-    fn add_axis<const AXIS: usize>(&mut self, s: S, coordinate: S::F32, stride: u32) {
+    fn add_axis<const AXIS: usize>(&mut self, s: S, coordinate: F32x8<S>, stride: u32) {
         let axis = &self.level.axes[AXIS];
         let x = (coordinate + s.splat(axis.shift)) * s.splat(axis.scale);
         let (low, high, half) = (s.splat(axis.low), s.splat(axis.high), s.splat(0.5));
@@ -109,8 +109,8 @@ impl<'a, S: Simd> Taps<'a, S> {
         &mut self,
         s: S,
         first: usize,
-        index: S::I32,
-        weight: S::F32,
+        index: I32x8<S>,
+        weight: F32x8<S>,
         stride: u32,
     ) {
         let axis = &self.level.axes[AXIS];
@@ -138,7 +138,7 @@ impl<'a, S: Simd> Taps<'a, S> {
 
 /// Brings whole numbers into the texture.
 #[inline(always)]
-fn fold<S: Simd>(s: S, axis: &Axis, index: S::F32) -> S::F32 {
+fn fold<S: Simd>(s: S, axis: &Axis, index: F32x8<S>) -> F32x8<S> {
     let size = axis.size as f32;
     match axis.mode {
         AddressMode::Repeat => remainder(s, index, size),
@@ -153,6 +153,6 @@ fn fold<S: Simd>(s: S, axis: &Axis, index: S::F32) -> S::F32 {
 /// Exact while index and period together stay below 2^24: a quotient then cannot round up to an
 /// integer.
 #[inline(always)]
-fn remainder<S: Simd>(s: S, index: S::F32, period: f32) -> S::F32 {
+fn remainder<S: Simd>(s: S, index: F32x8<S>, period: f32) -> F32x8<S> {
     index - s.floor(index / s.splat(period)) * s.splat(period)
 }

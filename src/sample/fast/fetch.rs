@@ -5,11 +5,11 @@ use half::f16;
 
 use crate::sample::Texels;
 use crate::sample::texture::Image;
-use crate::simd::{LANES, Simd};
+use crate::simd::{F32x8, I32x8, LANES, Simd};
 
 pub(super) trait Fetch: Copy {
     /// Vector k holds the texels at `at[k]` and `at[k + 4]`. Integers travel as their bits.
-    fn fetch<S: Simd>(self, s: S, at: [u32; LANES]) -> [S::F32; 4];
+    fn fetch<S: Simd>(self, s: S, at: [u32; LANES]) -> [F32x8<S>; 4];
 }
 
 #[derive(Clone, Copy)]
@@ -23,7 +23,7 @@ impl<'a> Rgba32<'a> {
 
 impl Fetch for Rgba32<'_> {
     #[inline(always)]
-    fn fetch<S: Simd>(self, s: S, at: [u32; LANES]) -> [S::F32; 4] {
+    fn fetch<S: Simd>(self, s: S, at: [u32; LANES]) -> [F32x8<S>; 4] {
         let mut pairs = [s.splat(0.0); 4];
         for k in 0..4 {
             pairs[k] = s.load_texels(&self.0[at[k] as usize], &self.0[at[k + 4] as usize]);
@@ -37,7 +37,7 @@ pub(super) struct Rgba16F<'a>(pub(super) &'a [[f16; 4]]);
 
 impl Fetch for Rgba16F<'_> {
     #[inline(always)]
-    fn fetch<S: Simd>(self, s: S, at: [u32; LANES]) -> [S::F32; 4] {
+    fn fetch<S: Simd>(self, s: S, at: [u32; LANES]) -> [F32x8<S>; 4] {
         let mut pairs = [s.splat(0.0); 4];
         for k in 0..4 {
             pairs[k] =
@@ -52,7 +52,7 @@ pub(super) struct Rgba8<'a>(pub(super) &'a [[u8; 4]]);
 
 impl Fetch for Rgba8<'_> {
     #[inline(always)]
-    fn fetch<S: Simd>(self, s: S, at: [u32; LANES]) -> [S::F32; 4] {
+    fn fetch<S: Simd>(self, s: S, at: [u32; LANES]) -> [F32x8<S>; 4] {
         let mut pairs = [s.splat(0.0); 4];
         for k in 0..4 {
             let codes = must_cast([self.0[at[k] as usize], self.0[at[k + 4] as usize]]);
@@ -68,7 +68,7 @@ pub(super) struct Scalar<'a>(pub(super) Image<'a>);
 
 impl Fetch for Scalar<'_> {
     #[inline(always)]
-    fn fetch<S: Simd>(self, s: S, at: [u32; LANES]) -> [S::F32; 4] {
+    fn fetch<S: Simd>(self, s: S, at: [u32; LANES]) -> [F32x8<S>; 4] {
         let Image { layout, texels } = self.0;
         let zero = s.splat(0.0);
         let mut channels = [zero, zero, zero, s.splat(f32::from_bits(texels.one()))];
@@ -110,7 +110,7 @@ impl Column {
     }
 
     #[inline(always)]
-    fn integers<S: Simd, T: Copy + Default + Into<i32>>(self, s: S, values: &[T]) -> S::I32 {
+    fn integers<S: Simd, T: Copy + Default + Into<i32>>(self, s: S, values: &[T]) -> I32x8<S> {
         s.load_int(&self.of(values).map(T::into))
     }
 }

@@ -2,7 +2,7 @@
 
 use half::f16;
 
-use crate::{Execution, Plane, PlaneMut, Result, Threading, present};
+use crate::{Arithmetic, Execution, Plane, PlaneMut, Result, Threading, present};
 
 /// Aligned room for two rows before the step and one after, since a picture's rows need not be.
 #[derive(Default)]
@@ -27,7 +27,8 @@ impl Rows {
         mut rows: PlaneMut<'_, u8>,
         execution: Execution,
     ) -> Result<()> {
-        let execution = execution.with_threading(Threading::Single);
+        let execution =
+            execution.with_threading(Threading::Single).with_arithmetic(Arithmetic::SPEC);
         for (y, codes) in self.codes.iter().enumerate().take(rows.height()) {
             let light = PlaneMut::packed(&mut self.light, codes.len(), 1)?;
             present::pq_to_scrgb(Plane::packed(codes, codes.len(), 1)?, light, execution)?;

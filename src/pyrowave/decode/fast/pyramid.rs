@@ -2,123 +2,101 @@
 
 use std::ops::Range;
 
-use bytemuck::Zeroable;
+use bytemuck::{Zeroable, cast_slice_mut};
 
-use crate::dequant::fast::{Reader, Sink};
-use crate::idwt::fast::{Level, Pair, STRIP, Strip};
+use crate::dequant::fast::{Band, Reader};
+use crate::idwt::fast::Level;
+use crate::number::{CELL, Number, Pair};
 use crate::pyrowave::bitstream::layout::LEVELS;
 use crate::pyrowave::{Frame, Shape};
-use crate::simd::{LANES, Simd};
 
-pub(super) struct Pyramid<S: Simd> {
-    simd: S,
+pub(super) struct Pyramid<N: Number> {
+    number: N,
     /// What the buffers were made for.
     shape: Option<Shape>,
     /// Coarsest first. A finer level is added when a component first needs it.
-    stages: Vec<Stage<S>>,
-    /// How many of them the component at hand has.
+    stages: Vec<Stage<N>>,
+    /// How many of them the component at hand goes through.
     depth: usize,
-    output: Vec<Pair<S>>,
+    output: Vec<Pair<N>>,
 }
 
-struct Stage<S: Simd> {
-    level: Level<S>,
+struct Stage<N: Number> {
+    level: Level<N>,
     /// For LL, HL, LH and HH. LL has blocks only at the coarsest level.
     bands: [(Reader, Range<usize>); 4],
 }
 
-impl<S: Simd> Pyramid<S> {
-    pub(super) fn new(simd: S) -> Self {
-        Self { simd, shape: None, stages: Vec::new(), depth: 0, output: Vec::new() }
+impl<N: Number> Pyramid<N> {
+    pub(super) fn new(number: N) -> Self {
+        Self { number, shape: None, stages: Vec::new(), depth: 0, output: Vec::new() }
     }
 
-    /// Prepares to hand out the plane of `component` from rows `2 * pair` on.
-    pub(super) fn seek(&mut self, shape: Shape, component: usize, mut pair: usize) {
+    /// Prepares to hand out the plane of `component` from rows `2 * pair` on, without its
+    /// `skipped` finest levels.
+    pub(super) fn seek(&mut self, shape: Shape, component: usize, skipped: usize, mut pair: usize) {
         if self.shape.replace(shape) != Some(shape) {
             self.stages.clear();
         }
-        self.depth = LEVELS - shape.last_level(component);
+        let last_level = shape.last_level(component) + skipped;
+        self.depth = LEVELS - last_level;
         for built in self.stages.len()..self.depth {
             let size = shape.band_size(LEVELS - 1 - built);
-            let level = Level::new(self.simd, size);
-            self.output.resize(level.output_len().next_multiple_of(8), Zeroable::zeroed());
+            let level = Level::new(self.number, size);
+            self.output.resize(level.output_len(), Zeroable::zeroed());
             let bands = std::array::from_fn(|_| (Reader::new(size.0), 0..0));
             self.stages.push(Stage { level, bands });
         }
-        for band in shape.bands().filter(|band| band.component == component) {
+        for band in shape.bands().filter(|b| b.component == component && b.level >= last_level) {
             let (reader, blocks) = &mut self.stages[LEVELS - 1 - band.level].bands[band.kind];
             reader.forget();
             *blocks = band.blocks;
         }
         for stage in self.stages[..self.depth].iter_mut().rev() {
-            pair = stage.level.seek(self.simd, pair) / 2;
+            pair = stage.level.seek(pair) / 2;
         }
     }
 
-    /// The next two rows, before the DC shift. They run on to a multiple of 64 samples.
-    pub(super) fn next_pair(&mut self, frame: &Frame<'_>) -> &[Pair<S>] {
-        pull(
-            self.simd,
-            frame,
-            &mut self.stages[..self.depth],
-            self.output.as_chunks_mut::<1>().0,
-            0,
-        );
+    /// The next two rows, before the DC shift. They run on to a multiple of four vectors.
+    pub(super) fn next_pair(&mut self, frame: &Frame<'_>) -> &[Pair<N>] {
+        let output = self.output.as_chunks_mut::<1>().0;
+        pull(self.number, frame, &mut self.stages[..self.depth], output, 0);
         &self.output
     }
 }
 
 /// Writes the next two rows of the last of `stages` to element `place` of each array of `output`.
-fn pull<S: Simd, const PAIRS: usize>(
-    simd: S,
+fn pull<N: Number, const PAIRS: usize>(
+    number: N,
     frame: &Frame<'_>,
-    stages: &mut [Stage<S>],
-    output: &mut [[Pair<S>; PAIRS]],
+    stages: &mut [Stage<N>],
+    output: &mut [[Pair<N>; PAIRS]],
     place: usize,
 ) {
     let Some((Stage { level, bands }, coarser)) = stages.split_last_mut() else { return };
     while let Some(request) = level.request() {
-        for (strip, (reader, blocks)) in level.strips.iter_mut().zip(bands.iter_mut()) {
+        for (kind, (strip, (reader, blocks))) in
+            level.strips.iter_mut().zip(&mut *bands).enumerate()
+        {
             if Range::is_empty(blocks) {
-                let cells: &mut [[Pair<S>; STRIP / 2]] = bytemuck::cast_slice_mut(&mut strip.cells);
+                let stacks: &mut [[Pair<N>; CELL / 2]] = cast_slice_mut(&mut strip.stacks);
                 for row in request.rows.clone().step_by(2) {
-                    pull(simd, frame, coarser, cells, row / 2);
+                    pull(number, frame, coarser, stacks, row / 2);
                 }
             } else {
-                unpack(
-                    simd,
-                    reader,
-                    (&frame.offsets[blocks.clone()], frame.payload),
+                let band = Band { offsets: &frame.offsets[blocks.clone()], payload: frame.payload };
+                let (rows, coded) = (cast_slice_mut(&mut strip.stacks), &mut strip.coded);
+                reader.read(
+                    number.simd(),
+                    number.dequantiser(kind),
+                    band,
                     request.strip,
-                    strip,
+                    rows,
+                    coded,
                 );
             }
         }
-        level.lift(simd, &request);
+        level.lift(&request);
     }
-    level.next_pair(simd, output, place);
-}
-
-fn unpack<S: Simd>(
-    simd: S,
-    reader: &mut Reader,
-    band: (&[u32], &[u8]),
-    row: usize,
-    strip: &mut Strip<S>,
-) {
-    strip.coded.fill(false);
-    simd.vectorised(
-        #[inline(always)]
-        move || reader.read(simd, band, row, strip),
-    );
-}
-
-impl<S: Simd> Sink<S> for Strip<S> {
-    #[inline(always)]
-    fn put(&mut self, simd: S, column: usize, rows: [S::F32; LANES]) {
-        self.coded[column] = true;
-        for (stored, row) in self.cells[column].iter_mut().zip(rows) {
-            *stored = simd.narrow(row);
-        }
-    }
+    level.next_pair(output, place);
 }

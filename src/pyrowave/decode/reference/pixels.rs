@@ -3,13 +3,14 @@
 use super::Image;
 use crate::arithmetic::canonical;
 use crate::pyrowave::picture::colour::RgbWeights;
-use crate::pyrowave::{Chroma, Colour, Picture, PixelFormat};
+use crate::pyrowave::{Chroma, Picture, PixelFormat};
 use crate::{Execution, Plane, PlaneMut, Result, f16, present};
 
+/// `rgb` gives the R'G'B' codes of the pixel at x and y.
 pub(super) fn store(
     planes: &[Image; 3],
+    rgb: impl Fn(usize, usize) -> [u16; 3],
     picture: Picture<'_>,
-    colour: Colour,
     execution: Execution,
 ) -> Result<()> {
     let sample = |component: usize, x: usize, y: usize| {
@@ -22,7 +23,6 @@ pub(super) fn store(
         0 => code(0, x, y, bits),
         _ => code(1 + x % 2, x / 2, y, bits),
     };
-    let (weights, chroma) = (RgbWeights::new(colour, picture.format), picture.shape.chroma());
     for (index, plane) in picture.planes.into_iter().enumerate() {
         match picture.format {
             PixelFormat::Yuv8 => fill(plane, |x, y| [code(index, x, y, 8) as u8]),
@@ -32,19 +32,19 @@ pub(super) fn store(
             PixelFormat::Nv12 => fill(plane, |x, y| [paired(index, x, y, 8) as u8]),
             PixelFormat::P010 => fill(plane, |x, y| (paired(index, x, y, 10) << 6).to_le_bytes()),
             PixelFormat::Rgba => fill(plane, |x, y| {
-                let [r, g, b] = rgb(planes, chroma, x, y, &weights);
+                let [r, g, b] = rgb(x, y);
                 [r as u8, g as u8, b as u8, u8::MAX]
             }),
             PixelFormat::Bgra => fill(plane, |x, y| {
-                let [r, g, b] = rgb(planes, chroma, x, y, &weights);
+                let [r, g, b] = rgb(x, y);
                 [b as u8, g as u8, r as u8, u8::MAX]
             }),
             PixelFormat::Rgba16 => fill::<8>(plane, |x, y| {
-                let [r, g, b] = rgb(planes, chroma, x, y, &weights);
+                let [r, g, b] = rgb(x, y);
                 bytemuck::must_cast([r, g, b, u16::MAX])
             }),
             PixelFormat::ScRgb if index == 0 => {
-                let light = scrgb(planes, chroma, &weights, execution)?;
+                let light = scrgb(&planes[0], &rgb, execution)?;
                 fill::<8>(plane, |x, y| bytemuck::must_cast(light[y * planes[0].width + x]));
             }
             PixelFormat::ScRgb => {}
@@ -65,13 +65,11 @@ fn fill<const BYTES: usize>(
 }
 
 fn scrgb(
-    planes: &[Image; 3],
-    chroma: Chroma,
-    weights: &RgbWeights,
+    &Image { width, height, .. }: &Image,
+    rgb: impl Fn(usize, usize) -> [u16; 3],
     execution: Execution,
 ) -> Result<Vec<[f16; 4]>> {
-    let Image { width, height, .. } = planes[0];
-    let pixels = (0..width * height).map(|i| rgb(planes, chroma, i % width, i / width, weights));
+    let pixels = (0..width * height).map(|i| rgb(i % width, i / width));
     let codes: Vec<_> = pixels.map(|[r, g, b]| [r, g, b, u16::MAX]).collect();
     let mut light = vec![[f16::ZERO; 4]; codes.len()];
     let target = PlaneMut::packed(&mut light, width, height)?;
@@ -80,7 +78,7 @@ fn scrgb(
 }
 
 /// The R'G'B' codes of a pixel. This is our own step, so no `Arithmetic` applies.
-fn rgb(
+pub(super) fn rgb(
     [luma, cb, cr]: &[Image; 3],
     chroma: Chroma,
     x: usize,
@@ -116,7 +114,7 @@ fn rgb(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::pyrowave::{Depth, Matrix, Range};
+    use crate::pyrowave::{Colour, Depth, Matrix, Range};
 
     fn convert(codes: [u32; 3], bits: u8, range: Range, matrix: Matrix) -> [u16; 3] {
         let colour = Colour { depth: Depth::new(bits).ok(), range, matrix, ..Colour::default() };

@@ -1,8 +1,9 @@
-//! Each operation of [`Moves`](super::Moves) against its scalar definition.
+//! Each operation of [`Moves`](crate::simd::Moves) against its scalar definition.
 
 use std::array::from_fn;
 
-use crate::simd::{Isa, Kernel, Simd};
+use crate::PlaneMut;
+use crate::simd::{Isa, Kernel, LineWriter, Simd};
 
 struct Shuffles<const PIECE: usize>;
 
@@ -26,15 +27,6 @@ impl<const PIECE: usize> Kernel for Shuffles<PIECE> {
     }
 }
 
-#[test]
-fn zipping_alternates_pieces_and_unzipping_undoes_it() {
-    for isa in Isa::available() {
-        isa.run(Shuffles::<2>);
-        isa.run(Shuffles::<4>);
-        isa.run(Shuffles::<8>);
-    }
-}
-
 struct Flips(usize);
 
 impl Kernel for Flips {
@@ -47,10 +39,37 @@ impl Kernel for Flips {
     }
 }
 
-#[test]
-fn flipped_indices_are_xors_and_stay_in_bounds() {
-    for isa in Isa::available() {
-        assert_eq!(isa.run(Flips(5)), [5, 4, 1, 2]);
+struct Writes {
+    streaming: bool,
+}
+
+impl Kernel for Writes {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<S: Simd>(self, simd: S) {
+        let from: [u8; 200] = std::array::from_fn(|i| i as u8 + 1);
+        for x in 0..64 {
+            for len in 0..from.len() {
+                let (mut got, mut want) = ([0; 600], [0; 600]);
+                let rows = PlaneMut::new(&mut got, 270, 2, 300).unwrap();
+                simd.prefetch(&from[len]);
+                LineWriter::new(simd, rows, self.streaming).write(x, 1, &from[..len]);
+                want[300 + x..][..len].copy_from_slice(&from[..len]);
+                assert_eq!(got, want, "{len} bytes at {x}");
+            }
+        }
+    }
+}
+
+pub(super) fn check(isa: Isa) {
+    isa.run(Shuffles::<2>);
+    isa.run(Shuffles::<4>);
+    isa.run(Shuffles::<8>);
+    assert_eq!(isa.run(Flips(5)), [5, 4, 1, 2]);
+    if cfg!(panic = "unwind") {
         assert!(std::panic::catch_unwind(|| isa.run(Flips(8))).is_err());
     }
+    isa.run(Writes { streaming: false });
+    isa.run(Writes { streaming: true });
 }

@@ -1,0 +1,187 @@
+//! The `spec` arithmetic: f32, rounded to f16 between passes.
+
+use std::marker::PhantomData;
+
+use super::traits::{CELL, Dequantiser, Number, Pair, Step};
+use crate::pyrowave::bitstream::block::{cell_scale, quantiser};
+use crate::simd::{Derived, Double, F32, Halves, I16, I32, Native, U8};
+use crate::wavelet::{ALPHA, BETA, DELTA, GAMMA, INV_K, K};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Float<S>(pub(crate) S);
+
+impl<S: Native> Float<S> {
+    /// Codes of `bits` bits. NaN and what is too low come out as 0 or less, for a pack to clamp.
+    #[inline(always)]
+    fn codes(self, samples: S::Halves, bits: u32) -> I32<S> {
+        let (s, top) = (self.0, ((1 << bits) - 1) as f32);
+        // The shift is exact wherever the clamp leaves a say, and so is an f16 times 10 bits.
+        let scaled = match bits {
+            ..=10 => s.exact_mul_add(s.widen(samples), s.splat(top), s.splat(top / 2.0)),
+            _ => s.mul(s.add(s.widen(samples), s.splat(0.5)), s.splat(top)),
+        };
+        s.round_to_int(s.min(s.splat(top), scaled))
+    }
+}
+
+impl<S: Native> Number for Float<S> {
+    type Simd = S;
+    type Lane = f32;
+    type Stored = S::Halves;
+    type Sample = S::Half;
+    type Floats = F32<S>;
+    type Dequantiser = Rounded<S>;
+
+    const RUN: usize = S::FLOAT_RUN;
+
+    #[inline(always)]
+    fn simd(self) -> S {
+        self.0
+    }
+
+    #[inline(always)]
+    fn dequantiser(self, _: usize) -> Rounded<S> {
+        Rounded(PhantomData)
+    }
+
+    #[inline(always)]
+    fn load_even(self, samples: S::Halves) -> F32<S> {
+        self.0.mul(self.0.widen(samples), self.0.splat(K))
+    }
+
+    #[inline(always)]
+    fn load_odd(self, samples: S::Halves) -> F32<S> {
+        self.0.mul(self.0.widen(samples), self.0.splat(INV_K))
+    }
+
+    #[inline(always)]
+    fn sum(self, a: F32<S>, b: F32<S>) -> F32<S> {
+        self.0.add(a, b)
+    }
+
+    #[inline(always)]
+    fn lift(self, step: Step, samples: F32<S>, sums: F32<S>) -> F32<S> {
+        let weight = [DELTA, GAMMA, BETA, ALPHA][step as usize];
+        self.0.sub(samples, self.0.mul(sums, self.0.splat(weight)))
+    }
+
+    #[inline(always)]
+    fn lift_zeros(self, sums: F32<S>) -> F32<S> {
+        self.0.mul(sums, self.0.splat(-GAMMA))
+    }
+
+    #[inline(always)]
+    fn pair(self, upper: F32<S>, lower: F32<S>) -> [S::Halves; 2] {
+        self.0.pair_floats(upper, lower)
+    }
+
+    #[inline(always)]
+    fn left_neighbours(self, before: F32<S>, v: F32<S>) -> F32<S> {
+        self.0.left_floats(before, v)
+    }
+
+    #[inline(always)]
+    fn right_neighbours(self, v: F32<S>, after: F32<S>) -> F32<S> {
+        self.0.right_floats(v, after)
+    }
+
+    #[inline(always)]
+    fn weave(self, even: F32<S>, odd: F32<S>) -> Pair<Self> {
+        self.0.weave_floats(even, odd)
+    }
+
+    #[inline(always)]
+    fn to_low_band(self, samples: S::Halves) -> S::Halves {
+        samples
+    }
+
+    #[inline(always)]
+    fn bytes(self, pairs: &[Pair<Self>], y: usize) -> U8<S> {
+        self.0.ints_to_u8([
+            self.codes(pairs[0][y], 8),
+            self.codes(pairs[1][y], 8),
+            self.codes(pairs[2][y], 8),
+            self.codes(pairs[3][y], 8),
+        ])
+    }
+
+    #[inline(always)]
+    fn shorts(self, pairs: &[Pair<Self>], y: usize, bits: u32) -> I16<S> {
+        self.0.ints_to_u16([self.codes(pairs[0][y], bits), self.codes(pairs[1][y], bits)])
+    }
+
+    #[inline(always)]
+    fn floats(self, samples: S::Halves) -> F32<S> {
+        self.0.canonical(self.0.add(self.0.widen(samples), self.0.splat(0.5)))
+    }
+}
+
+/// Dequantises to f32.
+#[derive(Clone, Copy)]
+pub(crate) struct Unrounded;
+
+impl Dequantiser for Unrounded {
+    type Row = [f32; CELL];
+    type Rows<V: Native> = [F32<V>; 2];
+    type StepSize = f32;
+
+    const ABREAST: usize = 1;
+    const WIDENS: bool = true;
+
+    #[inline(always)]
+    fn step_size(self, quant_code: u8, scale_byte: u8) -> f32 {
+        quantiser(quant_code) * cell_scale(scale_byte)
+    }
+
+    #[inline(always)]
+    fn takes_shorts(_: f32, _: usize) -> bool {
+        true
+    }
+
+    #[inline(always)]
+    fn short_rows<V: Native>(s: V, odd: I16<V>, step: f32) -> [F32<V>; 2] {
+        // As the upper half of an i32, a number keeps its sign and grows by 2^16.
+        let [first, second] = s.zip16(s.zeros(), odd);
+        let factor = s.splat(step / (1 << 17) as f32);
+        [s.mul(s.to_float(first.cast()), factor), s.mul(s.to_float(second.cast()), factor)]
+    }
+
+    #[inline(always)]
+    fn long_row<D: Double>(s: D, odd: I32<D>, step: f32) -> [f32; CELL] {
+        bytemuck::must_cast(s.mul(s.to_float(odd), s.splat(step / 2.0)))
+    }
+}
+
+/// Dequantises to f32 and rounds to f16, as the transform does when it loads a coefficient.
+#[derive(Clone, Copy)]
+pub(crate) struct Rounded<S>(PhantomData<S>);
+
+impl<S: Native> Dequantiser for Rounded<S> {
+    type Row = <S::Double as Halves>::Halves;
+    type Rows<V: Native> = [V::Halves; 2];
+    type StepSize = f32;
+
+    const ABREAST: usize = Float::<S>::LANES / CELL;
+    const WIDENS: bool = true;
+
+    #[inline(always)]
+    fn step_size(self, quant_code: u8, scale_byte: u8) -> f32 {
+        Unrounded.step_size(quant_code, scale_byte)
+    }
+
+    #[inline(always)]
+    fn takes_shorts(_: f32, _: usize) -> bool {
+        true
+    }
+
+    #[inline(always)]
+    fn short_rows<V: Native>(s: V, odd: I16<V>, step: f32) -> [V::Halves; 2] {
+        let [first, second] = Unrounded::short_rows(s, odd, step);
+        [s.narrow(first), s.narrow(second)]
+    }
+
+    #[inline(always)]
+    fn long_row<D: Double>(s: D, odd: I32<D>, step: f32) -> Self::Row {
+        bytemuck::cast(s.narrow(s.load(&Unrounded::long_row(s, odd, step))))
+    }
+}

@@ -1,0 +1,94 @@
+//! What a number format must be able to do.
+
+use bytemuck::Pod;
+
+use crate::simd::{Double, I16, I32, Native, U8, Vector, Vectors};
+
+/// The side of a cell, in coefficients.
+pub(crate) const CELL: usize = 8;
+
+/// A vector of samples, as it is computed with.
+pub(crate) type Value<N> = Vector<<<N as Number>::Simd as Vectors>::Register, <N as Number>::Lane>;
+
+/// A vector of samples of an even row, and those below them.
+pub(crate) type Pair<N> = [<N as Number>::Stored; 2];
+
+/// The lifting steps of synthesis, in their order.
+#[derive(Clone, Copy)]
+pub(crate) enum Step {
+    Delta,
+    Gamma,
+    Beta,
+    Alpha,
+}
+
+/// Every method is `#[inline(always)]`.
+pub(crate) trait Number: Copy + Send + Sync + 'static {
+    type Simd: Native;
+    /// A sample in a register.
+    type Lane: Pod + Send + Sync;
+    /// A vector of samples in memory, between two passes.
+    type Stored: Pod + Send + Sync;
+    /// One sample of that.
+    type Sample: Pod;
+    /// A vector of samples as f32.
+    type Floats: Pod;
+    type Dequantiser: Dequantiser;
+
+    /// The samples in a vector: a whole number of rows of cells.
+    const LANES: usize = size_of::<Self::Stored>() / size_of::<Self::Sample>();
+    /// The run of [paired rows](crate::simd::Native).
+    const RUN: usize;
+
+    fn simd(self) -> Self::Simd;
+    /// For a band of `kind`: 0 for LL, then HL, LH and HH.
+    fn dequantiser(self, kind: usize) -> Self::Dequantiser;
+
+    /// Low-pass samples, as the first lifting step takes them.
+    fn load_even(self, samples: Self::Stored) -> Value<Self>;
+    /// High-pass samples, as the first lifting step takes them.
+    fn load_odd(self, samples: Self::Stored) -> Value<Self>;
+    fn sum(self, a: Value<Self>, b: Value<Self>) -> Value<Self>;
+    /// One step on `samples`, given the sums of their two neighbours.
+    fn lift(self, step: Step, samples: Value<Self>, sums: Value<Self>) -> Value<Self>;
+    /// [`Step::Gamma`] on samples that are zero. The result may differ in the sign of a zero.
+    fn lift_zeros(self, sums: Value<Self>) -> Value<Self>;
+
+    /// Ends the vertical pass: two rows become paired vectors.
+    fn pair(self, upper: Value<Self>, lower: Value<Self>) -> [Self::Stored; 2];
+    fn left_neighbours(self, before: Value<Self>, v: Value<Self>) -> Value<Self>;
+    fn right_neighbours(self, v: Value<Self>, after: Value<Self>) -> Value<Self>;
+    /// Ends the horizontal pass: paired vectors of even and odd columns become two rows.
+    fn weave(self, even: Value<Self>, odd: Value<Self>) -> Pair<Self>;
+    /// A level's output, as the LL band of the next.
+    fn to_low_band(self, samples: Self::Stored) -> Self::Stored;
+
+    /// A register of 8-bit codes, from row `y` of as many of `pairs` as fill it.
+    fn bytes(self, pairs: &[Pair<Self>], y: usize) -> U8<Self::Simd>;
+    /// The same with codes of 10 or 16 bits.
+    fn shorts(self, pairs: &[Pair<Self>], y: usize, bits: u32) -> I16<Self::Simd>;
+    /// Samples on the scale where codes run from 0 to 1.
+    fn floats(self, samples: Self::Stored) -> Self::Floats;
+}
+
+/// Turns *odd numbers* into coefficients. For a magnitude m the odd number is 2m + 1 with the
+/// coefficient's sign, or 0 if m is 0. The coefficient is that times half the cell's step.
+pub(crate) trait Dequantiser: Copy {
+    /// The coefficients of one row of a cell.
+    type Row: Pod;
+    /// Two vectors of `V`'s worth of rows, if the format is twice as wide as i16, else one.
+    type Rows<V: Native>: Pod;
+    type StepSize: Copy;
+
+    /// How many cells lie side by side in one vector of the format.
+    const ABREAST: usize;
+    /// Whether [`short_rows`](Self::short_rows) widens its input by a zip, and so needs it as a
+    /// pack would have left it, instead of in order.
+    const WIDENS: bool;
+
+    fn step_size(self, quant_code: u8, scale_byte: u8) -> Self::StepSize;
+    /// Whether `short_rows` is right for magnitudes of `planes` bits, at most 7.
+    fn takes_shorts(step: Self::StepSize, planes: usize) -> bool;
+    fn short_rows<V: Native>(simd: V, odd: I16<V>, step: Self::StepSize) -> Self::Rows<V>;
+    fn long_row<D: Double>(simd: D, odd: I32<D>, step: Self::StepSize) -> Self::Row;
+}

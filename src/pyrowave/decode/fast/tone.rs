@@ -1,0 +1,176 @@
+//! The arithmetic from Y'CbCr to R'G'B', in each number format.
+
+use bytemuck::Pod;
+
+use crate::number::{Fixed, Float, Number, Value};
+use crate::pyrowave::decode::weights::{FixedWeights, WHITE};
+use crate::pyrowave::picture::colour::RgbWeights;
+use crate::simd::{Derived, F32, I16, I32, Native, U8};
+use crate::wavelet::fixed::ONE;
+
+/// Every method is `#[inline(always)]`.
+pub(super) trait Tone: Number {
+    type Weights: Copy + From<RgbWeights>;
+    /// A vector's worth of pixels with four channels of 8 bits.
+    type Bytes: Pod;
+    /// The same with 16 bits.
+    type Shorts: Pod;
+
+    /// 4:4:4 chroma, clamped and centred on grey.
+    fn full_chroma(self, samples: Self::Stored, weights: &Self::Weights) -> Value<Self>;
+    /// The same for 4:2:0, as [`interpolate`](Self::interpolate) takes it.
+    fn sparse_chroma(self, samples: Self::Stored, weights: &Self::Weights) -> Value<Self>;
+    /// Twice as many samples in order, from a row and its left and right neighbours.
+    fn interpolate(self, around: [Value<Self>; 3], weights: &Self::Weights) -> [Value<Self>; 2];
+    /// Mixes an interpolated row with the one above it, and with the one below it.
+    fn mix(self, near: Value<Self>, far: [Value<Self>; 2]) -> [Value<Self>; 2];
+    /// Red, green and blue, not yet clamped.
+    fn rgb(
+        self,
+        luma: Self::Stored,
+        chroma: [Value<Self>; 2],
+        weights: &Self::Weights,
+    ) -> [Value<Self>; 3];
+    fn opaque_bytes(self, channels: [Value<Self>; 3]) -> Self::Bytes;
+    fn opaque_shorts(self, channels: [Value<Self>; 3]) -> Self::Shorts;
+}
+
+#[inline(always)]
+fn clamped<S: Native>(s: S, samples: S::Halves) -> F32<S> {
+    s.min(s.max(s.widen(samples), s.splat(-0.5)), s.splat(0.5))
+}
+
+impl<S: Native> Tone for Float<S> {
+    type Weights = RgbWeights;
+    type Bytes = I16<S>;
+    type Shorts = [I32<S>; 2];
+
+    #[inline(always)]
+    fn full_chroma(self, samples: S::Halves, weights: &RgbWeights) -> F32<S> {
+        self.0.add(clamped(self.0, samples), self.0.splat(weights.chroma_offset))
+    }
+
+    #[inline(always)]
+    fn sparse_chroma(self, samples: S::Halves, weights: &RgbWeights) -> F32<S> {
+        self.full_chroma(samples, weights)
+    }
+
+    #[inline(always)]
+    fn interpolate(self, [left, near, right]: [F32<S>; 3], weights: &RgbWeights) -> [F32<S>; 2] {
+        let (s, [even, odd]) = (self.0, weights.upsampling);
+        let even = s.add(s.mul(near, s.splat(even[0])), s.mul(left, s.splat(even[1])));
+        let odd = s.add(s.mul(near, s.splat(odd[0])), s.mul(right, s.splat(odd[1])));
+        let [first, second] = s.zip_quads(s.zip32(even.cast(), odd.cast()));
+        [first.cast(), second.cast()]
+    }
+
+    #[inline(always)]
+    fn mix(self, near: F32<S>, [above, below]: [F32<S>; 2]) -> [F32<S>; 2] {
+        let near = self.0.mul(near, self.0.splat(3.0));
+        [self.0.add(near, above), self.0.add(near, below)]
+    }
+
+    #[inline(always)]
+    fn rgb(self, luma: S::Halves, [cb, cr]: [F32<S>; 2], w: &RgbWeights) -> [F32<S>; 3] {
+        let s = self.0;
+        let luma = s.mul(s.add(clamped(s, luma), s.splat(w.luma_offset)), s.splat(w.luma_gain));
+        let green = s.add(s.mul(cb, s.splat(w.cb_to_green)), s.mul(cr, s.splat(w.cr_to_green)));
+        [
+            s.add(luma, s.mul(cr, s.splat(w.cr_to_red))),
+            s.add(luma, green),
+            s.add(luma, s.mul(cb, s.splat(w.cb_to_blue))),
+        ]
+    }
+
+    #[inline(always)]
+    fn opaque_bytes(self, [a, b, c]: [F32<S>; 3]) -> I16<S> {
+        let s = self.0;
+        let first_and_third = s.pack_i16(s.round_to_int(a), s.round_to_int(c));
+        let planar = s.pack_u8(first_and_third, s.pack_i16(s.round_to_int(b), s.splat32(255)));
+        // Each quad is transposed as four by four bytes. The zips compile to one shuffle.
+        let [pairs, _] = s.zip8(planar, s.zip64(planar.cast(), planar.cast())[1].cast());
+        s.zip16(pairs.cast(), s.zip64(pairs.cast(), pairs.cast())[1].cast())[0]
+    }
+
+    #[inline(always)]
+    fn opaque_shorts(self, [a, b, c]: [F32<S>; 3]) -> [I32<S>; 2] {
+        let s = self.0;
+        let first_and_third = s.pack_u16(s.round_to_int(a), s.round_to_int(c));
+        let [front, back] =
+            s.zip16(first_and_third, s.pack_u16(s.round_to_int(b), s.splat32(65535)));
+        s.zip_quads(s.zip32(front.cast(), back.cast()))
+    }
+}
+
+/// Luma and chroma are raised to 15 fractional bits, for the weights to bring them down to 13.
+impl<S: Native> Tone for Fixed<S> {
+    type Weights = FixedWeights;
+    type Bytes = [I16<S>; 2];
+    type Shorts = [[I32<S>; 2]; 2];
+
+    #[inline(always)]
+    fn full_chroma(self, samples: I16<S>, weights: &FixedWeights) -> I16<S> {
+        self.0.shift_left16(self.sparse_chroma(samples, weights), 2)
+    }
+
+    #[inline(always)]
+    fn sparse_chroma(self, samples: I16<S>, weights: &FixedWeights) -> I16<S> {
+        let s = self.0;
+        let centred =
+            s.add16(s.clamp16(samples, -ONE / 2, ONE / 2), s.splat16(weights.chroma_offset));
+        s.add16(centred, centred)
+    }
+
+    #[inline(always)]
+    fn interpolate(self, [left, near, right]: [I16<S>; 3], weights: &FixedWeights) -> [I16<S>; 2] {
+        let s = self.0;
+        let even = s.add16(near, self.times(s.sub16(left, near), weights.far[0]));
+        let odd = s.add16(near, self.times(s.sub16(right, near), weights.far[1]));
+        s.zip_quads(s.zip16(even, odd))
+    }
+
+    #[inline(always)]
+    fn mix(self, near: I16<S>, [above, below]: [I16<S>; 2]) -> [I16<S>; 2] {
+        let near = self.0.add16(self.0.add16(near, near), near);
+        [self.0.add16(near, above), self.0.add16(near, below)]
+    }
+
+    #[inline(always)]
+    fn rgb(self, luma: I16<S>, [cb, cr]: [I16<S>; 2], w: &FixedWeights) -> [I16<S>; 3] {
+        let s = self.0;
+        let raised = s.shift_left16(s.clamp16(luma, -ONE / 2, ONE / 2), 3);
+        let luma = s.add16(self.times(raised, w.luma_gain), s.splat16(w.luma_offset));
+        let green = s.add16(self.times(cb, w.cb_to_green), self.times(cr, w.cr_to_green));
+        [
+            s.add16(luma, self.times(cr, w.cr_to_red)),
+            s.add16(luma, green),
+            s.add16(luma, self.times(cb, w.cb_to_blue)),
+        ]
+    }
+
+    #[inline(always)]
+    fn opaque_bytes(self, [a, b, c]: [I16<S>; 3]) -> [I16<S>; 2] {
+        const TO_BYTE: i16 = (255 * 32768 / WHITE as i32) as i16;
+        let s = self.0;
+        let first_and_third: U8<S> = s.pack_u8(self.times(a, TO_BYTE), self.times(c, TO_BYTE));
+        let [front, back] =
+            s.zip8(first_and_third, s.pack_u8(self.times(b, TO_BYTE), s.splat16(255)));
+        s.zip_quads(s.zip16(front.cast(), back.cast()))
+    }
+
+    #[inline(always)]
+    fn opaque_shorts(self, mut channels: [I16<S>; 3]) -> [[I32<S>; 2]; 2] {
+        let s = self.0;
+        for channel in &mut channels {
+            // Times 65535 / 8192: eight times, less 1 in the upper half.
+            let unit = s.clamp16(*channel, 0, WHITE);
+            *channel = s.sub16(s.shift_left16(unit, 3), self.times(s.sub16(unit, s.splat16(1)), 4));
+        }
+        let (front, back) =
+            (s.zip16(channels[0], channels[1]), s.zip16(channels[2], s.splat16(-1)));
+        let [first, second] = s.zip32(front[0].cast(), back[0].cast());
+        let [third, fourth] = s.zip32(front[1].cast(), back[1].cast());
+        let (even, odd) = (s.zip_quads([first, third]), s.zip_quads([second, fourth]));
+        [s.zip_quads([even[0], odd[0]]), s.zip_quads([even[1], odd[1]])]
+    }
+}

@@ -1,0 +1,275 @@
+//! x86-64 with the AVX-512 of Skylake servers, and the later byte instructions where present.
+
+use std::arch::x86_64::*;
+
+use bytemuck::must_cast;
+
+use super::avx2::Avx2;
+use super::native::{Halves, Native};
+use super::sse41::EVENS_FIRST;
+use super::vector::{Vector, enter_with, instructions, vector_types};
+use super::vectors::Vectors;
+
+vector_types!(__m512i);
+
+const NEAREST: i32 = _MM_FROUND_TO_NEAREST_INT;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Avx512 {
+    vbmi2: bool,
+}
+
+impl Avx512 {
+    pub(super) fn detect() -> Option<Self> {
+        let present = is_x86_feature_detected!("avx512f")
+            && is_x86_feature_detected!("avx512bw")
+            && is_x86_feature_detected!("avx512dq")
+            && is_x86_feature_detected!("avx512vl");
+        let vbmi2 = is_x86_feature_detected!("avx512vbmi")
+            && is_x86_feature_detected!("avx512vbmi2")
+            && is_x86_feature_detected!("gfni");
+        Avx2::detect().filter(|_| present).map(|_| Self { vbmi2 })
+    }
+
+    /// The backend as a Skylake server runs it.
+    #[cfg(test)]
+    pub(super) fn without_vbmi2(self) -> Self {
+        Self { vbmi2: false }
+    }
+}
+
+impl Vectors for Avx512 {
+    type Register = __m512i;
+
+    enter_with!("avx512f,avx512bw,avx512dq,avx512vl,bmi1,bmi2,popcnt");
+
+    instructions! {
+        (x: i16) -> I16 { splat16: _mm512_set1_epi16(x), }
+        (x: i32) -> I32 { splat32: _mm512_set1_epi32(x), }
+        (a: U8, b: U8) -> U8 {
+            and_bits: _mm512_and_si512(a, b),
+            or_bits: _mm512_or_si512(a, b),
+            xor_bits: _mm512_xor_si512(a, b),
+            add8: _mm512_add_epi8(a, b),
+            sub8: _mm512_sub_epi8(a, b),
+            look_up: _mm512_shuffle_epi8(a, b),
+        }
+        (mask: Mask, set: U8, clear: U8) -> U8 {
+            select_bits: _mm512_ternarylogic_epi32::<0xca>(mask, set, clear),
+        }
+        (a: U8, b: U8) -> Mask { equal8: _mm512_movm_epi8(_mm512_cmpeq_epi8_mask(a, b)), }
+        (a: I16, b: I16) -> I16 {
+            add16: _mm512_add_epi16(a, b),
+            sub16: _mm512_sub_epi16(a, b),
+            add_saturating: _mm512_adds_epi16(a, b),
+            sub_saturating: _mm512_subs_epi16(a, b),
+            mul16: _mm512_mullo_epi16(a, b),
+            mul_q15: _mm512_mulhrs_epi16(a, b),
+            min16: _mm512_min_epi16(a, b),
+            max16: _mm512_max_epi16(a, b),
+        }
+        (a: I16, bits: i32) -> I16 { shift_left16: _mm512_sll_epi16(a, _mm_cvtsi32_si128(bits)), }
+        (a: I32, b: I32) -> I32 {
+            add32: _mm512_add_epi32(a, b),
+            sub32: _mm512_sub_epi32(a, b),
+            mul32: _mm512_mullo_epi32(a, b),
+            min32: _mm512_min_epi32(a, b),
+            max32: _mm512_max_epi32(a, b),
+        }
+        (a: I32, b: I32) -> Mask { greater32: _mm512_movm_epi32(_mm512_cmpgt_epi32_mask(a, b)), }
+        (a: I32, bits: i32) -> I32 {
+            shift_left32: _mm512_sll_epi32(a, _mm_cvtsi32_si128(bits)),
+            shift_right32: _mm512_sra_epi32(a, _mm_cvtsi32_si128(bits)),
+            shift_right_unsigned32: _mm512_srl_epi32(a, _mm_cvtsi32_si128(bits)),
+        }
+        (a: U8, bits: i32) -> U8 { shift_left64: _mm512_sll_epi64(a, _mm_cvtsi32_si128(bits)), }
+        (a: F32, b: F32) -> F32 {
+            add: _mm512_add_ps(a, b),
+            sub: _mm512_sub_ps(a, b),
+            mul: _mm512_mul_ps(a, b),
+            div: _mm512_div_ps(a, b),
+            min: _mm512_min_ps(a, b),
+            max: _mm512_max_ps(a, b),
+        }
+        (a: F32, b: F32, c: F32) -> F32 { exact_mul_add: _mm512_fmadd_ps(a, b, c), }
+        (a: F32, b: F32) -> Mask {
+            equal: _mm512_movm_epi32(_mm512_cmp_ps_mask::<_CMP_EQ_OQ>(a, b)),
+            less: _mm512_movm_epi32(_mm512_cmp_ps_mask::<_CMP_LT_OQ>(a, b)),
+        }
+        (a: F32) -> F32 {
+            floor: _mm512_roundscale_ps::<{ _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC }>(a),
+        }
+        (a: I32) -> F32 { to_float: _mm512_cvtepi32_ps(a), }
+        (a: F32) -> I32 {
+            round_to_int: _mm512_cvtps_epi32(a),
+            truncate_to_int: _mm512_cvttps_epi32(a),
+        }
+        (a: U8, b: U8) -> [U8; 2] {
+            zip8: [_mm512_unpacklo_epi8(a, b), _mm512_unpackhi_epi8(a, b)],
+        }
+        (a: I16, b: I16) -> [I16; 2] {
+            zip16: [_mm512_unpacklo_epi16(a, b), _mm512_unpackhi_epi16(a, b)],
+            unzip16: {
+                let order = must_cast([EVENS_FIRST; 4]);
+                let (a, b) = (_mm512_shuffle_epi8(a, order), _mm512_shuffle_epi8(b, order));
+                [_mm512_unpacklo_epi64(a, b), _mm512_unpackhi_epi64(a, b)]
+            },
+        }
+        (a: I32, b: I32) -> [I32; 2] {
+            zip32: [_mm512_unpacklo_epi32(a, b), _mm512_unpackhi_epi32(a, b)],
+            zip64: [_mm512_unpacklo_epi64(a, b), _mm512_unpackhi_epi64(a, b)],
+            unzip32: [_mm512_shuffle_ps::<0x88>(a, b), _mm512_shuffle_ps::<0xdd>(a, b)],
+        }
+        (a: I16, b: I16) -> U8 { pack_u8: _mm512_packus_epi16(a, b), }
+        (a: I32, b: I32) -> I16 {
+            pack_i16: _mm512_packs_epi32(a, b),
+            pack_u16: _mm512_packus_epi32(a, b),
+        }
+    }
+}
+
+/// Paired rows alternate sample by sample, so that a column is 4 or 8 bytes, which `valignd`
+/// moves across the whole register.
+impl Native for Avx512 {
+    type Double = Avx2;
+
+    const SHORT_RUN: usize = 1;
+
+    #[inline(always)]
+    fn double(self) -> Avx2 {
+        Avx2(())
+    }
+
+    #[inline(always)]
+    fn vbmi2(self) -> Option<Vbmi2> {
+        self.vbmi2.then_some(Vbmi2(()))
+    }
+
+    #[inline(always)]
+    fn zip_quads<T>(self, [a, b]: [Vector<__m512i, T>; 2]) -> [Vector<__m512i, T>; 2] {
+        let first = must_cast([0u64, 1, 8, 9, 2, 3, 10, 11]);
+        let second = must_cast([4u64, 5, 12, 13, 6, 7, 14, 15]);
+        // SAFETY: the token proves the instruction.
+        unsafe {
+            [
+                Vector::new(_mm512_permutex2var_epi64(a.0, first, b.0)),
+                Vector::new(_mm512_permutex2var_epi64(a.0, second, b.0)),
+            ]
+        }
+    }
+
+    #[inline(always)]
+    fn in_order<T>(self, v: Vector<__m512i, T>) -> Vector<__m512i, T> {
+        let order = must_cast([0u64, 2, 4, 6, 1, 3, 5, 7]);
+        // SAFETY: the token proves the instruction.
+        Vector::new(unsafe { _mm512_permutexvar_epi64(order, v.0) })
+    }
+
+    #[inline(always)]
+    fn pair_shorts(self, upper: I16, lower: I16) -> [I16; 2] {
+        self.zip_quads(self.zip16(upper, lower))
+    }
+
+    instructions! {
+        (v: [I32; 4]) -> U8 {
+            ints_to_u8: {
+                let [a, b, c, d]: [__m512i; 4] = v;
+                let bytes = _mm512_packus_epi16(_mm512_packs_epi32(a, b), _mm512_packs_epi32(c, d));
+                let order = [0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15];
+                _mm512_permutexvar_epi32(must_cast(order), bytes)
+            },
+        }
+        (even: I16, odd: I16) -> [I16; 2] {
+            weave_shorts: [
+                _mm512_mask_blend_epi16(0xaaaa_aaaa, even, _mm512_bslli_epi128::<2>(odd)),
+                _mm512_mask_blend_epi16(0xaaaa_aaaa, _mm512_bsrli_epi128::<2>(even), odd),
+            ],
+        }
+        (a: I16, b: I16) -> I16 {
+            left_shorts: _mm512_alignr_epi32::<15>(b, a),
+            right_shorts: _mm512_alignr_epi32::<1>(b, a),
+        }
+        (a: F32, b: F32) -> F32 {
+            left_floats: _mm512_alignr_epi64::<7>(b, a),
+            right_floats: _mm512_alignr_epi64::<1>(b, a),
+        }
+    }
+}
+
+impl Halves for Avx512 {
+    type Halves = __m256i;
+    type Half = u16;
+
+    const FLOAT_RUN: usize = 1;
+
+    instructions! {
+        (v: F32) -> __m256i { narrow: _mm512_cvtps_ph::<NEAREST>(v), }
+        (v: __m256i) -> F32 { widen: _mm512_cvtph_ps(v), }
+        (upper: F32, lower: F32) -> [__m256i; 2] {
+            pair_floats: {
+                let first = must_cast([0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23]);
+                let second = _mm512_add_epi32(first, _mm512_set1_epi32(8));
+                [
+                    _mm512_cvtps_ph::<NEAREST>(_mm512_permutex2var_ps(upper, first, lower)),
+                    _mm512_cvtps_ph::<NEAREST>(_mm512_permutex2var_ps(upper, second, lower)),
+                ]
+            },
+        }
+        (even: F32, odd: F32) -> [__m256i; 2] {
+            weave_floats: [
+                _mm512_cvtps_ph::<NEAREST>(_mm512_mask_moveldup_ps(even, 0xaaaa, odd)),
+                _mm512_cvtps_ph::<NEAREST>(_mm512_mask_movehdup_ps(odd, 0x5555, even)),
+            ],
+        }
+    }
+}
+
+/// The token for VBMI, VBMI2 and GFNI. In a `u64` of flags, bit i stands for byte i. Every CPU
+/// that has these also has a fast `pdep`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Vbmi2(());
+
+impl Vbmi2 {
+    enter_with!("avx512bw,avx512dq,avx512vl,avx512vbmi,avx512vbmi2,gfni,bmi1,bmi2,popcnt" pub(crate));
+
+    #[inline(always)]
+    pub(crate) fn vectors(self) -> Avx512 {
+        Avx512 { vbmi2: true }
+    }
+}
+
+/// Moving bytes and bits across a whole register.
+pub(crate) trait Scatter: Copy {
+    /// Deals the first bytes of `v` out to the flagged places, and zeros to the others.
+    fn expand(self, places: u64, v: U8) -> U8;
+    /// In each eight bytes, bit j of byte 7 - i becomes bit i of byte j.
+    fn transpose_bits(self, v: U8) -> U8;
+    /// `v[index]` for each index, which is below 64.
+    fn permute(self, v: U8, indices: U8) -> U8;
+    fn non_zero(self, v: U8) -> u64;
+    /// Deals the lowest of `bits` out to the flagged places.
+    fn deposit(self, bits: u64, places: u64) -> u64;
+    fn to_mask(self, flags: u64) -> Mask;
+    fn increment_where(self, flags: u64, v: U8) -> U8;
+    fn negate_where(self, flags: u64, v: U8) -> U8;
+}
+
+impl Scatter for Vbmi2 {
+    instructions! {
+        (flags: u64, v: U8) -> U8 {
+            expand: _mm512_maskz_expand_epi8(flags, v),
+            increment_where: _mm512_mask_add_epi8(v, flags, v, _mm512_set1_epi8(1)),
+            negate_where: _mm512_mask_sub_epi8(v, flags, _mm512_setzero_si512(), v),
+        }
+        (v: U8) -> U8 {
+            transpose_bits: {
+                let each_bit = must_cast([[1u8, 2, 4, 8, 16, 32, 64, 128]; 8]);
+                _mm512_gf2p8affine_epi64_epi8::<0>(each_bit, v)
+            },
+        }
+        (v: U8, indices: U8) -> U8 { permute: _mm512_permutexvar_epi8(indices, v), }
+        (v: U8) -> u64 { non_zero: _mm512_test_epi8_mask(v, v), }
+        (bits: u64, places: u64) -> u64 { deposit: _pdep_u64(bits, places), }
+        (flags: u64) -> Mask { to_mask: _mm512_movm_epi8(flags), }
+    }
+}
