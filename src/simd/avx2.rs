@@ -56,7 +56,12 @@ impl Vectors for Avx2 {
             min16: _mm256_min_epi16(a, b),
             max16: _mm256_max_epi16(a, b),
         }
-        (a: I16, bits: i32) -> I16 { shift_left16: _mm256_sll_epi16(a, _mm_cvtsi32_si128(bits)), }
+        (a: I16) -> I16 { abs16: _mm256_abs_epi16(a), }
+        (a: I16, b: I16) -> Mask { greater16: _mm256_cmpgt_epi16(a, b), }
+        (a: I16, bits: i32) -> I16 {
+            shift_left16: _mm256_sll_epi16(a, _mm_cvtsi32_si128(bits)),
+            shift_right_unsigned16: _mm256_srl_epi16(a, _mm_cvtsi32_si128(bits)),
+        }
         (a: I32, b: I32) -> I32 {
             add32: _mm256_add_epi32(a, b),
             sub32: _mm256_sub_epi32(a, b),
@@ -145,6 +150,7 @@ impl Native for Avx2 {
         (a: I16, b: I16) -> I16 {
             left_shorts: _mm256_alignr_epi8::<14>(b, a),
             right_shorts: _mm256_alignr_epi8::<2>(b, a),
+            earlier_shorts: _mm256_alignr_epi8::<14>(b, _mm256_permute2x128_si256::<0x21>(a, b)),
         }
         (a: F32, b: F32) -> F32 {
             left_floats: slide::<12>(a, b),

@@ -68,7 +68,12 @@ impl Vectors for Avx512 {
             min16: _mm512_min_epi16(a, b),
             max16: _mm512_max_epi16(a, b),
         }
-        (a: I16, bits: i32) -> I16 { shift_left16: _mm512_sll_epi16(a, _mm_cvtsi32_si128(bits)), }
+        (a: I16) -> I16 { abs16: _mm512_abs_epi16(a), }
+        (a: I16, b: I16) -> Mask { greater16: _mm512_movm_epi16(_mm512_cmpgt_epi16_mask(a, b)), }
+        (a: I16, bits: i32) -> I16 {
+            shift_left16: _mm512_sll_epi16(a, _mm_cvtsi32_si128(bits)),
+            shift_right_unsigned16: _mm512_srl_epi16(a, _mm_cvtsi32_si128(bits)),
+        }
         (a: I32, b: I32) -> I32 {
             add32: _mm512_add_epi32(a, b),
             sub32: _mm512_sub_epi32(a, b),
@@ -188,6 +193,7 @@ impl Native for Avx512 {
         (a: I16, b: I16) -> I16 {
             left_shorts: _mm512_alignr_epi32::<15>(b, a),
             right_shorts: _mm512_alignr_epi32::<1>(b, a),
+            earlier_shorts: _mm512_alignr_epi8::<14>(b, _mm512_alignr_epi64::<6>(b, a)),
         }
         (a: F32, b: F32) -> F32 {
             left_floats: _mm512_alignr_epi64::<7>(b, a),

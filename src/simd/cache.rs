@@ -19,3 +19,11 @@ pub(crate) fn prefetch(_byte: &u8) {
         );
     }
 }
+
+/// Asks for a cache line in every 64 bytes of `elements`.
+#[inline(always)]
+pub(crate) fn prefetch_all<T: bytemuck::Pod>(elements: &[T]) {
+    for line in bytemuck::cast_slice::<T, u8>(elements).chunks(64) {
+        prefetch(&line[0]);
+    }
+}

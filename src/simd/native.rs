@@ -41,6 +41,9 @@ pub(crate) trait Native: Halves {
     /// an unzip in order.
     fn in_order<T>(self, v: Vector<Self::Register, T>) -> Vector<Self::Register, T>;
 
+    /// The last lane of `before`, and then all but the last of `v`.
+    fn earlier_shorts(self, before: I16<Self>, v: I16<Self>) -> I16<Self>;
+
     /// All lanes in order, clamped to u8.
     #[inline(always)]
     fn shorts_to_u8(self, [a, b]: [I16<Self>; 2]) -> U8<Self> {
@@ -188,6 +191,11 @@ where
     fn ints_to_u8(self, [a, b, c, d]: [I32<Self>; 4]) -> U8<Self> {
         let ([a, b], [c, d]) = (exchange_quads(a, b), exchange_quads(c, d));
         self.shorts_to_u8([self.pack_i16(a, b), self.pack_i16(c, d)])
+    }
+
+    #[inline(always)]
+    fn earlier_shorts(self, before: I16<Self>, v: I16<Self>) -> I16<Self> {
+        self.left_shorts(Vector::new([before.0[1], v.0[0]]), v)
     }
 
     slides! {

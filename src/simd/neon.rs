@@ -47,8 +47,11 @@ impl Vectors for Neon {
             min16: vminq_s16(a, b),
             max16: vmaxq_s16(a, b),
         }
+        (a: I16) -> I16 { abs16: vabsq_s16(a), }
+        (a: I16, b: I16) -> Mask { greater16: vcgtq_s16(a, b), }
         (a: I16, bits: i32) -> I16 {
             shift_left16: vshlq_s16(a, vdupq_n_s16(bits as i16)),
+            shift_right_unsigned16: vshlq_u16(a, vdupq_n_s16(-bits as i16)),
         }
         (a: I32, b: I32) -> I32 {
             add32: vaddq_s32(a, b),

@@ -47,7 +47,12 @@ impl Vectors for Portable {
             min16: i16x8::min(a, b),
             max16: i16x8::max(a, b),
         }
-        (a: I16, bits: i32) -> I16 { shift_left16: same::<i16x8>(a) << bits, }
+        (a: I16) -> I16 { abs16: i16x8::abs(a), }
+        (a: I16, b: I16) -> Mask { greater16: same::<i16x8>(a).simd_gt(same::<i16x8>(b)), }
+        (a: I16, bits: i32) -> I16 {
+            shift_left16: same::<i16x8>(a) << bits,
+            shift_right_unsigned16: same::<wide::u16x8>(a) >> bits,
+        }
         (a: I32, b: I32) -> I32 {
             add32: same::<i32x4>(a) + same::<i32x4>(b),
             sub32: same::<i32x4>(a) - same::<i32x4>(b),

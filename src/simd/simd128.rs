@@ -38,7 +38,12 @@ impl Vectors for Simd128 {
             min16: i16x8_min(a, b),
             max16: i16x8_max(a, b),
         }
-        (a: I16, bits: i32) -> I16 { shift_left16: i16x8_shl(a, bits as u32), }
+        (a: I16) -> I16 { abs16: i16x8_abs(a), }
+        (a: I16, b: I16) -> Mask { greater16: i16x8_gt(a, b), }
+        (a: I16, bits: i32) -> I16 {
+            shift_left16: i16x8_shl(a, bits as u32),
+            shift_right_unsigned16: u16x8_shr(a, bits as u32),
+        }
         (a: I32, b: I32) -> I32 {
             add32: i32x4_add(a, b),
             sub32: i32x4_sub(a, b),

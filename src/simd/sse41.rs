@@ -52,7 +52,12 @@ impl Vectors for Sse41 {
             min16: _mm_min_epi16(a, b),
             max16: _mm_max_epi16(a, b),
         }
-        (a: I16, bits: i32) -> I16 { shift_left16: _mm_sll_epi16(a, _mm_cvtsi32_si128(bits)), }
+        (a: I16) -> I16 { abs16: _mm_abs_epi16(a), }
+        (a: I16, b: I16) -> Mask { greater16: _mm_cmpgt_epi16(a, b), }
+        (a: I16, bits: i32) -> I16 {
+            shift_left16: _mm_sll_epi16(a, _mm_cvtsi32_si128(bits)),
+            shift_right_unsigned16: _mm_srl_epi16(a, _mm_cvtsi32_si128(bits)),
+        }
         (a: I32, b: I32) -> I32 {
             add32: _mm_add_epi32(a, b),
             sub32: _mm_sub_epi32(a, b),

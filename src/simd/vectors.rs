@@ -80,8 +80,11 @@ operations! {
     fn mul_q15(a: I16<Self>, b: I16<Self>) -> I16<Self>;
     fn min16(a: I16<Self>, b: I16<Self>) -> I16<Self>;
     fn max16(a: I16<Self>, b: I16<Self>) -> I16<Self>;
+    fn abs16(a: I16<Self>) -> I16<Self>;
+    fn greater16(a: I16<Self>, b: I16<Self>) -> Mask<Self>;
     /// Like every shift, by fewer bits than a lane has, and fastest by a constant.
     fn shift_left16(a: I16<Self>, bits: i32) -> I16<Self>;
+    fn shift_right_unsigned16(a: I16<Self>, bits: i32) -> I16<Self>;
 
     fn add32(a: I32<Self>, b: I32<Self>) -> I32<Self>;
     fn sub32(a: I32<Self>, b: I32<Self>) -> I32<Self>;

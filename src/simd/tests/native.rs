@@ -34,6 +34,8 @@ impl NativeKernel for Shuffles {
         let zipped = s.zip_quads(s.zip16(upper, lower));
         assert_eq!(lanes::<i16>(zipped), paired(0, 2 * len, 1));
         assert_eq!(lanes::<i16>(s.in_order(s.unzip16(zipped[0], zipped[1])[1])), row(100, len));
+        let earlier = [row(len - 1, 1), row(100, len - 1)].concat();
+        assert_eq!(lanes::<i16>(s.earlier_shorts(upper, lower)), earlier);
         let bytes = lanes::<u8>(s.shorts_to_u8([upper, lower])).into_iter().map(i16::from);
         assert_eq!(bytes.collect::<Vec<_>>(), lanes::<i16>([upper, lower]));
 

@@ -71,7 +71,10 @@ impl NativeKernel for Integers {
             s.mul_q15(x, s.or(y, s.splat16(1))) => ((a as i32 * (b | 1) as i32 + 0x4000) >> 15) as i16,
             s.min16(x, y) => a.min(b),
             s.max16(x, y) => a.max(b),
+            s.abs16(x) => a.wrapping_abs(),
+            s.greater16(x, y) => -i16::from(a > b),
             s.shift_left16(x, 3) => a << 3,
+            s.shift_right_unsigned16(x, 3) => (a as u16 >> 3) as i16,
         });
         check_zip::<i16>(x, y, s.zip16(x, y));
         let [low, high] = s.zip16(x, y);
