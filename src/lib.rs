@@ -6,7 +6,7 @@
 //!
 //! | To | See |
 //! |---|---|
-//! | Decode PyroWave video | [`pyrowave`] |
+//! | Decode or encode PyroWave video | [`pyrowave`] |
 //! | Find the fault in another decoder | [`oracle`] |
 //! | Run one kernel | [`dequant`], [`idwt`], [`detile`], [`mct`], [`sample`], [`present`], [`convert`] |
 //! | Run the kernels as MSL | `gpu`, with the feature of that name |
@@ -32,12 +32,14 @@ mod arithmetic;
 // Some builders serve only the tests and the GPU check.
 #[cfg_attr(not(all(test, feature = "gpu")), allow(dead_code))]
 mod cases;
+mod dwt;
 #[cfg(test)]
 mod equivalence;
 mod error;
 mod execution;
 mod number;
 mod plane;
+mod quant;
 mod shader;
 mod simd;
 mod wavelet;

@@ -55,6 +55,7 @@
 pub(crate) mod bitstream;
 mod container;
 pub(crate) mod decode;
+mod encode;
 pub(crate) mod frame;
 mod options;
 pub(crate) mod picture;
@@ -63,6 +64,7 @@ mod transport;
 pub use bitstream::*;
 pub use container::*;
 pub use decode::*;
+pub use encode::*;
 pub use frame::*;
 pub use options::Options;
 pub use picture::*;

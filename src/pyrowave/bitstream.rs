@@ -3,5 +3,6 @@
 pub(crate) mod block;
 pub(crate) mod layout;
 pub(crate) mod record;
+pub(crate) mod write;
 
 pub use record::FrameHeader;

@@ -1,0 +1,210 @@
+//! From pixels to a frame.
+
+mod coder;
+mod effort;
+mod estimate;
+mod frame;
+mod pyramid;
+mod rate;
+mod source;
+mod tasks;
+mod weights;
+
+pub use effort::Effort;
+pub use frame::EncodedFrame;
+
+use std::fmt;
+use std::sync::Mutex;
+
+use self::coder::Coder;
+use self::pyramid::Pyramid;
+use self::rate::RateControl;
+use self::source::Source;
+use super::bitstream::write::{HEADER_LEN, LONGEST_BLOCK};
+use super::{FrameHeader, Options, Shape, SourcePicture};
+use crate::execution::Engine;
+use crate::quant::CodedRun;
+use crate::{Arithmetic, Error, Execution, Result};
+
+/// A flat block of the coarsest band takes 312 bytes even with one plane.
+const LEAST_BLOCK_LIMIT: usize = 512;
+
+/// Encodes pictures, each within a budget of its own.
+///
+/// A frame's bytes depend only on its picture, its budget, the settings and the counter: not on
+/// earlier frames, the backend or the threads. Only a change of shape allocates.
+///
+/// ```
+/// use bitmirror::pyrowave::{Chroma, Encoder, Options, PixelFormat, Shape, SourcePicture};
+///
+/// let shape = Shape::new(320, 180, Chroma::Yuv420)?;
+/// let pixels: Vec<u8> = (0..320 * 180 * 4).map(|i| (i % 251) as u8).collect();
+/// let mut encoder = Encoder::new(Options::default())?;
+/// encoder.set_block_limit(Some(1200))?;
+///
+/// let frame = encoder.encode(SourcePicture::packed(PixelFormat::Bgra, shape, &pixels)?, 20_000)?;
+/// assert!((19_600..=20_000).contains(&frame.bytes().len()));
+/// assert!(frame.packets(1200).all(|packet| packet.len() <= 1200));
+/// # Ok::<(), bitmirror::Error>(())
+/// ```
+pub struct Encoder {
+    options: Options,
+    engine: Engine,
+    effort: Effort,
+    block_limit: usize,
+    counter: u8,
+    memory: Option<Memory>,
+    scratch: Vec<Mutex<CodedRun>>,
+}
+
+/// What frames of one shape are encoded in, and the last of them.
+struct Memory {
+    header: FrameHeader,
+    pyramid: Pyramid,
+    rate_control: RateControl,
+    bytes: Vec<u8>,
+    sent_blocks: Vec<u32>,
+}
+
+impl Encoder {
+    /// Makes an encoder. It has one arithmetic of its own, whichever the options name.
+    ///
+    /// # Errors
+    /// This CPU lacks the backend that the options ask for.
+    pub fn new(options: Options) -> Result<Self> {
+        Ok(Self {
+            options,
+            engine: options.execution.with_arithmetic(Arithmetic::SPEC).engine()?,
+            effort: Effort::default(),
+            block_limit: usize::MAX,
+            counter: 1,
+            memory: None,
+            scratch: Vec::new(),
+        })
+    }
+
+    /// Chooses between speed and quality, from the next frame on.
+    pub fn set_effort(&mut self, effort: Effort) {
+        self.effort = effort;
+    }
+
+    /// Sets the next frame's counter, modulo 8. It starts at 1, and goes up by one a frame.
+    pub fn set_counter(&mut self, counter: u8) {
+        self.counter = counter % 8;
+    }
+
+    /// Codes a block more coarsely where it would take more than `bytes`.
+    ///
+    /// A block is never split, so without a limit a large one makes an oversized
+    /// [packet](EncodedFrame::packets).
+    ///
+    /// # Errors
+    /// The limit is under 512 bytes, too few for some blocks at any quality.
+    pub fn set_block_limit(&mut self, bytes: Option<usize>) -> Result<()> {
+        let bytes = bytes.unwrap_or(usize::MAX);
+        if bytes < LEAST_BLOCK_LIMIT {
+            return Err(Error::argument(format!(
+                "the limit for a block is {bytes} bytes, but must be at least {LEAST_BLOCK_LIMIT}"
+            )));
+        }
+        self.block_limit = bytes;
+        Ok(())
+    }
+
+    /// Encodes a picture in at most `max_bytes`, the frame header included.
+    ///
+    /// # Errors
+    /// The budget is under the 8 bytes of a header, the picture is over the limit of pixels, or its
+    /// format holds floats. The counter then stays as it was.
+    pub fn encode(
+        &mut self,
+        picture: SourcePicture<'_>,
+        max_bytes: usize,
+    ) -> Result<EncodedFrame<'_>> {
+        let Options { execution, max_pixels, .. } = self.options;
+        let shape = picture.shape.within(max_pixels)?;
+        let source = Source::new(picture)?;
+        let Some(budget) = max_bytes.checked_sub(HEADER_LEN) else {
+            return Err(Error::argument(format!(
+                "the budget is {max_bytes} bytes, but a frame's header alone takes {HEADER_LEN}"
+            )));
+        };
+        let counter = self.counter;
+        self.counter = (counter + 1) % 8;
+        self.scratch.resize_with(execution.threads(), || Mutex::new(CodedRun::new()));
+        let coder = Coder {
+            engine: self.engine,
+            search: self.effort.search(),
+            block_limit: self.block_limit,
+            counter,
+            scratch: &self.scratch,
+        };
+        self.memory.take_if(|memory| memory.header.shape != shape);
+        let header = FrameHeader { shape, colour: source.colour(), counter, blocks: 0 };
+        let memory = self.memory.get_or_insert_with(|| Memory::new(header));
+        memory.header = header;
+        tasks::enter(execution, || memory.code(&source, &coder, self.effort, budget, execution));
+        Ok(memory.frame())
+    }
+
+    /// The frame that was last encoded, if any was.
+    pub fn last_frame(&self) -> Option<EncodedFrame<'_>> {
+        self.memory.as_ref().map(Memory::frame)
+    }
+}
+
+impl fmt::Debug for Encoder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("Encoder");
+        fields.field("options", &self.options).field("effort", &self.effort).finish_non_exhaustive()
+    }
+}
+
+impl Memory {
+    fn new(header: FrameHeader) -> Self {
+        let (shape, pyramid) = (header.shape, Pyramid::new(header.shape));
+        Self {
+            header,
+            rate_control: RateControl::new(&pyramid),
+            pyramid,
+            bytes: Vec::with_capacity(HEADER_LEN + shape.block_count() * LONGEST_BLOCK),
+            sent_blocks: vec![0; shape.block_count().div_ceil(32)],
+        }
+    }
+
+    fn frame(&self) -> EncodedFrame<'_> {
+        EncodedFrame::new(self.header, &self.bytes, &self.sent_blocks)
+    }
+
+    /// Codes a frame whose blocks take at most `budget` bytes.
+    fn code(
+        &mut self,
+        source: &Source<'_>,
+        coder: &Coder<'_>,
+        effort: Effort,
+        budget: usize,
+        execution: Execution,
+    ) {
+        self.pyramid.analyse(source, coder.engine, execution);
+        self.rate_control.fit(&self.pyramid, coder, effort, budget, execution);
+        self.bytes.resize(HEADER_LEN, 0);
+        self.sent_blocks.fill(0);
+        for records in self.rate_control.records() {
+            self.bytes.extend_from_slice(records.bytes());
+            for index in records.indices() {
+                self.sent_blocks[index / 32] |= 1 << (index % 32);
+                self.header.blocks += 1;
+            }
+        }
+        self.bytes[..HEADER_LEN].copy_from_slice(&self.header.to_bytes());
+    }
+}
+
+impl Shape {
+    /// The usual budget for a frame, 1.6 bits a pixel: 200 Mbit/s for 1080p at 60 frames a second.
+    ///
+    /// Pictures under 143x143 pixels get 4096 bytes, because every frame is coded at 128x128 or more.
+    pub fn default_frame_bytes(self) -> usize {
+        (self.width() * self.height() / 5).max(4096)
+    }
+}

@@ -1,0 +1,65 @@
+//! Guessing the size of coded cells from their peaks alone.
+
+use crate::quant::{OCTAVE, Peaks};
+
+/// Four bins to a doubling, as a float's exponent and two bits of its mantissa give them. Peaks are
+/// below 2^14.
+const BINS: usize = 4 * 14;
+
+/// The logarithms of the middles of one doubling's bins.
+const BIN_MIDDLES: [i32; 4] = [5, 15, 22, 29];
+
+/// The mean bits of a cell whose peak is 1, √2, 2, ... times the step, as fitted to photographs
+/// and screens. They only decide how many blocks are coded twice.
+const MEAN_BITS: [i32; 12] = [0, 34, 81, 114, 132, 158, 190, 222, 262, 296, 330, 365];
+
+/// The bits of a cell by the logarithm of its peak in steps.
+const CELL_BITS: [u16; 14 * OCTAVE as usize] = {
+    let (mut table, half) = ([0; _], OCTAVE / 2);
+    let mut log = 0;
+    while log < 14 * OCTAVE {
+        let (point, last) = ((log / half) as usize, MEAN_BITS.len() - 1);
+        table[log as usize] = if point < last {
+            MEAN_BITS[point] + (MEAN_BITS[point + 1] - MEAN_BITS[point]) * (log % half) / half
+        } else {
+            // Each doubling adds a plane to all 64 coefficients.
+            MEAN_BITS[last] + 64 * (log - last as i32 * half) / OCTAVE
+        } as u16;
+        log += 1;
+    }
+    table
+};
+
+/// How many cells have a peak of each size.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Histogram([u32; BINS]);
+
+impl Histogram {
+    pub(super) const EMPTY: Self = Self([0; BINS]);
+
+    pub(super) fn of(peaks: &[Peaks]) -> Self {
+        // Neighbours often share a bin, and would wait for each other's count.
+        let mut counts = [[0u8; 4]; 64];
+        for peaks in peaks {
+            let bins = peaks.map(|peak| (f32::from(peak | 1).to_bits() >> 21) - 4 * 127);
+            for (position, bin) in bins.into_iter().enumerate() {
+                counts[bin as usize % 64][position % 4] += 1;
+            }
+        }
+        Self(std::array::from_fn(|bin| counts[bin].into_iter().map(u32::from).sum()))
+    }
+
+    pub(super) fn add(&mut self, other: &Self) {
+        self.0.iter_mut().zip(other.0).for_each(|(count, more)| *count += more);
+    }
+
+    /// The bits that these cells will take, roughly, at a step.
+    pub(super) fn bits(&self, log_step: i32) -> u64 {
+        let first = 4 * (log_step / OCTAVE) as usize;
+        let of_bin = |bin: usize| {
+            let log = (bin / 4) as i32 * OCTAVE + BIN_MIDDLES[bin % 4] - log_step;
+            u64::from(self.0[bin]) * u64::from(CELL_BITS[log.max(0) as usize])
+        };
+        (first..BINS).map(of_bin).sum()
+    }
+}

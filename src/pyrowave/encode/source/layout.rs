@@ -1,0 +1,80 @@
+//! Where a component is in each pixel format, and the weights that make samples of it.
+
+use crate::dwt::UNIT;
+use crate::pyrowave::{Colour, Depth, Matrix, PixelFormat, Range};
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Layout {
+    Codes(Codes),
+    Rgb(Mix),
+}
+
+/// A component that is stored as it is coded.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Codes {
+    pub(super) plane: usize,
+    /// In a plane of Cb, Cr pairs, which of the two it is.
+    pub(super) of_pair: Option<usize>,
+    pub(super) depth: Depth,
+    /// How many unused bits are below the code.
+    pub(super) shift: u32,
+    /// A sample is `(code * gain + 2^16 >> 17) - UNIT / 2`.
+    pub(super) gain: u32,
+}
+
+impl Codes {
+    pub(super) fn new(format: PixelFormat, depth: Depth, component: usize) -> Self {
+        let is_paired = component != 0 && matches!(format, PixelFormat::Nv12 | PixelFormat::P010);
+        Self {
+            plane: if is_paired { 1 } else { component },
+            of_pair: is_paired.then(|| component - 1),
+            depth,
+            shift: if format == PixelFormat::P010 { 6 } else { 0 },
+            gain: (f64::from(UNIT << 17) / f64::from((1 << depth.bits()) - 1)).round() as u32,
+        }
+    }
+}
+
+/// A component that is mixed from R'G'B': `(weights · channels + offset) >> shift`.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Mix {
+    /// Whether a channel has two bytes.
+    pub(super) is_deep: bool,
+    /// In the order of the channels in memory.
+    pub(super) weights: [i16; 3],
+    pub(super) offset: i32,
+    pub(super) shift: u32,
+}
+
+impl Mix {
+    pub(super) fn new(format: PixelFormat, colour: Colour, component: usize) -> Self {
+        let is_deep = format == PixelFormat::Rgba16;
+        let (white, shift) = if is_deep { (65535.0, 17) } else { (255.0, 9) };
+        let (red, blue) = match colour.matrix {
+            Matrix::Bt709 => (0.2126, 0.0722),
+            Matrix::Bt2020 => (0.2627, 0.0593),
+        };
+        let depth = colour.reference_depth().bits();
+        let byte_step = f64::from(1 << (depth - 8)) / f64::from((1 << depth) - 1);
+        let (zero, span) = match (component, colour.range) {
+            (0, Range::Full) => (0.0, 1.0),
+            (0, Range::Limited) => (16.0 * byte_step, 219.0 * byte_step),
+            (_, Range::Full) => (128.0 * byte_step, 1.0),
+            (_, Range::Limited) => (128.0 * byte_step, 224.0 * byte_step),
+        };
+        let (of_red, of_blue, of_grey) = match component {
+            0 => (red, blue, 1.0),
+            1 => (-0.5 * red / (1.0 - blue), 0.5, 0.0),
+            _ => (0.5, -0.5 * blue / (1.0 - red), 0.0),
+        };
+        let one = f64::from(UNIT) * f64::from(1 << shift);
+        let fixed = |weight: f64| (weight * span * one / white).round() as i16;
+        // Green takes up the rounding of the others, so that grey has no colour.
+        let (red, blue) = (fixed(of_red), fixed(of_blue));
+        let green = fixed(of_grey) - red - blue;
+        let weights =
+            if format == PixelFormat::Bgra { [blue, green, red] } else { [red, green, blue] };
+        let offset = ((zero - 0.5) * one).round() as i32 + (1 << (shift - 1));
+        Self { is_deep, weights, offset, shift }
+    }
+}
