@@ -45,7 +45,7 @@ mod sse41;
 #[cfg(test)]
 pub(crate) mod tests;
 
-pub(crate) use cache::prefetch_all;
+pub(crate) use cache::{Upcoming, prefetch, prefetch_all};
 pub(crate) use edges::{store_clipped, window};
 pub(crate) use lanes::{F32x8, I32x8, LANES, Lanes};
 pub(crate) use moves::Moves;

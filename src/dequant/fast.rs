@@ -3,6 +3,7 @@
 mod cell;
 #[cfg(target_arch = "x86_64")]
 mod expand;
+pub(crate) mod mask;
 mod reader;
 mod shuffle;
 
@@ -13,10 +14,11 @@ use crate::shader::texture::sealed::Row;
 use crate::simd::{Binary16, Derived, Isa, Native, NativeKernel, store_clipped};
 use crate::{Coefficient, Execution, PlaneMut};
 use cell::Unpacker;
+use mask::{CELLS_IN_WORD, set_bits};
 pub(crate) use reader::{Band, Reader};
 
 /// Cells along a side of a block.
-pub(crate) const CELLS: usize = BLOCK / CELL;
+const CELLS: usize = BLOCK / CELL;
 
 /// Evaluates `$body` in a function of its own, with `$unpacker` the best one for the token `$simd`.
 macro_rules! with_unpacker {
@@ -58,8 +60,7 @@ fn is_sound(unpacker: impl Unpacker, payload: &[u8], offset: u32) -> bool {
     let Ok(block) = Block::at(payload, offset) else { return false };
     let (mut planes_len, mut signs) = (0, 0);
     for cell in block.cells() {
-        let Some(planes) = block.body.get(planes_len..) else { return false };
-        signs += shuffle::count_signs(unpacker, cell, planes);
+        signs += shuffle::count_signs(unpacker, cell, block.body, planes_len);
         planes_len += cell.planes_len();
     }
     planes_len + signs.div_ceil(8) <= block.body_len
@@ -89,17 +90,16 @@ impl<T: Coefficient> NativeKernel for BlockRow<'_, T> {
     #[inline(always)]
     fn run<S: Native>(mut self, simd: S) {
         let (width, blocks) = (self.output.width(), self.output.width().div_ceil(BLOCK));
-        let (mut reader, mut coded) = (Reader::new(width), vec![0; blocks]);
+        let (mut reader, mut coded) =
+            (Reader::new(width), vec![0; (CELLS * blocks).div_ceil(CELLS_IN_WORD)]);
         let mut cells = vec![[0.0; CELL]; blocks * CELLS * CELL];
         for row in 0..self.output.height().div_ceil(CELL) {
             let row = CELLS * self.block_row + row;
             reader.read(simd, Unrounded, self.band, row, &mut cells, &mut coded);
             let mut rows = self.output.take_rows(CELL);
             (0..rows.height()).for_each(|y| rows.row_mut(y).fill(T::default()));
-            for (block, mut coded) in coded.iter().copied().enumerate() {
-                while coded != 0 {
-                    let column = CELLS * block + coded.trailing_zeros() as usize;
-                    coded &= coded - 1;
+            for (word, &coded) in coded.iter().enumerate() {
+                for column in set_bits(coded).map(|cell| CELLS_IN_WORD * word + cell) {
                     let (d, start) = (simd.double(), width.min(CELL * column));
                     for (y, values) in cells[CELL * column..][..rows.height()].iter().enumerate() {
                         match T::as_row_mut(&mut rows.row_mut(y)[start..]) {

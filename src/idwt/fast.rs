@@ -12,7 +12,7 @@ use super::Shift;
 use crate::number::{CELL, Float, Number, Pair};
 use crate::shader::texture::sealed::Row;
 use crate::simd::{Binary16, Derived, Halves, Isa, Native, NativeKernel};
-use crate::simd::{store_clipped, window};
+use crate::simd::{Upcoming, store_clipped, window};
 use crate::{Coefficient, Execution, Plane, PlaneMut};
 pub(crate) use level::Level;
 pub(crate) use strip::{Request, Strip};
@@ -56,7 +56,7 @@ impl<T: Coefficient> NativeKernel for Stripe<'_, T> {
                     }
                     level.lift(&request);
                 }
-                level.next_pair(pair.as_chunks_mut::<1>().0, 0);
+                level.next_pair(pair.as_chunks_mut::<1>().0, 0, Upcoming::default());
             }
             let targets = self.output.row_mut(y).chunks_mut(Float::<S>::LANES);
             for (target, samples) in targets.zip(&pair) {
@@ -78,8 +78,8 @@ fn load_strip<S: Native, T: Coefficient>(
     for y in request.rows.clone() {
         for (x, texels) in band.row(CELL * request.strip + y).chunks(CELL).enumerate() {
             let values = match T::as_row(texels) {
-                Row::Half(texels) => d.load_half(window(texels, &mut None)),
-                Row::Float(texels) => d.load(window::<_, CELL>(texels, &mut None)),
+                Row::Half(texels) => d.load_half(window(texels, 0, &mut None)),
+                Row::Float(texels) => d.load(window::<_, CELL>(texels, 0, &mut None)),
             };
             cell_rows[(x / abreast * CELL + y) * abreast + x % abreast] = d.narrow(values);
         }

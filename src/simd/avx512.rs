@@ -172,7 +172,9 @@ impl Native for Avx512 {
 
     #[inline(always)]
     fn pair_shorts(self, upper: I16, lower: I16) -> [I16; 2] {
-        self.zip_quads(self.zip16(upper, lower))
+        let [first, second] = self.zip16(upper, lower);
+        // SAFETY: the token proves the instructions.
+        self.zip_quads(unsafe { [Vector::new(opaque(first.0)), Vector::new(opaque(second.0))] })
     }
 
     instructions! {
@@ -185,10 +187,13 @@ impl Native for Avx512 {
             },
         }
         (even: I16, odd: I16) -> [I16; 2] {
-            weave_shorts: [
-                _mm512_mask_blend_epi16(0xaaaa_aaaa, even, _mm512_bslli_epi128::<2>(odd)),
-                _mm512_mask_blend_epi16(0xaaaa_aaaa, _mm512_bsrli_epi128::<2>(even), odd),
-            ],
+            weave_shorts: {
+                let swap = opaque(must_cast([[2u8, 3, 0, 1, 6, 7, 4, 5, 10, 11, 8, 9, 14, 15, 12, 13]; 4]));
+                [
+                    _mm512_mask_shuffle_epi8(even, 0xcccc_cccc_cccc_cccc, odd, swap),
+                    _mm512_mask_shuffle_epi8(odd, 0x3333_3333_3333_3333, even, swap),
+                ]
+            },
         }
         (a: I16, b: I16) -> I16 {
             left_shorts: _mm512_alignr_epi32::<15>(b, a),
@@ -200,6 +205,17 @@ impl Native for Avx512 {
             right_floats: _mm512_alignr_epi64::<1>(b, a),
         }
     }
+}
+
+/// Hides a value from LLVM, which would merge the shuffles around it into the slower `vpermt2w`.
+#[inline]
+#[target_feature(enable = "avx512f")]
+fn opaque(mut v: __m512i) -> __m512i {
+    // SAFETY: there is no instruction.
+    unsafe {
+        std::arch::asm!("/* {} */", inout(zmm_reg) v, options(pure, nomem, nostack, preserves_flags));
+    }
+    v
 }
 
 impl Halves for Avx512 {

@@ -1,23 +1,29 @@
 //! Loads and stores of whole vectors near the end of a slice.
 
-/// The first `N` elements of `source`. If it has fewer, they are padded with zeros in `spare`.
+/// `N` elements of `source` from `start` on. If it has fewer, they are padded with zeros in `spare`.
 #[inline(always)]
 pub(crate) fn window<'a, T: Copy + Default, const N: usize>(
     source: &'a [T],
+    start: usize,
     spare: &'a mut Option<[T; N]>,
 ) -> &'a [T; N] {
-    match source.first_chunk() {
-        Some(chunk) => chunk,
-        None => padded(source, spare),
+    // In this form the test is one comparison with a number that a loop computes once.
+    if start < source.len().saturating_sub(N - 1) {
+        // SAFETY: `start + N` is at most the length.
+        unsafe { &*source.as_ptr().add(start).cast() }
+    } else {
+        padded(source, start, spare)
     }
 }
 
 #[cold]
 fn padded<'a, T: Copy + Default, const N: usize>(
     source: &[T],
+    start: usize,
     spare: &'a mut Option<[T; N]>,
 ) -> &'a [T; N] {
     let spare = spare.insert([T::default(); N]);
+    let source = source.get(start..).unwrap_or_default();
     spare[..source.len()].copy_from_slice(source);
     spare
 }

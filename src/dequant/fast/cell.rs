@@ -9,13 +9,14 @@ use crate::simd::{Double, I16, I32, Native};
 /// Up to this base a cell is *shallow*: its magnitudes have 7 bits at most. 98 % of real cells are.
 pub(super) const MAX_SHALLOW_BASE: usize = 4;
 
-/// A cell that is not empty. Both slices may run on past it.
+/// A cell that is not empty, and the bytes of `payload` at which its planes and its signs begin.
 #[derive(Clone, Copy)]
 pub(super) struct Coded<'a> {
     pub(super) cell: Cell,
-    pub(super) planes: &'a [u8],
-    pub(super) signs: &'a [u8],
-    /// The cell's first bit in `signs[0]`.
+    pub(super) payload: &'a [u8],
+    pub(super) planes: usize,
+    pub(super) signs: usize,
+    /// Its first bit in the first byte of signs.
     pub(super) first_sign: u8,
 }
 
@@ -25,19 +26,19 @@ pub(super) trait Unpacker: Copy {
     type Double: Double;
 
     fn double(self) -> Self::Double;
-    fn count_signs(self, cell: Cell, planes: &[u8]) -> usize;
+    fn count_signs(self, cell: Cell, payload: &[u8], planes: usize) -> usize;
     fn unpack<Q: Dequantiser>(self, coded: Coded<'_>, rows: Rows<'_, Q>) -> usize;
 }
 
 /// Where the rows of one cell go, and the step size that they get on the way.
 pub(super) struct Rows<'a, Q: Dequantiser> {
     /// From the cell's first row on. Its next row is `Q::ABREAST` further.
-    memory: &'a mut [Q::Row],
+    pub(super) memory: &'a mut [Q::Row],
     pub(super) step: Q::StepSize,
 }
 
 impl<'a, Q: Dequantiser> Rows<'a, Q> {
-    /// For cell `column` of a block's row of cells.
+    /// For cell `column` of a row of stacks.
     #[inline(always)]
     pub(super) fn new(cells: &'a mut [Q::Row], column: usize, step: Q::StepSize) -> Self {
         let first = column / Q::ABREAST * Q::ABREAST * CELL + column % Q::ABREAST;

@@ -40,11 +40,11 @@ const fn row_order(widens: bool) -> [u8; 64] {
 }
 
 #[inline(always)]
-fn doubled_magnitudes(simd: Vbmi2, cell: Cell, planes: &[u8]) -> U8<Avx512> {
+fn doubled_magnitudes(simd: Vbmi2, cell: Cell, payload: &[u8], planes: usize) -> U8<Avx512> {
     let table = &PLANE_PLACES[cell.base_planes()];
     let [left, right] = cell.control.to_le_bytes();
     let places = u64::from(table[usize::from(left)]) | u64::from(table[usize::from(right)]) << 32;
-    let planes = simd.vectors().load(window::<_, 64>(planes, &mut None));
+    let planes = simd.vectors().load(window::<_, 64>(payload, planes, &mut None));
     simd.transpose_bits(simd.expand(places, planes))
 }
 
@@ -57,16 +57,17 @@ impl Unpacker for Vbmi2 {
     }
 
     #[inline(always)]
-    fn count_signs(self, cell: Cell, planes: &[u8]) -> usize {
-        self.non_zero(doubled_magnitudes(self, cell, planes)).count_ones() as usize
+    fn count_signs(self, cell: Cell, payload: &[u8], planes: usize) -> usize {
+        self.non_zero(doubled_magnitudes(self, cell, payload, planes)).count_ones() as usize
     }
 
     #[inline(always)]
     fn unpack<Q: Dequantiser>(self, coded: Coded<'_>, mut rows: Rows<'_, Q>) -> usize {
         let s = self.vectors();
-        let doubled = doubled_magnitudes(self, coded.cell, coded.planes);
+        let doubled = doubled_magnitudes(self, coded.cell, coded.payload, coded.planes);
         let non_zero = self.non_zero(doubled);
-        let signs = u128::from_le_bytes(*window(coded.signs, &mut None)) >> (coded.first_sign % 8);
+        let signs = u128::from_le_bytes(*window(coded.payload, coded.signs, &mut None))
+            >> (coded.first_sign % 8);
         let negative = self.deposit(signs as u64, non_zero);
 
         let low_bytes = self.negate_where(negative, self.increment_where(non_zero, doubled));

@@ -1,13 +1,19 @@
 //! The walk over a band's rows of cells.
+//!
+//! Which cells are coded is as good as random, so a branch for each would be mispredicted half the
+//! time. Instead a row of blocks is opened at once, and each loop runs over the set bits of a mask.
 
 use bytemuck::Zeroable;
 
 use super::cell::{Coded, Rows, Unpacker};
+use super::mask::{CELLS_IN_WORD, set_bits, stacks_with_any};
 use super::{CELLS, shuffle, with_unpacker};
 use crate::dequant::{ABSENT, BLOCK};
 use crate::number::{CELL, Dequantiser};
 use crate::pyrowave::bitstream::block::{Block, Cell};
-use crate::simd::Native;
+use crate::simd::{Native, prefetch};
+
+const BLOCKS_IN_WORD: usize = CELLS_IN_WORD / CELLS;
 
 /// The coded form of a band, whose blocks have been checked.
 #[derive(Clone, Copy)]
@@ -16,107 +22,130 @@ pub(crate) struct Band<'a> {
     pub(crate) payload: &'a [u8],
 }
 
-/// How far a block has been read.
-#[derive(Clone, Copy, Debug, Default)]
-struct Cursor {
-    /// Where its control words begin in the payload. The other places count from there.
+/// Where a block's cells lie in the payload, and how many of its signs have been read.
+#[derive(Clone, Copy, Debug, Zeroable)]
+struct OpenBlock {
+    /// The first byte of its planes.
     start: usize,
-    /// The cells that are left, with the next row of them in the low bits.
-    ballot: u16,
+    /// The next sign, in bits from `start`.
+    sign_bit: u32,
     quant_code: u8,
-    control_word: u16,
-    scale_byte: u16,
-    planes: u16,
-    sign_bit: u16,
+    /// By place in the block. Only the coded ones are set.
+    cells: [OpenCell; CELLS * CELLS],
 }
 
-impl Cursor {
+#[derive(Clone, Copy, Debug, Zeroable)]
+#[repr(align(8))]
+struct OpenCell {
+    control: u16,
+    scale_byte: u8,
+    /// Its first plane, in bytes from the block's.
+    planes: u16,
+}
+
+impl OpenBlock {
+    /// Reads the tables of the block at `offset`, and returns the ballot of its cells that are not
+    /// empty.
     #[inline(always)]
-    fn open(payload: &[u8], offset: u32) -> Self {
-        let Ok(block) = Block::at(payload, offset) else { return Self::default() };
-        let cells = block.scale_bytes.len();
-        Self {
-            start: payload.len() - block.body.len() - 3 * cells,
-            ballot: block.ballot,
-            quant_code: block.quant_code,
-            control_word: 0,
-            scale_byte: 2 * cells as u16,
-            planes: 3 * cells as u16,
-            sign_bit: 8 * (3 * cells + block.planes_len()) as u16,
+    fn open(&mut self, payload: &[u8], offset: u32) -> u16 {
+        let Ok(block) = Block::at(payload, offset) else { return 0 };
+        let (mut left, mut empty, mut planes) = (u32::from(block.ballot), 0, 0);
+        for cell in block.cells() {
+            let place = left.trailing_zeros() as usize % self.cells.len();
+            left &= left.wrapping_sub(1);
+            let Cell { control, scale_byte } = cell;
+            self.cells[place] = OpenCell { control, scale_byte, planes: planes as u16 };
+            planes += cell.planes_len();
+            empty |= u16::from(control == 0) << place;
+        }
+        self.start = payload.len() - block.body.len();
+        (self.sign_bit, self.quant_code) = (8 * planes as u32, block.quant_code);
+        block.ballot & !empty
+    }
+
+    #[inline(always)]
+    fn coded<'a>(&self, payload: &'a [u8], row: usize, column: usize) -> Coded<'a> {
+        let OpenCell { control, scale_byte, planes } =
+            self.cells[row % CELLS * CELLS + column % CELLS];
+        Coded {
+            cell: Cell { control, scale_byte },
+            payload,
+            planes: self.start + usize::from(planes),
+            signs: self.start + self.sign_bit as usize / 8,
+            first_sign: (self.sign_bit % 8) as u8,
+        }
+    }
+}
+
+/// As many blocks, side by side, as one word of a mask has cells for.
+#[derive(Clone, Copy, Debug, Zeroable)]
+struct Span {
+    /// For each row of cells, a bit for each that is not empty.
+    coded: [u64; CELLS],
+    blocks: [OpenBlock; BLOCKS_IN_WORD],
+}
+
+impl Span {
+    /// Opens the blocks at `offsets`, and passes over their first `rows` rows of cells.
+    #[inline(always)]
+    fn open(&mut self, unpacker: impl Unpacker, Band { offsets, payload }: Band<'_>, rows: usize) {
+        let sent =
+            offsets.iter().rev().fold(0, |sent, &offset| 2 * sent + u64::from(offset != ABSENT));
+        let mut coded = [0; CELLS];
+        for index in set_bits(sent) {
+            let ballot = self.blocks[index % BLOCKS_IN_WORD].open(payload, offsets[index]);
+            for (row, coded) in coded.iter_mut().enumerate() {
+                *coded |= u64::from(ballot >> (CELLS * row) & 0xf) << (CELLS * index);
+            }
+        }
+        self.coded = coded;
+        for (row, &coded) in self.coded.iter().enumerate().take(rows) {
+            for column in set_bits(coded) {
+                let block = &mut self.blocks[column / CELLS];
+                let Coded { cell, planes, .. } = block.coded(payload, row, column);
+                block.sign_bit += shuffle::count_signs(unpacker, cell, payload, planes) as u32;
+            }
         }
     }
 
-    /// The next cell, and the bytes from its planes on. `bytes` begins at `start`.
-    #[inline(always)]
-    fn next_cell<'a>(&mut self, bytes: &'a [u8]) -> (Cell, &'a [u8]) {
-        let control = &bytes[usize::from(self.control_word)..][..2];
-        let control = u16::from_le_bytes([control[0], control[1]]);
-        let cell = Cell { control, scale_byte: bytes[usize::from(self.scale_byte)] };
-        let planes = &bytes[usize::from(self.planes)..];
-        self.control_word += 2;
-        self.scale_byte += 1;
-        self.planes += cell.planes_len() as u16;
-        (cell, planes)
-    }
-
-    #[inline(always)]
-    fn skip_rows(&mut self, unpacker: impl Unpacker, payload: &[u8], rows: usize) {
-        for _ in 0..(self.ballot & ((1 << (CELLS * rows)) - 1)).count_ones() {
-            let (cell, planes) = self.next_cell(&payload[self.start..]);
-            self.sign_bit += shuffle::count_signs(unpacker, cell, planes) as u16;
-        }
-        self.ballot >>= CELLS * rows;
-    }
-
-    /// Unpacks the next row of cells, and returns a bit for each that it wrote.
     #[inline(always)]
     fn read_row<Q: Dequantiser>(
         &mut self,
         unpacker: impl Unpacker,
         dequantiser: Q,
         payload: &[u8],
-        output: &mut [Q::Row; CELLS * CELL],
-    ) -> u8 {
-        let mut written = (self.ballot & ((1 << CELLS) - 1)) as u8;
-        self.ballot >>= CELLS;
-        if written == 0 {
-            return 0;
-        }
+        row: usize,
+        output: &mut [Q::Row],
+    ) {
         if Q::ABREAST > 1 {
             // A vector is used whole, so the cells beside a coded one must be zeros.
-            *output = [Zeroable::zeroed(); CELLS * CELL];
-        }
-        let (mut cursor, bytes, mut left) = (*self, &payload[self.start..], written);
-        while left != 0 {
-            let column = left.trailing_zeros() as usize % CELLS;
-            left &= left - 1;
-            let (cell, planes) = cursor.next_cell(bytes);
-            if cell.control == 0 {
-                written &= !(1 << column);
-                continue;
+            for column in set_bits(stacks_with_any(self.coded[row], Q::ABREAST)) {
+                output[CELL * column..][..CELL * Q::ABREAST].fill(Zeroable::zeroed());
             }
-            let signs = &bytes[usize::from(cursor.sign_bit / 8)..];
-            let coded = Coded { cell, planes, signs, first_sign: (cursor.sign_bit % 8) as u8 };
-            let step = dequantiser.step_size(cursor.quant_code, cell.scale_byte);
-            let rows = Rows::<Q>::new(output, column, step);
-            cursor.sign_bit += shuffle::unpack(unpacker, coded, rows) as u16;
         }
-        *self = cursor;
-        written
+        for column in set_bits(self.coded[row]) {
+            let block = &mut self.blocks[column / CELLS];
+            let coded = block.coded(payload, row, column);
+            let step = dequantiser.step_size(block.quant_code, coded.cell.scale_byte);
+            let rows = Rows::<Q>::new(output, column, step);
+            block.sign_bit += shuffle::unpack(unpacker, coded, rows) as u32;
+        }
     }
 }
 
 /// Reads a band's rows of cells. Reading them in order is cheapest.
 #[derive(Debug)]
 pub(crate) struct Reader {
-    cursors: Vec<Cursor>,
-    /// The row at which the cursors stand.
+    blocks_in_row: usize,
+    /// Allocated by the first read.
+    spans: Vec<Span>,
+    /// The row of cells whose signs are next.
     next_row: Option<usize>,
 }
 
 impl Reader {
     pub(crate) fn new(band_width: usize) -> Self {
-        Self { cursors: vec![Cursor::default(); band_width.div_ceil(BLOCK)], next_row: None }
+        Self { blocks_in_row: band_width.div_ceil(BLOCK), spans: Vec::new(), next_row: None }
     }
 
     /// Must be called before another band or frame is read.
@@ -126,8 +155,8 @@ impl Reader {
 
     /// Unpacks row `row` of the band's cells, up to the end of its last block.
     ///
-    /// `output` gets vectors of `Q::ABREAST` cells' width, eight rows of one and then of the next.
-    /// `coded` gets a bit for each cell of each block. A vector without such a bit is not written.
+    /// `output` gets stacks of `Q::ABREAST` cells, and `coded` a bit for each cell that is not
+    /// empty. A stack without such a cell is not written.
     pub(crate) fn read<S: Native, Q: Dequantiser>(
         &mut self,
         simd: S,
@@ -135,25 +164,38 @@ impl Reader {
         Band { offsets, payload }: Band<'_>,
         row: usize,
         output: &mut [Q::Row],
-        coded: &mut [u8],
+        coded: &mut [u64],
     ) {
-        let reopen = self.next_row.replace(row + 1) != Some(row) || row.is_multiple_of(CELLS);
-        let offsets = &offsets[row / CELLS * self.cursors.len()..];
-        let cursors = &mut self.cursors[..];
-        with_unpacker!(simd, |unpacker| {
-            if reopen {
-                for (cursor, &offset) in cursors.iter_mut().zip(offsets) {
-                    cursor.ballot = 0;
-                    if offset != ABSENT {
-                        *cursor = Cursor::open(payload, offset);
-                        cursor.skip_rows(unpacker, payload, row % CELLS);
-                    }
-                }
+        let len = self.blocks_in_row;
+        self.spans.resize_with(len.div_ceil(BLOCKS_IN_WORD), Span::zeroed);
+        let spans = &mut self.spans[..];
+        let (offsets, below) = offsets[row / CELLS * len..].split_at(len);
+        if self.next_row.replace(row + 1) != Some(row) || row.is_multiple_of(CELLS) {
+            open(simd, spans, Band { offsets, payload }, row % CELLS);
+        }
+        // Each row of cells fetches a quarter of the next row of blocks.
+        for &offset in
+            below.iter().take(len).skip(row % CELLS * len / CELLS).take(len.div_ceil(CELLS))
+        {
+            let start = if offset == ABSENT { 0 } else { 4 * offset as usize };
+            for line in 0..3 {
+                prefetch(payload.as_ptr().wrapping_add(start + 64 * line));
             }
-            let blocks = output.as_chunks_mut().0.iter_mut().zip(coded);
-            for (cursor, (output, coded)) in cursors.iter_mut().zip(blocks) {
-                *coded = cursor.read_row(unpacker, dequantiser, payload, output);
+        }
+        with_unpacker!(simd, |unpacker| {
+            let outputs = output.chunks_mut(CELL * CELLS_IN_WORD).zip(coded);
+            for (span, (output, coded)) in spans.iter_mut().zip(outputs) {
+                span.read_row(unpacker, dequantiser, payload, row % CELLS, output);
+                *coded = span.coded[row % CELLS];
             }
         })
     }
+}
+
+fn open<S: Native>(simd: S, spans: &mut [Span], band: Band<'_>, rows: usize) {
+    with_unpacker!(simd, |unpacker| {
+        for (span, offsets) in spans.iter_mut().zip(band.offsets.chunks(BLOCKS_IN_WORD)) {
+            span.open(unpacker, Band { offsets, ..band }, rows);
+        }
+    })
 }

@@ -34,9 +34,10 @@ static PLANE_ORDER: [[[u8; 16]; 16]; MAX_SHALLOW_BASE + 1] = {
 
 const BIT: [u8; 16] = [1, 2, 4, 8, 16, 32, 64, 128, 0, 0, 0, 0, 0, 0, 0, 0];
 
-/// For each count of planes: the shuffle that reverses them, or the last 16 of them.
-static REVERSED: [[u8; 16]; 17] = {
-    let mut table = [[NO_BYTE; 16]; 17];
+/// For each count of planes up to 16: the shuffle that reverses them. The spare entries save a
+/// bounds check.
+static REVERSED: [[u8; 16]; 32] = {
+    let mut table = [[NO_BYTE; 16]; 32];
     let mut entry = 0;
     while entry < table.len() * 16 {
         let (count, plane) = (entry / 16, entry % 16);
@@ -59,18 +60,24 @@ pub(super) fn unpack<Q: Dequantiser>(
     if base <= MAX_SHALLOW_BASE && Q::takes_shorts(rows.step, base + 3) {
         return unpacker.unpack(coded, rows);
     }
-    unpack_deep(unpacker.double(), coded.cell, coded.planes, coded.signs, coded.first_sign, rows)
+    // Copies, so that only this rare path keeps the two in memory.
+    unpack_deep(unpacker.double(), Coded { ..coded }, Rows { ..rows })
 }
 
 /// How many of any cell's coefficients are not zero.
 #[inline(always)]
-pub(super) fn count_signs(unpacker: impl Unpacker, cell: Cell, planes: &[u8]) -> usize {
+pub(super) fn count_signs(
+    unpacker: impl Unpacker,
+    cell: Cell,
+    payload: &[u8],
+    planes: usize,
+) -> usize {
     if cell.control == 0 {
         0
     } else if cell.base_planes() <= MAX_SHALLOW_BASE {
-        unpacker.count_signs(cell, planes)
+        unpacker.count_signs(cell, payload, planes)
     } else {
-        count_deep_signs(unpacker.double(), cell, planes)
+        count_deep_signs(unpacker.double(), cell, payload, planes)
     }
 }
 
@@ -86,15 +93,15 @@ impl<D: Double> Unpacker for Shuffler<D> {
     }
 
     #[inline(always)]
-    fn count_signs(self, cell: Cell, planes: &[u8]) -> usize {
-        count_non_zero(self.0, shallow_planes(self.0, cell, planes))
+    fn count_signs(self, cell: Cell, payload: &[u8], planes: usize) -> usize {
+        count_non_zero(self.0, shallow_planes(self.0, cell, payload, planes))
     }
 
     #[inline(always)]
     fn unpack<Q: Dequantiser>(self, coded: Coded<'_>, mut rows: Rows<'_, Q>) -> usize {
         let s = self.0;
-        let magnitudes = transpose(s, shallow_planes(s, coded.cell, coded.planes));
-        let signs = Signs::spread(s, magnitudes, coded.signs, coded.first_sign);
+        let magnitudes = transpose(s, shallow_planes(s, coded.cell, coded.payload, coded.planes));
+        let signs = Signs::spread(s, magnitudes, coded);
         for (parity, magnitudes) in magnitudes.into_iter().enumerate() {
             // In two's complement, -(2m + 1) is 2 * !m + 1.
             let flipped = s.xor(magnitudes, signs.negative[parity]);
@@ -108,24 +115,17 @@ impl<D: Double> Unpacker for Shuffler<D> {
     }
 }
 
-/// Unpacks up to 18 planes, as three bytes of magnitude. The parts of the cell come one by one, so
-/// that a caller need not keep them in memory.
+/// Unpacks up to 18 planes, as three bytes of magnitude.
 #[cold]
-fn unpack_deep<D: Double, Q: Dequantiser>(
-    s: D,
-    cell: Cell,
-    planes: &[u8],
-    signs: &[u8],
-    first_sign: u8,
-    mut rows: Rows<'_, Q>,
-) -> usize {
+fn unpack_deep<D: Double, Q: Dequantiser>(s: D, coded: Coded<'_>, mut rows: Rows<'_, Q>) -> usize {
     s.vectorised(
         #[inline(always)]
         move || {
-            let [low, middle, high] = deep_planes(s, cell, planes);
+            let Coded { cell, payload, planes, .. } = coded;
+            let [low, middle, high] = deep_planes(s, cell, payload, planes);
             let (low, middle) = (transpose(s, low), transpose(s, middle));
             let high = if has_third_byte(cell) { transpose(s, high) } else { high };
-            let signs = Signs::spread(s, any_of(s, [low, middle, high]), signs, first_sign);
+            let signs = Signs::spread(s, any_of(s, [low, middle, high]), coded);
             for parity in 0..2 {
                 // Four bytes hold the magnitude and a half with 8 fractional bits, negated as
                 // above. That is 128 times the odd number.
@@ -147,10 +147,10 @@ fn unpack_deep<D: Double, Q: Dequantiser>(
 }
 
 #[cold]
-fn count_deep_signs<D: Double>(s: D, cell: Cell, planes: &[u8]) -> usize {
+fn count_deep_signs<D: Double>(s: D, cell: Cell, payload: &[u8], planes: usize) -> usize {
     s.vectorised(
         #[inline(always)]
-        move || count_non_zero(s, any_of(s, deep_planes(s, cell, planes))),
+        move || count_non_zero(s, any_of(s, deep_planes(s, cell, payload, planes))),
     )
 }
 
@@ -176,9 +176,9 @@ fn load_two<D: Double>(s: D, first: &[u8; 16], second: &[u8; 16]) -> U8<D> {
 
 /// The planes layout of a shallow cell.
 #[inline(always)]
-fn shallow_planes<D: Double>(s: D, cell: Cell, stream: &[u8]) -> [U8<D>; 2] {
+fn shallow_planes<D: Double>(s: D, cell: Cell, payload: &[u8], start: usize) -> [U8<D>; 2] {
     let mut spare = None;
-    let stream: &[u8; 80] = window(stream, &mut spare);
+    let stream: &[u8; 80] = window(payload, start, &mut spare);
     let (base, control) = (cell.base_planes(), usize::from(cell.control));
     // In each 4 bits: the extra planes of two groups.
     let extra = (control & 0x3333) + (control >> 2 & 0x3333);
@@ -203,28 +203,31 @@ fn has_third_byte(cell: Cell) -> bool {
 
 /// The planes layouts of the low, the middle and the high byte of any cell's magnitudes.
 #[inline(always)]
-fn deep_planes<D: Double>(s: D, cell: Cell, stream: &[u8]) -> [[U8<D>; 2]; 3] {
+fn deep_planes<D: Double>(s: D, cell: Cell, payload: &[u8], start: usize) -> [[U8<D>; 2]; 3] {
     let mut spare = None;
-    let stream: &[u8; 256 + 16] = window(stream, &mut spare);
-    let (mut start, mut lower, mut upper) = (0u8, [(0, 0); 8], [(0, 0); 8]);
-    for group in 0..8 {
-        let count = cell.planes(group) as u8;
-        let beyond = count.saturating_sub(16);
-        (lower[group], upper[group]) = ((start + beyond, count.min(16)), (start, beyond));
-        start += count;
+    let stream: &[u8; 256 + 16] = window(payload, start, &mut spare);
+    // Each of these words has a byte for each group.
+    const ONES: u64 = u64::MAX / 255;
+    let mut extra = u64::from(cell.control);
+    for (shift, mask) in [(24, 0xff_0000_00ff), (12, 0x000f_000f_000f_000f), (6, 3 * ONES)] {
+        extra = (extra | extra << shift) & mask;
     }
-    let [low, middle] = gather_groups(s, stream, lower);
+    let counts = extra + cell.base_planes() as u64 * ONES;
+    let starts = counts.wrapping_mul(ONES) - counts;
+    let beyond_16 = counts & (3 * (counts >> 4 & ONES));
+    let [low, middle] = gather_groups(s, stream, starts + beyond_16, counts - beyond_16);
     match has_third_byte(cell) {
-        true => [low, middle, gather_groups(s, stream, upper)[0]],
+        true => [low, middle, gather_groups(s, stream, starts, beyond_16)[0]],
         false => [low, middle, [s.zeros(); 2]],
     }
 }
 
 /// The planes layouts of two bytes of magnitude, from each group's start and count of planes.
 #[inline(always)]
-fn gather_groups<D: Double>(s: D, stream: &[u8; 272], groups: [(u8, u8); 8]) -> [[U8<D>; 2]; 2] {
-    let bytes = |group: usize| stream[usize::from(groups[group].0)..].first_chunk().unwrap_or(&BIT);
-    let order = |group: usize| &REVERSED[usize::from(groups[group].1)];
+fn gather_groups<D: Double>(s: D, stream: &[u8; 272], starts: u64, counts: u64) -> [[U8<D>; 2]; 2] {
+    let (starts, counts) = (starts.to_le_bytes(), counts.to_le_bytes());
+    let bytes = |group: usize| stream[usize::from(starts[group])..].first_chunk().unwrap_or(&BIT);
+    let order = |group: usize| &REVERSED[usize::from(counts[group]) % REVERSED.len()];
     let mut planes = [s.zeros(); 4];
     for (left, planes) in planes.iter_mut().enumerate() {
         let both = load_two(s, bytes(left), bytes(left + 4));
@@ -275,16 +278,16 @@ struct Signs<D: Double> {
 impl<D: Double> Signs<D> {
     /// Ranks the values that are not zero in stream order, and lets each look its bit up.
     #[inline(always)]
-    fn spread(s: D, magnitudes: [U8<D>; 2], stream: &[u8], first_sign: u8) -> Self {
+    fn spread(s: D, magnitudes: [U8<D>; 2], coded: Coded<'_>) -> Self {
         let (zero, ones) = (s.zeros(), s.splat8(u8::MAX));
         let even = s.xor(s.equal8(magnitudes[0], zero).cast(), ones);
         let odd = s.xor(s.equal8(magnitudes[1], zero).cast(), ones);
         // A mask is -1, so adding it counts down.
         let taken = running_sum(s, s.sub8(s.sub8(zero, even), odd));
-        let odd_rank = s.add8(s.add8(taken, odd), s.splat8(first_sign));
+        let odd_rank = s.add8(s.add8(taken, odd), s.splat8(coded.first_sign));
 
         let mut spare = None;
-        let stream = window(stream, &mut spare);
+        let stream = window(coded.payload, coded.signs, &mut spare);
         let (stream, bits) = (load_two(s, stream, stream), load_two(s, &BIT, &BIT));
         let mut negative = [even, odd];
         for (negative, rank) in negative.iter_mut().zip([s.add8(odd_rank, even), odd_rank]) {

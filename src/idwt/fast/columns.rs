@@ -1,35 +1,36 @@
 //! The vertical pass over the even columns of a level, or over the odd ones.
 
-use std::mem::replace;
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use bytemuck::Zeroable;
 
 use super::lifting::{Lifted, Lifting, TURN};
 use super::strip::{Request, Stack, Strip};
+use crate::dequant::fast::mask::{CELLS_IN_WORD, set_bits, stacks_with_any};
 use crate::number::{CELL, Number};
 use crate::simd::Vectors;
 
 /// A stack's width of two lifted rows, as two paired vectors.
 type Paired<N> = [<N as Number>::Stored; 2];
 
-/// What the last strip has left behind in a column of stacks.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Trace {
-    /// State and output are zeros.
-    None,
-    /// It had no coefficients here, but its output still showed those of the strip before.
-    Output,
-    /// It had coefficients in the even rows only.
-    EvenRows,
-    /// It had coefficients in the odd rows.
-    OddRows,
+/// What the last strip has left behind in some stacks, with a bit at the first cell of each.
+#[derive(Clone, Copy)]
+struct Traces {
+    /// The stacks that lie inside the band.
+    inside: u64,
+    /// Those that had coefficients. The state of the others is zeros.
+    any_rows: u64,
+    /// Those that had coefficients in the odd rows.
+    odd_rows: u64,
+    /// Those whose output may not be zeros, because this strip or the one before had coefficients.
+    output: u64,
 }
 
 pub(super) struct Columns<N: Number> {
     number: N,
     states: Vec<Lifting<N>>,
-    traces: Vec<Trace>,
+    traces: Vec<Traces>,
     /// For each row of the strip, the pair that it completed, with a spare stack at both ends.
     lifted: Vec<Paired<N>>,
     stride: usize,
@@ -38,6 +39,9 @@ pub(super) struct Columns<N: Number> {
 }
 
 impl<N: Number> Columns<N> {
+    /// The cells in a stack.
+    const ABREAST: usize = N::LANES / CELL;
+
     /// `parity` is 0 for the even columns and 1 for the odd.
     pub(super) fn new(number: N, width: usize, parity: usize) -> Self {
         let stacks = width.div_ceil(N::LANES);
@@ -51,10 +55,20 @@ impl<N: Number> Columns<N> {
             (last + 2, last - 1 - parity),
         ];
         let place = |column: usize| column / N::RUN * 2 * N::RUN + column % N::RUN;
+        let cells = stacks * Self::ABREAST;
+        let traces = (0..cells).step_by(CELLS_IN_WORD).map(|first| {
+            let inside = u64::MAX >> CELLS_IN_WORD.saturating_sub(cells - first);
+            Traces {
+                inside: stacks_with_any(inside, Self::ABREAST),
+                any_rows: 0,
+                odd_rows: 0,
+                output: 0,
+            }
+        });
         Self {
             number,
             states: vec![Lifting::new(); stacks],
-            traces: vec![Trace::None; stacks],
+            traces: traces.collect(),
             lifted: vec![Zeroable::zeroed(); CELL * stride],
             stride,
             mirror: mirror.map(|(outside, image)| (place(outside), place(image))),
@@ -62,10 +76,9 @@ impl<N: Number> Columns<N> {
     }
 
     pub(super) fn reset(&mut self) {
-        for (state, trace) in self.states.iter_mut().zip(&mut self.traces) {
-            if *trace != Trace::None {
-                (*state, *trace) = (Lifting::new(), Trace::Output);
-            }
+        self.states.fill(Lifting::new());
+        for traces in &mut self.traces {
+            (traces.any_rows, traces.odd_rows) = (0, 0);
         }
     }
 
@@ -82,45 +95,60 @@ impl<N: Number> Columns<N> {
         n.simd().vectorised(
             #[inline(always)]
             || {
-                // With every slice cut to one length, the loop has no bounds checks.
+                // With every slice cut to one length, the loops have one bounds check.
                 let len = self.states.len();
                 let mut rows = self.lifted.chunks_exact_mut(self.stride);
                 let mut output: [&mut [Paired<N>]; CELL] = Default::default();
                 for output in &mut output {
                     *output = &mut rows.next().unwrap_or_default()[1..][..len];
                 }
-                let (states, traces) = (&mut self.states[..len], &mut self.traces[..len]);
-                let (low, high) = (low.first(len), high.first(len));
-                let zeros = Stack::<N>::zeroed();
+                let (states, zeros) = (&mut self.states[..len], Stack::<N>::zeroed());
+                let stacks = [&low.stacks[..len], &high.stacks[..len]];
                 let at_top = request.strip == 0 && request.rows.start == 0;
                 let ordinary = request.rows == (0..CELL) && !at_top;
 
-                for column in 0..len {
-                    let (even, odd) = (low(column), high(column));
-                    let trace = match (even, odd) {
-                        (_, Some(_)) => Trace::OddRows,
-                        (Some(_), _) => Trace::EvenRows,
-                        _ if traces[column] > Trace::Output => Trace::Output,
-                        _ => Trace::None,
-                    };
-                    let before = replace(&mut traces[column], trace);
-                    if trace == Trace::None {
-                        if before == Trace::Output {
-                            output.iter_mut().for_each(|row| row[column] = Zeroable::zeroed());
-                        }
-                        continue;
+                for (word, traces) in self.traces.iter_mut().enumerate() {
+                    let before = *traces;
+                    let even = stacks_with_any(low.coded[word], Self::ABREAST) & before.inside;
+                    let odd = stacks_with_any(high.coded[word], Self::ABREAST) & before.inside;
+                    let busy = even | odd | before.any_rows;
+                    *traces =
+                        Traces { any_rows: even | odd, odd_rows: odd, output: busy, ..before };
+
+                    let column_of = |cell: usize| (CELLS_IN_WORD * word + cell) / Self::ABREAST;
+                    for column in set_bits(before.output & !busy).map(column_of) {
+                        output.iter_mut().for_each(|row| row[column] = Zeroable::zeroed());
                     }
-                    let stacks = [even.unwrap_or(&zeros), odd.unwrap_or(&zeros)];
-                    let mut pass =
-                        StackPass { n, state: states[column], stacks, output: &mut output, column };
-                    if !ordinary {
-                        pass.row_by_row(request.rows.clone(), at_top);
-                    } else if before.max(trace) == Trace::OddRows {
-                        pass.whole(true);
+                    // One loop for each way to lift, so that no stack needs a branch.
+                    macro_rules! lift_each {
+                        ($cells:expr, |$pass:ident| $lift:expr) => {
+                            for cell in set_bits($cells) {
+                                let column = column_of(cell);
+                                let stacks = [
+                                    select_unpredictable(
+                                        even >> cell & 1 == 1,
+                                        &stacks[0][column],
+                                        &zeros,
+                                    ),
+                                    select_unpredictable(
+                                        odd >> cell & 1 == 1,
+                                        &stacks[1][column],
+                                        &zeros,
+                                    ),
+                                ];
+                                let (state, output) = (states[column], &mut output);
+                                let mut $pass = StackPass { n, state, stacks, output, column };
+                                $lift;
+                                states[column] = $pass.state;
+                            }
+                        };
+                    }
+                    if ordinary {
+                        lift_each!(odd | before.odd_rows, |pass| pass.whole(true));
+                        lift_each!(busy & !(odd | before.odd_rows), |pass| pass.whole(false));
                     } else {
-                        pass.whole(false);
+                        lift_each!(busy, |pass| pass.row_by_row(request.rows.clone(), at_top));
                     }
-                    states[column] = pass.state;
                 }
             },
         );
@@ -157,13 +185,15 @@ impl<N: Number> Columns<N> {
         const { assert!(TURN == 4) };
         runs.clear();
         // Turn `t` reads stacks `2t + 1` and `2t + 2`, and goes on from where stack `2t` ended.
+        let word =
+            |index: usize| u128::from(self.traces.get(index).map_or(0, |traces| traces.output));
         let busy = |turn: usize| {
-            let traces = &self.traces[2 * turn..];
-            [0, 1, 2]
-                .iter()
-                .fold(false, |any, &i| any | traces.get(i).is_some_and(|&t| t != Trace::None))
+            let first = 2 * turn * Self::ABREAST;
+            let cells =
+                word(first / CELLS_IN_WORD) | word(first / CELLS_IN_WORD + 1) << CELLS_IN_WORD;
+            cells >> (first % CELLS_IN_WORD) & ((1 << (3 * Self::ABREAST)) - 1) != 0
         };
-        let turns = self.traces.len().div_ceil(2);
+        let turns = self.states.len().div_ceil(2);
         let mut start = None;
         for turn in 0..=turns {
             match (start, turn < turns && busy(turn)) {

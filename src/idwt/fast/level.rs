@@ -11,6 +11,7 @@ use super::lifting::TURN;
 use super::rows;
 use super::strip::{Request, Strip};
 use crate::number::{CELL, Number, Pair};
+use crate::simd::Upcoming;
 
 /// Band rows on either side that reach an output row.
 const REACH: usize = 2;
@@ -86,6 +87,7 @@ impl<N: Number> Level<N> {
         &mut self,
         output: &mut [[Pair<N>; PAIRS]],
         place: usize,
+        upcoming: Upcoming,
     ) {
         // A band row completes the pair that lies `REACH` above it.
         let completed_by = self.next_pair + REACH;
@@ -97,7 +99,14 @@ impl<N: Number> Level<N> {
             }
         };
         let [even, odd] = &self.columns;
-        rows::lift(self.number, [even.pair(slot), odd.pair(slot)], &self.detailed, output, place);
+        rows::lift(
+            self.number,
+            [even.pair(slot), odd.pair(slot)],
+            &self.detailed,
+            output,
+            place,
+            upcoming,
+        );
         self.next_pair += 1;
     }
 }

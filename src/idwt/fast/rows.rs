@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::lifting::{Lifted, Lifting, TURN};
 use crate::number::{Number, Pair};
-use crate::simd::Vectors;
+use crate::simd::{Upcoming, Vectors};
 
 /// Lifts a pair of rows into element `place` of each array of `output`. Arrays of more than one pair
 /// are the stacks of the next level's LL band.
@@ -17,6 +17,7 @@ pub(super) fn lift<N: Number, const PAIRS: usize>(
     detailed: &[Range<usize>],
     output: &mut [[Pair<N>; PAIRS]],
     place: usize,
+    upcoming: Upcoming,
 ) {
     n.simd().vectorised(
         #[inline(always)]
@@ -31,13 +32,19 @@ pub(super) fn lift<N: Number, const PAIRS: usize>(
 
             let (even, odd) = (even.as_chunks().0, odd.as_chunks().0);
             let output = output.as_chunks_mut().0;
-            let mut done = 0;
+            let (mut done, mut fetch) = (0, upcoming.in_steps(even.len()));
             for &Range { start, end } in detailed.iter().chain([&(even.len()..even.len())]) {
                 for (even, output) in even[done..start].iter().zip(&mut output[done..start]) {
+                    if PAIRS == 1 {
+                        fetch();
+                    }
                     store(n, state.advance_without_odd::<true, TURN>(n, even), output, place);
                 }
                 let inputs = even[start..end].iter().zip(&odd[start..end]);
                 for ((even, odd), output) in inputs.zip(&mut output[start..end]) {
+                    if PAIRS == 1 {
+                        fetch();
+                    }
                     store(n, state.advance::<true, TURN>(n, even, odd), output, place);
                 }
                 done = end;

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use bytemuck::Zeroable;
 
-use crate::dequant::BLOCK;
+use crate::dequant::fast::mask::CELLS_IN_WORD;
 use crate::number::{CELL, Number};
 
 /// One vector's width of a strip, row by row: one, two or four cells side by side.
@@ -13,25 +13,15 @@ pub(crate) type Stack<N> = [<N as Number>::Stored; CELL];
 /// One row of cells of a band.
 pub(crate) struct Strip<N: Number> {
     pub(crate) stacks: Vec<Stack<N>>,
-    /// For each block, a bit for each of its cells. A stack without one counts as zeros, whatever
-    /// it holds.
-    pub(crate) coded: Vec<u8>,
+    /// A bit for each cell. A stack without one counts as zeros, whatever it holds.
+    pub(crate) coded: Vec<u64>,
 }
 
 impl<N: Number> Strip<N> {
-    /// With `len` stacks, which make whole blocks, and all of them coded.
+    /// With `len` stacks, all of them coded.
     pub(super) fn new(len: usize) -> Self {
-        Self { stacks: vec![Zeroable::zeroed(); len], coded: vec![0xf; len * N::LANES / BLOCK] }
-    }
-
-    /// Looks up the first `len` stacks.
-    #[inline(always)]
-    pub(super) fn first<'a>(&'a self, len: usize) -> impl Fn(usize) -> Option<&'a Stack<N>> {
-        let (stacks, coded) = (&self.stacks[..len], &self.coded[..]);
-        move |column| {
-            let (left, cells) = (column * N::LANES, (1 << (N::LANES / CELL)) - 1);
-            (coded[left / BLOCK] >> (left % BLOCK / CELL) & cells != 0).then_some(&stacks[column])
-        }
+        let words = (len * N::LANES / CELL).div_ceil(CELLS_IN_WORD);
+        Self { stacks: vec![Zeroable::zeroed(); len], coded: vec![u64::MAX; words] }
     }
 }
 

@@ -12,7 +12,7 @@ use std::fmt::{self, Debug};
 
 use crate::number::{Fixed, Float};
 use crate::pyrowave::PixelFormat;
-use crate::simd::{Isa, Native, NativeKernel};
+use crate::simd::{Isa, Native, NativeKernel, Upcoming};
 use crate::{Arithmetic, PlaneMut, Result};
 use pyramid::Pyramid;
 use schedule::{Schedule, Stripe};
@@ -114,13 +114,20 @@ impl<N: Tone> Worker<N> {
             }
         }
         while rows.height() > 0 {
-            let two_rows = rows.take_rows(2);
+            let mut two_rows = rows.take_rows(2);
+            let upcoming = Upcoming::new(&mut two_rows);
             match pyramids {
                 [cb, cr] => {
-                    let pairs = [cb.next_pair(frame), cr.next_pair(frame)];
+                    let pairs =
+                        [cb.next_pair(frame, upcoming), cr.next_pair(frame, Upcoming::default())];
                     planar::store_interleaved(self.number, format, pairs, two_rows);
                 }
-                _ => planar::store(self.number, format, pyramids[0].next_pair(frame), two_rows),
+                _ => planar::store(
+                    self.number,
+                    format,
+                    pyramids[0].next_pair(frame, upcoming),
+                    two_rows,
+                ),
             }
         }
         Ok(())

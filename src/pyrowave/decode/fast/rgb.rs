@@ -9,7 +9,7 @@ use super::tone::Tone;
 use crate::number::{Pair, Value};
 use crate::pyrowave::picture::colour::RgbWeights;
 use crate::pyrowave::{Chroma, PixelFormat};
-use crate::simd::{Derived, Vectors, store_clipped};
+use crate::simd::{Derived, Upcoming, Vectors, store_clipped};
 use crate::{PlaneMut, Result};
 
 pub(super) struct Converter<N: Tone> {
@@ -63,22 +63,33 @@ impl<N: Tone> Converter<N> {
         let (number, frame) = (self.number, task.frame);
         let weights = RgbWeights::new(task.colour, task.format).into();
         while rows.height() > 0 {
-            let target = Target { number, task, weights, rows: rows.take_rows(2) };
+            let mut target = Target { number, task, weights, rows: rows.take_rows(2) };
+            let upcoming = Upcoming::new(&mut target.rows);
             let nearest = self.next_pair;
             self.next_pair += 1;
             if task.shape.chroma() == Chroma::Yuv444 {
-                let chroma = Full([cb.next_pair(frame), cr.next_pair(frame)]);
-                target.write(luma.next_pair(frame), chroma, &mut self.pq_rows)?;
+                let chroma = Full([
+                    cb.next_pair(frame, Upcoming::default()),
+                    cr.next_pair(frame, Upcoming::default()),
+                ]);
+                target.write(luma.next_pair(frame, upcoming), chroma, &mut self.pq_rows)?;
                 continue;
             }
             let (width, height) = task.shape.plane_size(1);
             let neighbours = [nearest.saturating_sub(1), (nearest + 1).min(height - 1)];
             while self.next_chroma_row <= neighbours[1] {
-                self.stretch([cb.next_pair(frame), cr.next_pair(frame)], width, weights);
+                self.stretch(
+                    [
+                        cb.next_pair(frame, Upcoming::default()),
+                        cr.next_pair(frame, Upcoming::default()),
+                    ],
+                    width,
+                    weights,
+                );
             }
             let row = |y: usize| &self.stretched[y % 4][..];
             let chroma = Subsampled { near: row(nearest), far: neighbours.map(row) };
-            target.write(luma.next_pair(frame), chroma, &mut self.pq_rows)?;
+            target.write(luma.next_pair(frame, upcoming), chroma, &mut self.pq_rows)?;
         }
         Ok(())
     }

@@ -1,0 +1,23 @@
+//! Sets of cells along a row, with a bit for each.
+
+pub(crate) const CELLS_IN_WORD: usize = u64::BITS as usize;
+
+/// The places of the set bits, from the lowest.
+#[inline(always)]
+pub(crate) fn set_bits(mut word: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(
+        #[inline(always)]
+        move || {
+            let place = std::num::NonZero::new(word)?.trailing_zeros() as usize;
+            word &= word - 1;
+            Some(place)
+        },
+    )
+}
+
+/// For stacks of 1, 2 or 4 cells: the first cell of each that has one of `cells`.
+#[inline(always)]
+pub(crate) fn stacks_with_any(cells: u64, abreast: usize) -> u64 {
+    let first_cells = u64::MAX / ((1 << abreast) - 1);
+    (0..abreast).fold(0, |any, shift| any | cells >> shift) & first_cells
+}
