@@ -45,6 +45,8 @@ mod sse41;
 #[cfg(test)]
 pub(crate) mod tests;
 
+#[cfg(target_arch = "x86_64")]
+pub(crate) use avx512::{Avx512, Scatter, Vbmi2};
 pub(crate) use cache::{Upcoming, prefetch, prefetch_all};
 pub(crate) use edges::{store_clipped, window};
 pub(crate) use lanes::{F32x8, I32x8, LANES, Lanes};
@@ -54,11 +56,6 @@ pub(crate) use streaming::LineWriter;
 pub(crate) use texels::Texels;
 pub(crate) use vector::Vector;
 pub(crate) use vectors::{Derived, F32, I16, I32, NO_BYTE, U8, Vectors};
-#[cfg(target_arch = "x86_64")]
-pub(crate) use {
-    avx2::Avx2,
-    avx512::{Avx512, Scatter, Vbmi2},
-};
 
 use lanes::Eight;
 #[cfg(not(target_feature = "simd128"))]

@@ -25,14 +25,13 @@ macro_rules! with_unpacker {
     ($simd:expr, |$unpacker:ident| $body:expr) => {{
         #[cfg(target_arch = "x86_64")]
         if let Some($unpacker) = $simd.vbmi2() {
-            return $unpacker.vectorised(
+            return $unpacker.outlined(
                 #[inline(always)]
                 move || $body,
             );
         }
         let $unpacker = $crate::dequant::fast::shuffle::Shuffler($simd.double());
-        $crate::simd::Vectors::vectorised(
-            $unpacker.0,
+        $unpacker.outlined(
             #[inline(always)]
             move || $body,
         )
@@ -60,7 +59,7 @@ fn is_sound(unpacker: impl Unpacker, payload: &[u8], offset: u32) -> bool {
     let Ok(block) = Block::at(payload, offset) else { return false };
     let (mut planes_len, mut signs) = (0, 0);
     for cell in block.cells() {
-        signs += shuffle::count_signs(unpacker, cell, block.body, planes_len);
+        signs += unpacker.count_signs(cell, block.body, planes_len);
         planes_len += cell.planes_len();
     }
     planes_len + signs.div_ceil(8) <= block.body_len

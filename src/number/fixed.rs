@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use super::traits::{CELL, Dequantiser, Number, Pair, Step};
-use crate::simd::{Derived, Double, F32, I16, I32, Native, U8, Vectors};
+use crate::simd::{Derived, Double, F32, I16, I32, Native, U8};
 use crate::wavelet::fixed::{
     ALPHA_FRACTION, BAND_GAINS, BETA, DELTA, GAMMA, K_SQUARED_FRACTION, ONE,
 };
@@ -27,6 +27,7 @@ impl<S: Native> Number for Fixed<S> {
     type Dequantiser = Scaled<S>;
 
     const RUN: usize = S::SHORT_RUN;
+    const LOCKSTEP: bool = S::REGISTERS >= 16;
 
     #[inline(always)]
     fn simd(self) -> S {
@@ -166,13 +167,15 @@ impl<S: Native> Dequantiser for Scaled<S> {
     }
 
     #[inline(always)]
-    fn long_row<D: Double>(s: D, odd: I32<D>, step: u64) -> Self::Row {
+    fn long_rows<V: Native>(s: V, mut odd: [I32<V>; 2], step: u64) -> I16<V> {
         // Both factors are held where they saturate anyway, so that their product fits.
         let step = step.min(u64::from(SATURATING_PRODUCT / 2)) as u32;
         let limit = (SATURATING_PRODUCT / step.max(1)) as i32 + 1;
-        let odd = s.min32(s.max32(odd, s.splat32(-limit)), s.splat32(limit));
-        let product = s.add32(s.mul32(odd, s.splat32(step as i32)), s.splat32(1 << 14));
-        let [left, right] = s.split(s.shift_right32(product, 15));
-        bytemuck::cast(s.quad().pack_i16(left, right))
+        for value in &mut odd {
+            let held = s.min32(s.max32(*value, s.splat32(-limit)), s.splat32(limit));
+            let product = s.add32(s.mul32(held, s.splat32(step as i32)), s.splat32(1 << 14));
+            *value = s.shift_right32(product, 15);
+        }
+        s.pack_i16(odd[0], odd[1])
     }
 }

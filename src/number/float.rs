@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 
 use super::traits::{CELL, Dequantiser, Number, Pair, Step};
 use crate::pyrowave::bitstream::block::{cell_scale, quantiser};
-use crate::simd::{Derived, Double, F32, Halves, I16, I32, Native, U8};
+use crate::simd::{Derived, F32, Halves, I16, I32, Native, U8};
 use crate::wavelet::{ALPHA, BETA, DELTA, GAMMA, INV_K, K};
 
 #[derive(Clone, Copy)]
@@ -33,6 +33,7 @@ impl<S: Native> Number for Float<S> {
     type Dequantiser = Rounded<S>;
 
     const RUN: usize = S::FLOAT_RUN;
+    const LOCKSTEP: bool = true;
 
     #[inline(always)]
     fn simd(self) -> S {
@@ -142,13 +143,13 @@ impl Dequantiser for Unrounded {
     fn short_rows<V: Native>(s: V, odd: I16<V>, step: f32) -> [F32<V>; 2] {
         // As the upper half of an i32, a number keeps its sign and grows by 2^16.
         let [first, second] = s.zip16(s.zeros(), odd);
-        let factor = s.splat(step / (1 << 17) as f32);
-        [s.mul(s.to_float(first.cast()), factor), s.mul(s.to_float(second.cast()), factor)]
+        Self::long_rows(s, [first.cast(), second.cast()], step / 65536.0)
     }
 
     #[inline(always)]
-    fn long_row<D: Double>(s: D, odd: I32<D>, step: f32) -> [f32; CELL] {
-        bytemuck::must_cast(s.mul(s.to_float(odd), s.splat(step / 2.0)))
+    fn long_rows<V: Native>(s: V, [first, second]: [I32<V>; 2], step: f32) -> [F32<V>; 2] {
+        let factor = s.splat(step / 2.0);
+        [s.mul(s.to_float(first), factor), s.mul(s.to_float(second), factor)]
     }
 }
 
@@ -181,7 +182,8 @@ impl<S: Native> Dequantiser for Rounded<S> {
     }
 
     #[inline(always)]
-    fn long_row<D: Double>(s: D, odd: I32<D>, step: f32) -> Self::Row {
-        bytemuck::cast(s.narrow(s.load(&Unrounded::long_row(s, odd, step))))
+    fn long_rows<V: Native>(s: V, odd: [I32<V>; 2], step: f32) -> [V::Halves; 2] {
+        let [first, second] = Unrounded::long_rows(s, odd, step);
+        [s.narrow(first), s.narrow(second)]
     }
 }

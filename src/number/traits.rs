@@ -2,7 +2,7 @@
 
 use bytemuck::Pod;
 
-use crate::simd::{Double, I16, I32, Native, U8, Vector, Vectors};
+use crate::simd::{I16, I32, Native, U8, Vector, Vectors};
 
 /// The side of a cell, in coefficients.
 pub(crate) const CELL: usize = 8;
@@ -39,6 +39,9 @@ pub(crate) trait Number: Copy + Send + Sync + 'static {
     const LANES: usize = size_of::<Self::Stored>() / size_of::<Self::Sample>();
     /// The run of [paired rows](crate::simd::Native).
     const RUN: usize;
+    /// Whether four vectors take each lifting step together. One vector's steps are a chain too
+    /// long for a CPU to overlap with the next one's, but four need many registers.
+    const LOCKSTEP: bool;
 
     fn simd(self) -> Self::Simd;
     /// For a band of `kind`: 0 for LL, then HL, LH and HH.
@@ -90,5 +93,6 @@ pub(crate) trait Dequantiser: Copy {
     /// Whether `short_rows` is right for magnitudes of `planes` bits, at most 7.
     fn takes_shorts(step: Self::StepSize, planes: usize) -> bool;
     fn short_rows<V: Native>(simd: V, odd: I16<V>, step: Self::StepSize) -> Self::Rows<V>;
-    fn long_row<D: Double>(simd: D, odd: I32<D>, step: Self::StepSize) -> Self::Row;
+    /// The same for any odd numbers, as a zip would widen the shorts.
+    fn long_rows<V: Native>(simd: V, odd: [I32<V>; 2], step: Self::StepSize) -> Self::Rows<V>;
 }

@@ -41,6 +41,8 @@ impl Avx512 {
 impl Vectors for Avx512 {
     type Register = __m512i;
 
+    const REGISTERS: usize = 32;
+
     enter_with!("avx512f,avx512bw,avx512dq,avx512vl,bmi1,bmi2,popcnt");
 
     instructions! {
@@ -268,6 +270,9 @@ pub(crate) trait Scatter: Copy {
     fn transpose_bits(self, v: U8) -> U8;
     /// `v[index]` for each index, which is below 64.
     fn permute(self, v: U8, indices: U8) -> U8;
+    /// `from[index]` for each flagged index, which is below 192, and zeros for the others.
+    fn pick(self, flags: u64, from: [U8; 3], indices: U8) -> U8;
+    fn below(self, a: U8, b: U8) -> u64;
     fn non_zero(self, v: U8) -> u64;
     /// Deals the lowest of `bits` out to the flagged places.
     fn deposit(self, bits: u64, places: u64) -> u64;
@@ -290,6 +295,14 @@ impl Scatter for Vbmi2 {
             },
         }
         (v: U8, indices: U8) -> U8 { permute: _mm512_permutexvar_epi8(indices, v), }
+        (flags: u64, from: [U8; 3], indices: U8) -> U8 {
+            pick: {
+                let [first, second, third]: [__m512i; 3] = from;
+                let early = _mm512_maskz_permutex2var_epi8(flags, first, indices, second);
+                _mm512_mask_permutexvar_epi8(early, flags & _mm512_movepi8_mask(indices), indices, third)
+            },
+        }
+        (a: U8, b: U8) -> u64 { below: _mm512_cmplt_epu8_mask(a, b), }
         (v: U8) -> u64 { non_zero: _mm512_test_epi8_mask(v, v), }
         (bits: u64, places: u64) -> u64 { deposit: _pdep_u64(bits, places), }
         (flags: u64) -> Mask { to_mask: _mm512_movm_epi8(flags), }

@@ -45,6 +45,12 @@ impl Upcoming {
         Self { addresses, len: rows.width() }
     }
 
+    /// The left and the right half, for two loops to share.
+    pub(crate) fn halves(self) -> [Self; 2] {
+        let len = self.len / 2;
+        [0, len].map(|x| Self { addresses: self.addresses.map(|row| row + x), len })
+    }
+
     /// A function that fetches all of both rows in `calls` calls.
     #[inline(always)]
     pub(crate) fn in_steps(self, calls: usize) -> impl FnMut() {

@@ -1,10 +1,10 @@
 //! What it means to unpack one cell, whichever instructions do it.
 
-use bytemuck::cast_slice;
+use bytemuck::{Pod, cast_slice};
 
 use crate::number::{CELL, Dequantiser};
 use crate::pyrowave::bitstream::block::Cell;
-use crate::simd::{Double, I16, I32, Native};
+use crate::simd::{Derived, I16, Native, U8};
 
 /// Up to this base a cell is *shallow*: its magnitudes have 7 bits at most. 98 % of real cells are.
 pub(super) const MAX_SHALLOW_BASE: usize = 4;
@@ -20,21 +20,71 @@ pub(super) struct Coded<'a> {
     pub(super) first_sign: u8,
 }
 
-/// A way to unpack shallow cells. Both methods return how many signs the cell takes.
+/// A way to unpack cells. Every method returns how many signs the cell takes.
 pub(super) trait Unpacker: Copy {
-    /// The vectors that the other cells are unpacked with.
-    type Double: Double;
+    /// Runs `body`, which must be marked `#[inline(always)]`, with this unpacker's instructions.
+    fn outlined<R>(self, body: impl FnOnce() -> R) -> R;
 
-    fn double(self) -> Self::Double;
-    fn count_signs(self, cell: Cell, payload: &[u8], planes: usize) -> usize;
-    fn unpack<Q: Dequantiser>(self, coded: Coded<'_>, rows: Rows<'_, Q>) -> usize;
+    fn count_shallow(self, cell: Cell, payload: &[u8], planes: usize) -> usize;
+    fn unpack_shallow<Q: Dequantiser>(self, coded: Coded<'_>, rows: Rows<'_, Q>) -> usize;
+    /// For up to 18 planes, which make three bytes of magnitude.
+    fn count_deep(self, cell: Cell, payload: &[u8], planes: usize) -> usize;
+    fn unpack_deep<Q: Dequantiser>(self, coded: Coded<'_>, rows: Rows<'_, Q>) -> usize;
+
+    /// For any cell, whose planes begin at byte `planes` of `payload`.
+    #[inline(always)]
+    fn count_signs(self, cell: Cell, payload: &[u8], planes: usize) -> usize {
+        if cell.control == 0 {
+            0
+        } else if cell.base_planes() <= MAX_SHALLOW_BASE {
+            self.count_shallow(cell, payload, planes)
+        } else {
+            rarely();
+            self.outlined(
+                #[inline(always)]
+                move || self.count_deep(cell, payload, planes),
+            )
+        }
+    }
+
+    #[inline(always)]
+    fn unpack<Q: Dequantiser>(self, coded: Coded<'_>, rows: Rows<'_, Q>) -> usize {
+        let base = coded.cell.base_planes();
+        if base <= MAX_SHALLOW_BASE && Q::takes_shorts(rows.step, base + 3) {
+            return self.unpack_shallow(coded, rows);
+        }
+        rarely();
+        self.outlined(
+            #[inline(always)]
+            move || self.unpack_deep(coded, rows),
+        )
+    }
+}
+
+/// Tells the compiler to keep the other path straight.
+#[cold]
+#[inline(always)]
+fn rarely() {}
+
+/// A word with 1 in each byte.
+pub(super) const ONES: u64 = u64::MAX / 255;
+
+/// A byte for each of the cell's groups: how many planes it has, and where they end.
+#[inline(always)]
+pub(super) fn plane_counts_and_ends(cell: Cell) -> (u64, u64) {
+    let mut extra = u64::from(cell.control);
+    for (shift, mask) in [(24, 0xff_0000_00ff), (12, 0x000f_000f_000f_000f), (6, 3 * ONES)] {
+        extra = (extra | extra << shift) & mask;
+    }
+    let counts = extra + cell.base_planes() as u64 * ONES;
+    (counts, counts.wrapping_mul(ONES))
 }
 
 /// Where the rows of one cell go, and the step size that they get on the way.
 pub(super) struct Rows<'a, Q: Dequantiser> {
     /// From the cell's first row on. Its next row is `Q::ABREAST` further.
-    pub(super) memory: &'a mut [Q::Row],
-    pub(super) step: Q::StepSize,
+    memory: &'a mut [Q::Row],
+    step: Q::StepSize,
 }
 
 impl<'a, Q: Dequantiser> Rows<'a, Q> {
@@ -48,15 +98,36 @@ impl<'a, Q: Dequantiser> Rows<'a, Q> {
     /// Takes the odd numbers of every second row from `first` on.
     #[inline(always)]
     pub(super) fn put_shorts<V: Native>(&mut self, simd: V, first: usize, odd: I16<V>) {
-        let rows = [Q::short_rows(simd, odd, self.step)];
-        for (index, &row) in cast_slice(&rows).iter().enumerate() {
+        self.put(first, Q::short_rows(simd, odd, self.step));
+    }
+
+    /// The same, for 128 times the odd numbers, as their lower and their upper halves.
+    #[inline(always)]
+    pub(super) fn put_longs<V: Native>(&mut self, s: V, first: usize, [lower, upper]: [U8<V>; 2]) {
+        let [left, right] = s.zip16(lower.cast(), upper.cast());
+        let odd = [s.shift_right32(left.cast(), 7), s.shift_right32(right.cast(), 7)];
+        self.put(first, Q::long_rows(s, odd, self.step));
+    }
+
+    #[inline(always)]
+    fn put(&mut self, first: usize, rows: impl Pod) {
+        for (index, &row) in cast_slice(&[rows]).iter().enumerate() {
             self.memory[(first + 2 * index) * Q::ABREAST] = row;
         }
     }
+}
 
-    /// Takes the odd numbers of row `y`.
-    #[inline(always)]
-    pub(super) fn put_longs<D: Double>(&mut self, simd: D, y: usize, odd: I32<D>) {
-        self.memory[y * Q::ABREAST] = Q::long_row(simd, odd, self.step);
-    }
+/// The arguments of two calls of [`Rows::put_longs`], from three bytes of magnitude and the masks
+/// of the coefficients that are not zero and that are negative.
+#[inline(always)]
+pub(super) fn signed_longs<V: Native>(
+    s: V,
+    [low, middle, high]: [U8<V>; 3],
+    non_zero: U8<V>,
+    negative: U8<V>,
+) -> [[U8<V>; 2]; 2] {
+    // With 8 fractional bits, -(m + 0.5) is !m + 0.5.
+    let lower = s.zip8(s.and(non_zero, s.splat8(0x80)), s.xor(low, negative));
+    let upper = s.zip8(s.xor(middle, negative), s.xor(high, negative));
+    [[lower[0], upper[0]], [lower[1], upper[1]]]
 }

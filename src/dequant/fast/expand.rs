@@ -1,12 +1,12 @@
-//! Unpacking a shallow cell in one vector of 64 bytes, with VBMI2 and GFNI.
+//! Unpacking a cell in vectors of 64 bytes, with VBMI2 and GFNI.
 //!
 //! Each group's planes are dealt out to eight bytes of its own, and one instruction transposes
 //! them into its eight magnitudes. These are then in the order of their signs.
 
-use super::cell::{Coded, MAX_SHALLOW_BASE, Rows, Unpacker};
+use super::cell::{Coded, MAX_SHALLOW_BASE, Rows, Unpacker, plane_counts_and_ends, signed_longs};
 use crate::number::Dequantiser;
 use crate::pyrowave::bitstream::block::Cell;
-use crate::simd::{Avx2, Avx512, Derived, Native, Scatter, U8, Vbmi2, Vectors, window};
+use crate::simd::{Avx512, Derived, Scatter, U8, Vbmi2, Vectors, window};
 
 /// For a base count and the control bits of four groups: the bytes that their planes go to. A
 /// group's last plane goes to its byte 6, so that the transposed magnitudes come out doubled.
@@ -48,28 +48,54 @@ fn doubled_magnitudes(simd: Vbmi2, cell: Cell, payload: &[u8], planes: usize) ->
     simd.transpose_bits(simd.expand(places, planes))
 }
 
-impl Unpacker for Vbmi2 {
-    type Double = Avx2;
+/// The low, the middle and the high byte of any cell's magnitudes.
+#[inline(always)]
+fn magnitude_bytes(simd: Vbmi2, cell: Cell, payload: &[u8], planes: usize) -> [U8<Avx512>; 3] {
+    const GROUP_OF_BYTE: [[u8; 8]; 8] =
+        [[0; 8], [1; 8], [2; 8], [3; 8], [4; 8], [5; 8], [6; 8], [7; 8]];
+    let (s, mut spare) = (simd.vectors(), None);
+    let stream: &[u8; 192] = window(payload, planes, &mut spare);
+    let stream = [s.load(stream), s.load(&stream[64..]), s.load(&stream[128..])];
+    let (counts, ends) = plane_counts_and_ends(cell);
+    let groups = s.load(GROUP_OF_BYTE.as_flattened());
+    let counts = s.look_up(s.load(&[counts; 8]).cast(), groups);
+    let ends = s.look_up(s.load(&[ends; 8]).cast(), groups);
 
+    // Planes are numbered from the least significant, which is a group's last.
+    let mut plane = s.load([[7, 6, 5, 4, 3, 2, 1, 0]; 8].as_flattened());
+    let mut bytes = [s.zeros(); 3];
+    for byte in &mut bytes {
+        let places = s.sub8(ends, s.add8(plane, s.splat8(1)));
+        *byte = simd.transpose_bits(simd.pick(simd.below(plane, counts), stream, places));
+        plane = s.add8(plane, s.splat8(8));
+    }
+    bytes
+}
+
+/// Which of the coefficients that are `non_zero` are negative.
+#[inline(always)]
+fn negative(simd: Vbmi2, coded: Coded<'_>, non_zero: u64) -> u64 {
+    let signs = u128::from_le_bytes(*window(coded.payload, coded.signs, &mut None));
+    simd.deposit((signs >> (coded.first_sign % 8)) as u64, non_zero)
+}
+
+impl Unpacker for Vbmi2 {
     #[inline(always)]
-    fn double(self) -> Avx2 {
-        self.vectors().double()
+    fn outlined<R>(self, body: impl FnOnce() -> R) -> R {
+        self.vectorised(body)
     }
 
     #[inline(always)]
-    fn count_signs(self, cell: Cell, payload: &[u8], planes: usize) -> usize {
+    fn count_shallow(self, cell: Cell, payload: &[u8], planes: usize) -> usize {
         self.non_zero(doubled_magnitudes(self, cell, payload, planes)).count_ones() as usize
     }
 
     #[inline(always)]
-    fn unpack<Q: Dequantiser>(self, coded: Coded<'_>, mut rows: Rows<'_, Q>) -> usize {
+    fn unpack_shallow<Q: Dequantiser>(self, coded: Coded<'_>, mut rows: Rows<'_, Q>) -> usize {
         let s = self.vectors();
         let doubled = doubled_magnitudes(self, coded.cell, coded.payload, coded.planes);
         let non_zero = self.non_zero(doubled);
-        let signs = u128::from_le_bytes(*window(coded.payload, coded.signs, &mut None))
-            >> (coded.first_sign % 8);
-        let negative = self.deposit(signs as u64, non_zero);
-
+        let negative = negative(self, coded, non_zero);
         let low_bytes = self.negate_where(negative, self.increment_where(non_zero, doubled));
         let high_bytes = self.to_mask(negative).cast();
         let order = s.load(&const { row_order(Q::WIDENS) });
@@ -77,6 +103,32 @@ impl Unpacker for Vbmi2 {
             s.zip8(self.permute(low_bytes, order), self.permute(high_bytes, order));
         rows.put_shorts(s, 0, even_rows.cast());
         rows.put_shorts(s, 1, odd_rows.cast());
+        non_zero.count_ones() as usize
+    }
+
+    #[inline(always)]
+    fn count_deep(self, cell: Cell, payload: &[u8], planes: usize) -> usize {
+        let (s, [low, middle, high]) =
+            (self.vectors(), magnitude_bytes(self, cell, payload, planes));
+        self.non_zero(s.or(s.or(low, middle), high)).count_ones() as usize
+    }
+
+    #[inline(always)]
+    fn unpack_deep<Q: Dequantiser>(self, coded: Coded<'_>, mut rows: Rows<'_, Q>) -> usize {
+        let s = self.vectors();
+        let [low, middle, high] = magnitude_bytes(self, coded.cell, coded.payload, coded.planes);
+        let non_zero = self.non_zero(s.or(s.or(low, middle), high));
+        let negative = negative(self, coded, non_zero);
+
+        let mut bytes =
+            [low, middle, high, self.to_mask(non_zero).cast(), self.to_mask(negative).cast()];
+        for bytes in &mut bytes {
+            *bytes = self.permute(*bytes, s.load(&const { row_order(Q::WIDENS) }));
+        }
+        let [even_rows, odd_rows] =
+            signed_longs(s, [bytes[0], bytes[1], bytes[2]], bytes[3], bytes[4]);
+        rows.put_longs(s, 0, even_rows);
+        rows.put_longs(s, 1, odd_rows);
         non_zero.count_ones() as usize
     }
 }

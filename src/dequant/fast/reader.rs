@@ -7,7 +7,7 @@ use bytemuck::Zeroable;
 
 use super::cell::{Coded, Rows, Unpacker};
 use super::mask::{CELLS_IN_WORD, set_bits, stacks_with_any};
-use super::{CELLS, shuffle, with_unpacker};
+use super::{CELLS, with_unpacker};
 use crate::dequant::{ABSENT, BLOCK};
 use crate::number::{CELL, Dequantiser};
 use crate::pyrowave::bitstream::block::{Block, Cell};
@@ -103,7 +103,7 @@ impl Span {
             for column in set_bits(coded) {
                 let block = &mut self.blocks[column / CELLS];
                 let Coded { cell, planes, .. } = block.coded(payload, row, column);
-                block.sign_bit += shuffle::count_signs(unpacker, cell, payload, planes) as u32;
+                block.sign_bit += unpacker.count_signs(cell, payload, planes) as u32;
             }
         }
     }
@@ -128,7 +128,7 @@ impl Span {
             let coded = block.coded(payload, row, column);
             let step = dequantiser.step_size(block.quant_code, coded.cell.scale_byte);
             let rows = Rows::<Q>::new(output, column, step);
-            block.sign_bit += shuffle::unpack(unpacker, coded, rows) as u32;
+            block.sign_bit += unpacker.unpack(coded, rows) as u32;
         }
     }
 }

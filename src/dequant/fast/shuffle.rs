@@ -10,7 +10,9 @@
 
 use bytemuck::must_cast;
 
-use super::cell::{Coded, MAX_SHALLOW_BASE, Rows, Unpacker};
+use super::cell::{
+    Coded, MAX_SHALLOW_BASE, ONES, Rows, Unpacker, plane_counts_and_ends, signed_longs,
+};
 use crate::number::Dequantiser;
 use crate::pyrowave::bitstream::block::Cell;
 use crate::simd::{Derived, Double, NO_BYTE, U8, Vectors, window};
@@ -49,56 +51,22 @@ static REVERSED: [[u8; 16]; 32] = {
     table
 };
 
-/// Unpacks any cell into `rows`, and returns how many signs it took.
-#[inline(always)]
-pub(super) fn unpack<Q: Dequantiser>(
-    unpacker: impl Unpacker,
-    coded: Coded<'_>,
-    rows: Rows<'_, Q>,
-) -> usize {
-    let base = coded.cell.base_planes();
-    if base <= MAX_SHALLOW_BASE && Q::takes_shorts(rows.step, base + 3) {
-        return unpacker.unpack(coded, rows);
-    }
-    // Copies, so that only this rare path keeps the two in memory.
-    unpack_deep(unpacker.double(), Coded { ..coded }, Rows { ..rows })
-}
-
-/// How many of any cell's coefficients are not zero.
-#[inline(always)]
-pub(super) fn count_signs(
-    unpacker: impl Unpacker,
-    cell: Cell,
-    payload: &[u8],
-    planes: usize,
-) -> usize {
-    if cell.control == 0 {
-        0
-    } else if cell.base_planes() <= MAX_SHALLOW_BASE {
-        unpacker.count_signs(cell, payload, planes)
-    } else {
-        count_deep_signs(unpacker.double(), cell, payload, planes)
-    }
-}
-
 #[derive(Clone, Copy)]
 pub(super) struct Shuffler<D>(pub(super) D);
 
 impl<D: Double> Unpacker for Shuffler<D> {
-    type Double = D;
-
     #[inline(always)]
-    fn double(self) -> D {
-        self.0
+    fn outlined<R>(self, body: impl FnOnce() -> R) -> R {
+        self.0.vectorised(body)
     }
 
     #[inline(always)]
-    fn count_signs(self, cell: Cell, payload: &[u8], planes: usize) -> usize {
+    fn count_shallow(self, cell: Cell, payload: &[u8], planes: usize) -> usize {
         count_non_zero(self.0, shallow_planes(self.0, cell, payload, planes))
     }
 
     #[inline(always)]
-    fn unpack<Q: Dequantiser>(self, coded: Coded<'_>, mut rows: Rows<'_, Q>) -> usize {
+    fn unpack_shallow<Q: Dequantiser>(self, coded: Coded<'_>, mut rows: Rows<'_, Q>) -> usize {
         let s = self.0;
         let magnitudes = transpose(s, shallow_planes(s, coded.cell, coded.payload, coded.planes));
         let signs = Signs::spread(s, magnitudes, coded);
@@ -113,45 +81,30 @@ impl<D: Double> Unpacker for Shuffler<D> {
         }
         signs.count
     }
-}
 
-/// Unpacks up to 18 planes, as three bytes of magnitude.
-#[cold]
-fn unpack_deep<D: Double, Q: Dequantiser>(s: D, coded: Coded<'_>, mut rows: Rows<'_, Q>) -> usize {
-    s.vectorised(
-        #[inline(always)]
-        move || {
-            let Coded { cell, payload, planes, .. } = coded;
-            let [low, middle, high] = deep_planes(s, cell, payload, planes);
-            let (low, middle) = (transpose(s, low), transpose(s, middle));
-            let high = if has_third_byte(cell) { transpose(s, high) } else { high };
-            let signs = Signs::spread(s, any_of(s, [low, middle, high]), coded);
-            for parity in 0..2 {
-                // Four bytes hold the magnitude and a half with 8 fractional bits, negated as
-                // above. That is 128 times the odd number.
-                let negative = signs.negative[parity];
-                let fraction = s.and(signs.non_zero[parity], s.splat8(0x80));
-                let lower = s.zip8(fraction, s.xor(low[parity], negative));
-                let upper = s.zip8(s.xor(middle[parity], negative), s.xor(high[parity], negative));
-                for half in 0..2 {
-                    let two_rows = s.zip16(lower[half].cast(), upper[half].cast());
-                    for (index, row) in two_rows.into_iter().enumerate() {
-                        let odd = s.shift_right32(row.cast(), 7);
-                        rows.put_longs(s, 4 * half + 2 * index + parity, odd);
-                    }
-                }
+    #[inline(always)]
+    fn count_deep(self, cell: Cell, payload: &[u8], planes: usize) -> usize {
+        count_non_zero(self.0, any_of(self.0, deep_planes(self.0, cell, payload, planes)))
+    }
+
+    #[inline(always)]
+    fn unpack_deep<Q: Dequantiser>(self, coded: Coded<'_>, mut rows: Rows<'_, Q>) -> usize {
+        let s = self.0;
+        let [low, middle, high] = deep_planes(s, coded.cell, coded.payload, coded.planes);
+        let (low, middle) = (transpose(s, low), transpose(s, middle));
+        let high = if has_third_byte(coded.cell) { transpose(s, high) } else { high };
+        let signs = Signs::spread(s, any_of(s, [low, middle, high]), coded);
+        for parity in 0..2 {
+            let bytes = [low[parity], middle[parity], high[parity]];
+            let halves = signed_longs(s, bytes, signs.non_zero[parity], signs.negative[parity]);
+            for (half, [lower, upper]) in halves.into_iter().enumerate() {
+                let odd =
+                    if Q::WIDENS { [lower, upper] } else { [s.in_order(lower), s.in_order(upper)] };
+                rows.put_longs(s, 4 * half + parity, odd);
             }
-            signs.count
-        },
-    )
-}
-
-#[cold]
-fn count_deep_signs<D: Double>(s: D, cell: Cell, payload: &[u8], planes: usize) -> usize {
-    s.vectorised(
-        #[inline(always)]
-        move || count_non_zero(s, any_of(s, deep_planes(s, cell, payload, planes))),
-    )
+        }
+        signs.count
+    }
 }
 
 #[inline(always)]
@@ -206,14 +159,8 @@ fn has_third_byte(cell: Cell) -> bool {
 fn deep_planes<D: Double>(s: D, cell: Cell, payload: &[u8], start: usize) -> [[U8<D>; 2]; 3] {
     let mut spare = None;
     let stream: &[u8; 256 + 16] = window(payload, start, &mut spare);
-    // Each of these words has a byte for each group.
-    const ONES: u64 = u64::MAX / 255;
-    let mut extra = u64::from(cell.control);
-    for (shift, mask) in [(24, 0xff_0000_00ff), (12, 0x000f_000f_000f_000f), (6, 3 * ONES)] {
-        extra = (extra | extra << shift) & mask;
-    }
-    let counts = extra + cell.base_planes() as u64 * ONES;
-    let starts = counts.wrapping_mul(ONES) - counts;
+    let (counts, ends) = plane_counts_and_ends(cell);
+    let starts = ends - counts;
     let beyond_16 = counts & (3 * (counts >> 4 & ONES));
     let [low, middle] = gather_groups(s, stream, starts + beyond_16, counts - beyond_16);
     match has_third_byte(cell) {

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use bytemuck::Zeroable;
 
-use super::lifting::{Lifted, Lifting, TURN};
+use super::lifting::{Lifting, TURN};
 use super::strip::{Request, Stack, Strip};
 use crate::dequant::fast::mask::{CELLS_IN_WORD, set_bits, stacks_with_any};
 use crate::number::{CELL, Number};
@@ -220,11 +220,13 @@ impl<N: Number> StackPass<'_, '_, N> {
     fn whole(&mut self, with_odd_rows: bool) {
         let [even, odd] = [self.stacks[0].as_chunks().0, self.stacks[1].as_chunks().0];
         for turn in 0..CELL / TURN {
-            let lifted = match with_odd_rows {
-                true => self.state.advance::<false, TURN>(self.n, &even[turn], &odd[turn]),
-                false => self.state.advance_without_odd::<false, TURN>(self.n, &even[turn]),
-            };
-            self.store(TURN * turn, lifted);
+            self.state.turn::<false>(
+                self.n,
+                &even[turn],
+                with_odd_rows.then_some(&odd[turn]),
+                #[inline(always)]
+                |y, even, odd| self.output[TURN * turn + y][self.column] = self.n.pair(even, odd),
+            );
         }
     }
 
@@ -236,15 +238,8 @@ impl<N: Number> StackPass<'_, '_, N> {
             self.state.advance::<false, 2>(self.n, &[even[2], even[1]], &[odd[1], odd[0]]);
         }
         for y in rows {
-            let lifted = self.state.advance::<false, 1>(self.n, &[even[y]], &[odd[y]]);
-            self.store(y, lifted);
-        }
-    }
-
-    #[inline(always)]
-    fn store<const LEN: usize>(&mut self, first_row: usize, [even, odd]: Lifted<N, LEN>) {
-        for y in 0..LEN {
-            self.output[first_row + y][self.column] = self.n.pair(even[y], odd[y]);
+            let [[even], [odd]] = self.state.advance::<false, 1>(self.n, &[even[y]], &[odd[y]]);
+            self.output[y][self.column] = self.n.pair(even, odd);
         }
     }
 }

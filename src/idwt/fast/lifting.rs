@@ -28,8 +28,7 @@ macro_rules! each {
 /// the rows (`ALONG_ROWS`), it is a paired vector, followed by the next columns of both its rows.
 /// Either way, the output is two vectors behind the input.
 ///
-/// One vector's steps are a chain too long for a CPU to overlap with the next one's, so each
-/// step is taken by `LEN` vectors before the next step.
+/// Each step is taken by `LEN` vectors before the next step: see [`Number::LOCKSTEP`].
 #[derive(Clone, Copy)]
 pub(super) struct Lifting<N: Number> {
     odd: Value<N>,
@@ -39,13 +38,49 @@ pub(super) struct Lifting<N: Number> {
 }
 
 /// Finished even samples and odd ones.
-pub(super) type Lifted<N, const LEN: usize> = [[Value<N>; LEN]; 2];
+type Lifted<N, const LEN: usize> = [[Value<N>; LEN]; 2];
 
 impl<N: Number> Lifting<N> {
     #[inline(always)]
     pub(super) fn new() -> Self {
         let zero = Zeroable::zeroed();
         Self { odd: zero, after_delta: zero, after_gamma: zero, after_beta: zero }
+    }
+
+    /// Lifts one turn, and hands `store` the place in it, the even and the odd samples of each
+    /// output. Without `odd`, the odd samples are zero now and were zero the time before.
+    #[inline(always)]
+    pub(super) fn turn<const ALONG_ROWS: bool>(
+        &mut self,
+        n: N,
+        even: &[N::Stored; TURN],
+        odd: Option<&[N::Stored; TURN]>,
+        store: impl FnMut(usize, Value<N>, Value<N>),
+    ) {
+        if const { N::LOCKSTEP } {
+            self.turn_by::<ALONG_ROWS, TURN>(n, even, odd, store);
+        } else {
+            self.turn_by::<ALONG_ROWS, 1>(n, even, odd, store);
+        }
+    }
+
+    #[inline(always)]
+    fn turn_by<const ALONG_ROWS: bool, const LEN: usize>(
+        &mut self,
+        n: N,
+        even: &[N::Stored; TURN],
+        odd: Option<&[N::Stored; TURN]>,
+        mut store: impl FnMut(usize, Value<N>, Value<N>),
+    ) {
+        for (part, even) in even.as_chunks().0.iter().enumerate() {
+            let [even, odd] = match odd {
+                Some(odd) => self.advance::<ALONG_ROWS, LEN>(n, even, &odd.as_chunks().0[part]),
+                None => self.advance_without_odd::<ALONG_ROWS, LEN>(n, even),
+            };
+            for i in 0..LEN {
+                store(LEN * part + i, even[i], odd[i]);
+            }
+        }
     }
 
     #[inline(always)]
@@ -62,9 +97,8 @@ impl<N: Number> Lifting<N> {
         self.last_steps::<ALONG_ROWS, LEN>(n, even, each!(|i| n.lift(Step::Gamma, odd[i], sums[i])))
     }
 
-    /// The same, where the odd samples are zero now and were zero the time before.
     #[inline(always)]
-    pub(super) fn advance_without_odd<const ALONG_ROWS: bool, const LEN: usize>(
+    fn advance_without_odd<const ALONG_ROWS: bool, const LEN: usize>(
         &mut self,
         n: N,
         even: &[N::Stored; LEN],

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::lifting::{Lifted, Lifting, TURN};
+use super::lifting::{Lifting, TURN};
 use crate::number::{Number, Pair};
 use crate::simd::{Upcoming, Vectors};
 
@@ -38,14 +38,14 @@ pub(super) fn lift<N: Number, const PAIRS: usize>(
                     if PAIRS == 1 {
                         fetch();
                     }
-                    store(n, state.advance_without_odd::<true, TURN>(n, even), output, place);
+                    turn(n, &mut state, even, None, output, place);
                 }
                 let inputs = even[start..end].iter().zip(&odd[start..end]);
                 for ((even, odd), output) in inputs.zip(&mut output[start..end]) {
                     if PAIRS == 1 {
                         fetch();
                     }
-                    store(n, state.advance::<true, TURN>(n, even, odd), output, place);
+                    turn(n, &mut state, even, Some(odd), output, place);
                 }
                 done = end;
             }
@@ -54,17 +54,25 @@ pub(super) fn lift<N: Number, const PAIRS: usize>(
 }
 
 #[inline(always)]
-fn store<N: Number, const PAIRS: usize>(
+fn turn<N: Number, const PAIRS: usize>(
     n: N,
-    [even, odd]: Lifted<N, TURN>,
+    state: &mut Lifting<N>,
+    even: &[N::Stored; TURN],
+    odd: Option<&[N::Stored; TURN]>,
     output: &mut [[Pair<N>; PAIRS]; TURN],
     place: usize,
 ) {
-    for i in 0..TURN {
-        let [upper, lower] = n.weave(even[i], odd[i]);
-        output[i][place % PAIRS] = match PAIRS {
-            1 => [upper, lower],
-            _ => [n.to_low_band(upper), n.to_low_band(lower)],
-        };
-    }
+    state.turn::<true>(
+        n,
+        even,
+        odd,
+        #[inline(always)]
+        |i, even, odd| {
+            let [upper, lower] = n.weave(even, odd);
+            output[i][place % PAIRS] = match PAIRS {
+                1 => [upper, lower],
+                _ => [n.to_low_band(upper), n.to_low_band(lower)],
+            };
+        },
+    );
 }

@@ -118,8 +118,8 @@ impl<N: Tone> Worker<N> {
             let upcoming = Upcoming::new(&mut two_rows);
             match pyramids {
                 [cb, cr] => {
-                    let pairs =
-                        [cb.next_pair(frame, upcoming), cr.next_pair(frame, Upcoming::default())];
+                    let [first, second] = upcoming.halves();
+                    let pairs = [cb.next_pair(frame, first), cr.next_pair(frame, second)];
                     planar::store_interleaved(self.number, format, pairs, two_rows);
                 }
                 _ => planar::store(
