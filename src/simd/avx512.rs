@@ -158,9 +158,10 @@ impl Native for Avx512 {
         let second = must_cast([4u64, 5, 12, 13, 6, 7, 14, 15]);
         // SAFETY: the token proves the instruction.
         unsafe {
+            let (a, b) = (opaque(a.0), opaque(b.0));
             [
-                Vector::new(_mm512_permutex2var_epi64(a.0, first, b.0)),
-                Vector::new(_mm512_permutex2var_epi64(a.0, second, b.0)),
+                Vector::new(_mm512_permutex2var_epi64(a, first, b)),
+                Vector::new(_mm512_permutex2var_epi64(a, second, b)),
             ]
         }
     }
@@ -174,9 +175,7 @@ impl Native for Avx512 {
 
     #[inline(always)]
     fn pair_shorts(self, upper: I16, lower: I16) -> [I16; 2] {
-        let [first, second] = self.zip16(upper, lower);
-        // SAFETY: the token proves the instructions.
-        self.zip_quads(unsafe { [Vector::new(opaque(first.0)), Vector::new(opaque(second.0))] })
+        self.zip_quads(self.zip16(upper, lower))
     }
 
     instructions! {

@@ -51,6 +51,12 @@ impl Upcoming {
         [0, len].map(|x| Self { addresses: self.addresses.map(|row| row + x), len })
     }
 
+    /// The two rows that follow, if the picture goes on.
+    pub(crate) fn below(self) -> Self {
+        let [upper, lower] = self.addresses;
+        Self { addresses: self.addresses.map(|row| row.wrapping_add(2 * (lower - upper))), ..self }
+    }
+
     /// A function that fetches all of both rows in `calls` calls.
     #[inline(always)]
     pub(crate) fn in_steps(self, calls: usize) -> impl FnMut() {

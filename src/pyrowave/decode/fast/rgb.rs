@@ -63,8 +63,11 @@ impl<N: Tone> Converter<N> {
         let (number, frame) = (self.number, task.frame);
         let weights = RgbWeights::new(task.colour, task.format).into();
         while rows.height() > 0 {
-            let mut target = Target { number, task, weights, rows: rows.take_rows(2) };
-            let upcoming = Upcoming::new(&mut target.rows);
+            let mut two_rows = rows.take_rows(2);
+            // The pixels are too many to fetch while one pass lifts them, so the conversion of
+            // the pair above fetches half.
+            let [left, upcoming] = Upcoming::new(&mut two_rows).halves();
+            let target = Target { number, task, weights, rows: two_rows, next: left.below() };
             let nearest = self.next_pair;
             self.next_pair += 1;
             if task.shape.chroma() == Chroma::Yuv444 {
@@ -181,6 +184,7 @@ struct Target<'a, N: Tone> {
     task: Task<'a>,
     weights: N::Weights,
     rows: PlaneMut<'a, u8>,
+    next: Upcoming,
 }
 
 impl<N: Tone> Target<'_, N> {
@@ -190,18 +194,18 @@ impl<N: Tone> Target<'_, N> {
         chroma: impl ChromaRows<N>,
         pq_rows: &mut pq::Rows,
     ) -> Result<()> {
-        let (n, weights) = (self.number, self.weights);
+        let (n, weights, next) = (self.number, self.weights, self.next);
         if self.task.format == PixelFormat::ScRgb {
-            convert(n, luma, chroma, weights, Shorts, pq_rows.codes(self.rows.width()));
+            convert(n, luma, chroma, weights, Shorts, pq_rows.codes(self.rows.width()), next);
             return pq_rows.store_as_scrgb(self.rows, self.task.execution);
         }
         let mut upper = self.rows.take_rows(1);
         let rows =
             [upper.row_mut(0), if self.rows.height() > 0 { self.rows.row_mut(0) } else { &mut [] }];
         match self.task.format {
-            PixelFormat::Bgra => convert(n, luma, chroma, weights, Bytes::<true>, rows),
-            PixelFormat::Rgba16 => convert(n, luma, chroma, weights, Shorts, rows),
-            _ => convert(n, luma, chroma, weights, Bytes::<false>, rows),
+            PixelFormat::Bgra => convert(n, luma, chroma, weights, Bytes::<true>, rows, next),
+            PixelFormat::Rgba16 => convert(n, luma, chroma, weights, Shorts, rows, next),
+            _ => convert(n, luma, chroma, weights, Bytes::<false>, rows, next),
         }
         Ok(())
     }
@@ -246,6 +250,7 @@ fn convert<N: Tone, P: Packing<N>>(
     weights: N::Weights,
     packing: P,
     [upper, lower]: [&mut [u8]; 2],
+    upcoming: Upcoming,
 ) {
     n.simd().vectorised(
         #[inline(always)]
@@ -255,7 +260,9 @@ fn convert<N: Tone, P: Packing<N>>(
             let (vectors, whole) = (upper.len().div_ceil(bytes), lower.len() / bytes);
             let (some_luma, some_chroma) = (&luma[..whole], chroma.first(whole));
             let targets = upper.chunks_exact_mut(bytes).zip(lower.chunks_exact_mut(bytes));
+            let mut fetch = upcoming.in_steps(whole);
             for (x, (upper, lower)) in (0..whole).zip(targets) {
+                fetch();
                 let [above, below] = some_chroma.at(n, x, &weights);
                 let pixels = packing.pack(n, n.rgb(some_luma[x][0], above, &weights));
                 upper.copy_from_slice(bytes_of(&pixels));
