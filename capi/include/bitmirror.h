@@ -164,7 +164,12 @@ typedef struct bitmirror_options {
    * At which precision. Only the reference backend has other than precision 1.
    */
   bitmirror_precision precision;
-  uint64_t reserved[4];
+  /**
+   * With 2, 4 or 8, decoders give pictures of that fraction of the width and height, which
+   * `bitmirror_header_downscaled` tells. 0 is 1.
+   */
+  uint64_t downscale;
+  uint64_t reserved[3];
 } bitmirror_options;
 
 /**
@@ -722,6 +727,21 @@ typedef uint32_t bitmirror_framing;
 #define BITMIRROR_BACKEND_NEON 4
 
 /**
+ * The fast path on x86-64 with SSE4.1 and POPCNT.
+ */
+#define BITMIRROR_BACKEND_SSE41 5
+
+/**
+ * The fast path on x86-64 with AVX-512 F, BW, DQ and VL.
+ */
+#define BITMIRROR_BACKEND_AVX512 6
+
+/**
+ * The fast path on WebAssembly.
+ */
+#define BITMIRROR_BACKEND_SIMD128 7
+
+/**
  * Every operation as written.
  */
 #define BITMIRROR_ARITHMETIC_SPEC 0
@@ -742,7 +762,8 @@ typedef uint32_t bitmirror_framing;
 #define BITMIRROR_ARITHMETIC_H200 3
 
 /**
- * PyroWave decoding in 16-bit integers. It is the fastest, and has no precision to choose.
+ * PyroWave decoding in 16-bit integers. It is the fastest. It has no precision to choose, and
+ * the separate kernels refuse it.
  */
 #define BITMIRROR_ARITHMETIC_FIXED 4
 
@@ -770,6 +791,11 @@ typedef uint32_t bitmirror_framing;
  * That of upstream's Metal port.
  */
 #define BITMIRROR_PRECISION_METAL 4
+
+/**
+ * Upstream's precision 0 with the truncated constants of its compiled shaders.
+ */
+#define BITMIRROR_PRECISION_HALF_SPIRV 5
 
 /**
  * The PlayStation 5.
@@ -1498,6 +1524,21 @@ bitmirror_status bitmirror_decoder_decode(struct bitmirror_decoder *decoder,
                                           struct bitmirror_block_counts *counts);
 
 /**
+ * Like `bitmirror_decoder_decode`, but leaves out the damaged blocks of a frame and decodes the
+ * rest. `*fault` becomes `BITMIRROR_OK`, or the status of the first fault, whose text
+ * `bitmirror_last_error` then has. It fails only without a usable header or picture.
+ *
+ * # Safety
+ * As for `bitmirror_decoder_decode`, and `fault` is null or writable.
+ */
+bitmirror_status bitmirror_decoder_salvage(struct bitmirror_decoder *decoder,
+                                           const uint8_t *frame,
+                                           size_t len,
+                                           const struct bitmirror_picture *picture,
+                                           struct bitmirror_block_counts *counts,
+                                           bitmirror_status *fault);
+
+/**
  * Decodes and takes the frame that `bitmirror_assembler_peek` shows. `BITMIRROR_NONE` if no frame
  * is due. After an error the frame is still there. `counts` may be null.
  *
@@ -1538,6 +1579,17 @@ bitmirror_status bitmirror_deframer_deframe(struct bitmirror_deframer *deframer,
 bitmirror_status bitmirror_peek_header(const uint8_t *data,
                                        size_t len,
                                        struct bitmirror_frame_header *header);
+
+/**
+ * Copies `header` to `smaller`, with the size of the picture that a context's `downscale` of
+ * `divisor` gives. Each side is rounded up, and so is each side of a 4:2:0 chroma plane.
+ *
+ * # Safety
+ * `header` is readable, and `smaller` is writable. They may be the same.
+ */
+bitmirror_status bitmirror_header_downscaled(const struct bitmirror_frame_header *header,
+                                             uint32_t divisor,
+                                             struct bitmirror_frame_header *smaller);
 
 /**
  * Tells the bytes of a picture without padding, for the size and chroma in `header`.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use bitmirror::pyrowave::Options;
+use bitmirror::pyrowave::{Downscale, Options};
 use bitmirror::{Arithmetic, Backend, Execution, Precision, Threading};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
@@ -23,6 +23,12 @@ pub const BITMIRROR_BACKEND_PORTABLE: bitmirror_backend = 2;
 pub const BITMIRROR_BACKEND_AVX2: bitmirror_backend = 3;
 /// The fast path on 64-bit Arm.
 pub const BITMIRROR_BACKEND_NEON: bitmirror_backend = 4;
+/// The fast path on x86-64 with SSE4.1 and POPCNT.
+pub const BITMIRROR_BACKEND_SSE41: bitmirror_backend = 5;
+/// The fast path on x86-64 with AVX-512 F, BW, DQ and VL.
+pub const BITMIRROR_BACKEND_AVX512: bitmirror_backend = 6;
+/// The fast path on WebAssembly.
+pub const BITMIRROR_BACKEND_SIMD128: bitmirror_backend = 7;
 
 /// Which GPU's arithmetic is reproduced.
 pub type bitmirror_arithmetic = u32;
@@ -34,7 +40,8 @@ pub const BITMIRROR_ARITHMETIC_NVIDIA: bitmirror_arithmetic = 1;
 pub const BITMIRROR_ARITHMETIC_APPLE: bitmirror_arithmetic = 2;
 /// An NVIDIA H200 running PyroWave's own shaders, as measured.
 pub const BITMIRROR_ARITHMETIC_H200: bitmirror_arithmetic = 3;
-/// PyroWave decoding in 16-bit integers. It is the fastest, and has no precision to choose.
+/// PyroWave decoding in 16-bit integers. It is the fastest. It has no precision to choose, and
+/// the separate kernels refuse it.
 pub const BITMIRROR_ARITHMETIC_FIXED: bitmirror_arithmetic = 4;
 
 /// Which of the number formats of PyroWave's own decoder is reproduced.
@@ -49,6 +56,8 @@ pub const BITMIRROR_PRECISION_MIXED: bitmirror_precision = 2;
 pub const BITMIRROR_PRECISION_SINGLE: bitmirror_precision = 3;
 /// That of upstream's Metal port.
 pub const BITMIRROR_PRECISION_METAL: bitmirror_precision = 4;
+/// Upstream's precision 0 with the truncated constants of its compiled shaders.
+pub const BITMIRROR_PRECISION_HALF_SPIRV: bitmirror_precision = 5;
 
 const BACKENDS: &[(u32, Backend)] = &[
     (BITMIRROR_BACKEND_AUTO, Backend::Auto),
@@ -56,6 +65,9 @@ const BACKENDS: &[(u32, Backend)] = &[
     (BITMIRROR_BACKEND_PORTABLE, Backend::Portable),
     (BITMIRROR_BACKEND_AVX2, Backend::Avx2),
     (BITMIRROR_BACKEND_NEON, Backend::Neon),
+    (BITMIRROR_BACKEND_SSE41, Backend::Sse41),
+    (BITMIRROR_BACKEND_AVX512, Backend::Avx512),
+    (BITMIRROR_BACKEND_SIMD128, Backend::Simd128),
 ];
 
 const ARITHMETICS: &[(u32, &str)] = &[
@@ -72,6 +84,7 @@ const PRECISIONS: &[(u64, Option<Precision>)] = &[
     (BITMIRROR_PRECISION_MIXED, Some(Precision::Mixed)),
     (BITMIRROR_PRECISION_SINGLE, Some(Precision::Single)),
     (BITMIRROR_PRECISION_METAL, Some(Precision::Metal)),
+    (BITMIRROR_PRECISION_HALF_SPIRV, Some(Precision::HalfSpirv)),
 ];
 
 const MAX_THREADS: u32 = 1024;
@@ -90,7 +103,10 @@ pub struct bitmirror_options {
     pub threads: u32,
     /// At which precision. Only the reference backend has other than precision 1.
     pub precision: bitmirror_precision,
-    pub reserved: [u64; 4],
+    /// With 2, 4 or 8, decoders give pictures of that fraction of the width and height, which
+    /// `bitmirror_header_downscaled` tells. 0 is 1.
+    pub downscale: u64,
+    pub reserved: [u64; 3],
 }
 
 /// Options and a pool of threads. Wherever a function takes a context, it may be null: that means
@@ -124,6 +140,7 @@ impl bitmirror_context {
             threads => return Err(Failure::argument(format!("{threads} threads are too many"))),
         };
         let mut options = Options::default().with_execution(execution.with_threading(threading));
+        options.downscale = downscale(given.downscale)?;
         if given.max_pixels != 0 {
             options.max_pixels = given.max_pixels;
         }
@@ -148,6 +165,11 @@ impl bitmirror_context {
             None => work(),
         }
     }
+}
+
+/// The downscale that C means by `divisor`.
+pub(crate) fn downscale(divisor: u64) -> Result<Downscale> {
+    Ok(Downscale::new(usize::try_from(divisor.max(1)).unwrap_or(usize::MAX))?)
 }
 
 /// Runs a kernel on the threads of the caller's context, which may be null.

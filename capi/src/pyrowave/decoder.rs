@@ -1,18 +1,18 @@
 //! From a frame to pixels.
 
-use bitmirror::pyrowave::{Decoder, FrameHeader};
+use bitmirror::pyrowave::{Decoder, FrameHeader, Picture};
 
 use super::assembler::bitmirror_assembler;
 use super::header::bitmirror_block_counts;
 use super::picture::bitmirror_picture;
 use crate::context::bitmirror_context;
 use crate::pointers::{borrow, borrow_mut, create, destroy, slice, span, store_optional};
-use crate::status::{BITMIRROR_ERROR_MALFORMED, Failure, bitmirror_status, guard};
+use crate::status::{BITMIRROR_ERROR_MALFORMED, Failure, Result, bitmirror_status, guard};
 
 /// Decodes PyroWave frames of any size. It keeps nothing but working memory between them.
 pub struct bitmirror_decoder {
-    pub(super) context: bitmirror_context,
-    pub(super) decoder: Decoder,
+    context: bitmirror_context,
+    decoder: Decoder,
 }
 
 /// Makes a decoder that shares the threads of `context`, which may then be freed.
@@ -58,17 +58,55 @@ pub unsafe extern "C" fn bitmirror_decoder_decode(
     picture: *const bitmirror_picture,
     counts: *mut bitmirror_block_counts,
 ) -> bitmirror_status {
-    // SAFETY: the caller vouches for the pointers, and `view` refuses planes that overlap `frame`.
+    // SAFETY: the caller vouches for the pointers.
     guard(|| unsafe {
+        let found = decode_whole(decoder, frame, len, picture, Decoder::decode)?;
+        store_optional(counts, found.into(), "counts")
+    })
+}
+
+/// Like `bitmirror_decoder_decode`, but leaves out the damaged blocks of a frame and decodes the
+/// rest. `*fault` becomes `BITMIRROR_OK`, or the status of the first fault, whose text
+/// `bitmirror_last_error` then has. It fails only without a usable header or picture.
+///
+/// # Safety
+/// As for `bitmirror_decoder_decode`, and `fault` is null or writable.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bitmirror_decoder_salvage(
+    decoder: *mut bitmirror_decoder,
+    frame: *const u8,
+    len: usize,
+    picture: *const bitmirror_picture,
+    counts: *mut bitmirror_block_counts,
+    fault: *mut bitmirror_status,
+) -> bitmirror_status {
+    // SAFETY: the caller vouches for the pointers.
+    guard(|| unsafe {
+        let (found, damage) = decode_whole(decoder, frame, len, picture, Decoder::salvage)?;
+        store_optional(counts, found.into(), "counts")?;
+        store_optional(fault, guard(|| damage.map_or(Ok(()), |error| Err(error.into()))), "fault")
+    })
+}
+
+/// # Safety
+/// As for [`bitmirror_decoder_decode`].
+unsafe fn decode_whole<T: Send>(
+    decoder: *mut bitmirror_decoder,
+    frame: *const u8,
+    len: usize,
+    picture: *const bitmirror_picture,
+    decode: fn(&mut Decoder, &[u8], Picture<'_>) -> bitmirror::Result<T>,
+) -> Result<T> {
+    // SAFETY: the caller vouches for the pointers, and `view` refuses planes that overlap `frame`.
+    unsafe {
         let bitmirror_decoder { context, decoder } = borrow_mut(decoder, "decoder")?;
         let (input, picture) = (span(frame, len, "frame")?, borrow(picture, "picture")?);
         let frame = slice(frame, len, "frame")?;
         let header = FrameHeader::peek(frame)?
             .ok_or_else(|| Failure::new(BITMIRROR_ERROR_MALFORMED, "the frame has no header"))?;
-        let picture = picture.view(header.shape, input)?;
-        let found = context.install(|| decoder.decode(frame, picture))?;
-        store_optional(counts, found.into(), "counts")
-    })
+        let picture = picture.view(header.shape.downscaled(context.options.downscale), input)?;
+        Ok(context.install(|| decode(decoder, frame, picture))?)
+    }
 }
 
 /// Decodes and takes the frame that `bitmirror_assembler_peek` shows. `BITMIRROR_NONE` if no frame
@@ -90,7 +128,8 @@ pub unsafe extern "C" fn bitmirror_decoder_decode_next(
         let assembler = &mut borrow_mut(assembler, "assembler")?.assembler;
         let picture = borrow(picture, "picture")?;
         let frame = assembler.peek().ok_or_else(Failure::none)?;
-        let picture = picture.view(frame.header().shape, 0..0)?;
+        let picture =
+            picture.view(frame.header().shape.downscaled(context.options.downscale), 0..0)?;
         context.install(|| decoder.decode_frame(&frame, picture))?;
         store_optional(counts, frame.counts().into(), "counts")?;
         assembler.pop();

@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
-use bitmirror::pyrowave::{Colour, Picture, PixelFormat, Shape, SourcePicture};
+use bitmirror::pyrowave::{Colour, Downscale, Picture, PixelFormat, Shape, SourcePicture};
 use bitmirror::{Plane, PlaneMut};
 
 use super::header::{bitmirror_colour, bitmirror_frame_header};
+use crate::context::downscale;
 use crate::pointers::{borrow, disjoint, optional, plane, plane_mut, span, store, unused};
 use crate::status::{Failure, Result, bitmirror_status, guard, lookup};
 
@@ -140,6 +141,35 @@ impl bitmirror_picture {
     }
 }
 
+/// The shape in a frame's header, or in a downscaled one, which may be 4:2:0 with an odd side.
+fn picture_shape(header: &bitmirror_frame_header) -> Result<Shape> {
+    let [width, height] = [header.width, header.height].map(|side| side.saturating_mul(2));
+    match (bitmirror_frame_header { width, height, ..*header }).shape() {
+        Ok(doubled) => Ok(doubled.downscaled(Downscale::Half)),
+        Err(_) => header.shape(),
+    }
+}
+
+/// Copies `header` to `smaller`, with the size of the picture that a context's `downscale` of
+/// `divisor` gives. Each side is rounded up, and so is each side of a 4:2:0 chroma plane.
+///
+/// # Safety
+/// `header` is readable, and `smaller` is writable. They may be the same.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bitmirror_header_downscaled(
+    header: *const bitmirror_frame_header,
+    divisor: u32,
+    smaller: *mut bitmirror_frame_header,
+) -> bitmirror_status {
+    // SAFETY: the caller vouches for the pointers.
+    guard(|| unsafe {
+        let header = *borrow(header, "header")?;
+        let shape = header.shape()?.downscaled(downscale(divisor.into())?);
+        let (width, height) = (shape.width() as u32, shape.height() as u32);
+        store(smaller, bitmirror_frame_header { width, height, ..header }, "smaller")
+    })
+}
+
 /// Tells the bytes of a picture without padding, for the size and chroma in `header`.
 ///
 /// # Safety
@@ -152,7 +182,7 @@ pub unsafe extern "C" fn bitmirror_picture_packed_len(
 ) -> bitmirror_status {
     // SAFETY: the caller vouches for the pointers.
     guard(|| unsafe {
-        let shape = borrow(header, "header")?.shape()?;
+        let shape = picture_shape(borrow(header, "header")?)?;
         store(len, lookup(FORMATS, format, "format")?.packed_len(shape), "len")
     })
 }
@@ -171,7 +201,7 @@ pub unsafe extern "C" fn bitmirror_picture_packed(
 ) -> bitmirror_status {
     guard(|| {
         // SAFETY: the caller vouches for the pointer.
-        let shape = unsafe { borrow(header, "header") }?.shape()?;
+        let shape = picture_shape(unsafe { borrow(header, "header") }?)?;
         let layout = lookup(FORMATS, format, "format")?;
         let needed = layout.packed_len(shape);
         if span(buffer, len, "buffer")?.len() < needed {

@@ -15,6 +15,7 @@ use bitmirror::ErrorKind;
 use bitmirror::pyrowave::{Decoder, Frame, PixelFormat, Reader};
 
 use crate::shared::colour::ColourArgs;
+use crate::shared::downscale::DownscaleArgs;
 use crate::shared::execution::{ArithmeticArgs, ExecutionArgs};
 use crate::shared::losses::{Losses, count};
 use crate::shared::pixels::{Pixels, blame_usage};
@@ -47,6 +48,8 @@ pub struct Args {
     #[arg(long)]
     keep_going: bool,
     #[command(flatten)]
+    downscale: DownscaleArgs,
+    #[command(flatten)]
     arithmetic: ArithmeticArgs,
     #[command(flatten)]
     execution: ExecutionArgs,
@@ -67,7 +70,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let planes = args.colour.depth.map_or(default_format(&info), planes_of);
     let limit = if target.is_one_picture() { Some(NonZeroU64::MIN) } else { args.frames };
     let mut job = Job {
-        decoder: Decoder::new(args.stream.options(execution))?,
+        decoder: Decoder::new(args.stream.options(execution).with_downscale(args.downscale.get()))?,
         pixels: Pixels::new(planes),
         writer: Writer::new(&target, &args.stream.input, info.frame_rate)?,
         target: &target,
@@ -94,7 +97,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
             bail!("{name} has {length}, so --skip {} leaves none", args.skip);
         }
         let colour = args.colour.apply(info.colour.unwrap_or_default());
-        writer.finish_empty(info.shape, target.format(colour, planes), colour)?;
+        let shape = info.shape.map(|shape| shape.downscaled(args.downscale.get()));
+        writer.finish_empty(shape, target.format(colour, planes), colour)?;
     } else if limit != args.frames && !matches!(reader.salvage_frame(), Ok(None)) {
         exit::warn(format_args!(
             "{name} has more frames than the one written; for all, use a name like frame-%04d.png"
@@ -149,17 +153,18 @@ impl Job<'_> {
 
     fn write(&mut self, frame: &Frame<'_>, number: u64) -> Result<()> {
         let header = frame.header();
+        let shape = header.shape.downscaled(self.args.downscale.get());
         let colour = self.args.colour.apply(header.colour);
         let format = self.target.format(colour, self.planes);
         if self.pixels.format() != format {
             self.pixels = Pixels::new(format);
         }
-        let picture = match (self.pixels.picture(header.shape, colour), self.losses.frames) {
+        let picture = match (self.pixels.picture(shape, colour), self.losses.frames) {
             (picture, 0) => picture.map_err(blame_usage)?,
             (picture, _) => picture.with_context(|| format!("frame {number}"))?,
         };
         self.decoder.decode_frame(frame, picture)?;
-        self.writer.write(&mut self.pixels, header.shape, colour, number, &self.progress)?;
+        self.writer.write(&mut self.pixels, shape, colour, number, &self.progress)?;
         self.losses.add(frame.counts());
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! What the subcommands have in common.
 
 pub mod colour;
+pub mod downscale;
 pub mod execution;
 pub mod exit;
 pub mod files;

@@ -106,3 +106,19 @@ fn ten_bit_white_is_white_and_its_grey_is_neutral() {
     assert!(deep[..6].as_chunks().0.iter().all(is_half), "{:?}", &deep[..6]);
     run(&plain(), "decode in -o - --depth 7").ends(2, "8 to 16");
 }
+
+#[test]
+fn downscale_rounds_each_side_up() {
+    let text = file("small/text-322x202-420.wave");
+    for (divisor, size, chroma) in [(2, [161, 101], 81 * 51), (8, [41, 26], 21 * 13)] {
+        let line = format!("decode in --downscale {divisor} -o");
+        let raw = run(&text, &format!("{line} - --raw")).ends(0, "").out;
+        assert_eq!(raw.len(), size[0] * size[1] + 2 * chroma);
+        let y4m = run(&text, &format!("{line} -")).ends(0, "").out;
+        assert!(y4m.starts_with(format!("YUV4MPEG2 W{} H{} ", size[0], size[1]).as_bytes()));
+        assert!(y4m.ends_with(&raw));
+        let pixels = png(run(&text, &format!("{line} a.png --arith fixed")).read("a.png")).2;
+        assert_eq!(pixels.len(), size[0] * size[1] * 4);
+    }
+    run(&text, "decode in -o - --downscale 3").ends(2, "1, 2, 4 or 8");
+}
