@@ -216,8 +216,8 @@ mod tests {
     use super::*;
 
     #[test]
-    fn planes_whose_rows_interleave_can_be_written_at_once() {
-        let mut data = [0; 6];
+    fn planes_whose_rows_interleave_can_be_borrowed_at_once() {
+        let mut data = [0_u8; 6];
         let first = NonNull::from(&mut data).cast::<u8>();
         // SAFETY: the rows of one plane are the padding of the other, and `data` outlives both.
         let [mut left, mut right] = [0, 1].map(|x| unsafe {
