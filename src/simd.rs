@@ -47,7 +47,7 @@ pub(crate) mod tests;
 
 #[cfg(target_arch = "x86_64")]
 pub(crate) use avx512::{Avx512, Scatter, Vbmi2};
-pub(crate) use cache::{Upcoming, prefetch, prefetch_all};
+pub(crate) use cache::{Lookahead, prefetch, prefetch_all};
 pub(crate) use edges::{store_clipped, window};
 pub(crate) use lanes::{F32x8, I32x8, LANES, Lanes};
 pub(crate) use moves::Moves;

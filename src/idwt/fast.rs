@@ -12,7 +12,7 @@ use super::Shift;
 use crate::number::{CELL, Float, Number, Pair};
 use crate::shader::texture::sealed::Row;
 use crate::simd::{Binary16, Derived, Halves, Isa, Native, NativeKernel};
-use crate::simd::{Upcoming, store_clipped, window};
+use crate::simd::{Lookahead, store_clipped, window};
 use crate::{Coefficient, Execution, Plane, PlaneMut};
 pub(crate) use level::Level;
 pub(crate) use strip::{Request, Strip};
@@ -47,6 +47,7 @@ impl<T: Coefficient> NativeKernel for Stripe<'_, T> {
         let mut pair = vec![Pair::<Float<S>>::zeroed(); level.output_len()];
         // Adding -0 changes no value, not even -0.
         let shift = s.splat(if self.shift == Shift::Dc { 0.5 } else { -0.0 });
+        let ahead = &mut Lookahead::default();
         level.seek(self.first_pair);
         for y in 0..self.output.height() {
             if y % 2 == 0 {
@@ -54,9 +55,9 @@ impl<T: Coefficient> NativeKernel for Stripe<'_, T> {
                     for (strip, band) in level.strips.iter_mut().zip(self.bands) {
                         load_strip(s, band, &request, strip);
                     }
-                    level.lift(&request);
+                    level.lift(&request, ahead);
                 }
-                level.next_pair(pair.as_chunks_mut::<1>().0, 0, Upcoming::default());
+                level.next_pair(pair.as_chunks_mut::<1>().0, 0, ahead);
             }
             let targets = self.output.row_mut(y).chunks_mut(Float::<S>::LANES);
             for (target, samples) in targets.zip(&pair) {

@@ -30,44 +30,37 @@ pub(crate) fn prefetch_all<T: bytemuck::Pod>(elements: &[T]) {
     }
 }
 
-/// Two rows that are about to be written, to be fetched a little at a time by a loop that has
-/// other work. Written cold, they would fill the store buffer and stop everything behind them.
+/// Fetches the rows of a plane ahead of the code that writes them. Written cold, they would fill
+/// the store buffer and stall everything behind them. A burst of prefetches would stall too, so
+/// every hot loop asks for a few lines, about one in twenty cycles.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Upcoming {
-    addresses: [usize; 2],
-    len: usize,
+pub(crate) struct Lookahead {
+    /// The address to fetch next.
+    next: usize,
+    limit: usize,
 }
 
-impl Upcoming {
-    /// For the first and the last of `rows`.
-    pub(crate) fn new(rows: &mut PlaneMut<'_, u8>) -> Self {
-        let addresses = [0, rows.height() - 1].map(|y| rows.row_mut(y).as_ptr().addr());
-        Self { addresses, len: rows.width() }
+impl Lookahead {
+    /// Enough for the work on a strip, which gives 16 rows, to fetch them.
+    const ROWS: usize = 20;
+
+    /// Says that `rows` are the next to be written.
+    pub(crate) fn aim(&mut self, rows: &mut PlaneMut<'_, u8>) {
+        let [start, last] = [0, rows.height() - 1].map(|y| rows.row_mut(y).as_ptr().addr());
+        // Padding is fetched too, so a plane with much of it is left alone.
+        let stride = if last - start <= 2 * rows.width() { last - start } else { 0 };
+        self.limit = start.saturating_add(Self::ROWS * stride);
+        if !(start..self.limit.saturating_add(stride)).contains(&self.next) {
+            self.next = start;
+        }
     }
 
-    /// The left and the right half, for two loops to share.
-    pub(crate) fn halves(self) -> [Self; 2] {
-        let len = self.len / 2;
-        [0, len].map(|x| Self { addresses: self.addresses.map(|row| row + x), len })
-    }
-
-    /// The two rows that follow, if the picture goes on.
-    pub(crate) fn below(self) -> Self {
-        let [upper, lower] = self.addresses;
-        Self { addresses: self.addresses.map(|row| row.wrapping_add(2 * (lower - upper))), ..self }
-    }
-
-    /// A function that fetches all of both rows in `calls` calls.
     #[inline(always)]
-    pub(crate) fn in_steps(self, calls: usize) -> impl FnMut() {
-        let [upper, lower] = self.addresses.map(std::ptr::without_provenance::<u8>);
-        let (step, mut due, mut done) = (self.len.div_ceil(calls.max(1)), 0, 0);
-        move || {
-            due += step;
-            while done < due {
-                prefetch(upper.wrapping_add(done));
-                prefetch(lower.wrapping_add(done));
-                done += 64;
+    pub(crate) fn fetch(&mut self, lines: usize) {
+        if self.next < self.limit {
+            for _ in 0..lines {
+                prefetch(std::ptr::without_provenance(self.next));
+                self.next = self.next.wrapping_add(64);
             }
         }
     }

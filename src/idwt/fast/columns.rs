@@ -9,7 +9,7 @@ use super::lifting::{Lifting, TURN};
 use super::strip::{Request, Stack, Strip};
 use crate::dequant::fast::mask::{CELLS_IN_WORD, set_bits, stacks_with_any};
 use crate::number::{CELL, Number};
-use crate::simd::Vectors;
+use crate::simd::{Lookahead, Vectors};
 
 /// A stack's width of two lifted rows, as two paired vectors.
 type Paired<N> = [<N as Number>::Stored; 2];
@@ -90,7 +90,13 @@ impl<N: Number> Columns<N> {
     }
 
     /// Lifts the requested rows of the bands that are `low` and `high` in y.
-    pub(super) fn lift(&mut self, low: &Strip<N>, high: &Strip<N>, request: &Request) {
+    pub(super) fn lift(
+        &mut self,
+        low: &Strip<N>,
+        high: &Strip<N>,
+        request: &Request,
+        ahead: &mut Lookahead,
+    ) {
         let n = self.number;
         n.simd().vectorised(
             #[inline(always)]
@@ -138,6 +144,7 @@ impl<N: Number> Columns<N> {
                                 ];
                                 let (state, output) = (states[column], &mut output);
                                 let mut $pass = StackPass { n, state, stacks, output, column };
+                                ahead.fetch(6);
                                 $lift;
                                 states[column] = $pass.state;
                             }

@@ -11,7 +11,7 @@ use super::lifting::TURN;
 use super::rows;
 use super::strip::{Request, Strip};
 use crate::number::{CELL, Number, Pair};
-use crate::simd::Upcoming;
+use crate::simd::Lookahead;
 
 /// Band rows on either side that reach an output row.
 const REACH: usize = 2;
@@ -73,10 +73,10 @@ impl<N: Number> Level<N> {
         })
     }
 
-    pub(crate) fn lift(&mut self, request: &Request) {
+    pub(crate) fn lift(&mut self, request: &Request, ahead: &mut Lookahead) {
         let [ll, hl, lh, hh] = &self.strips;
-        self.columns[0].lift(ll, lh, request);
-        self.columns[1].lift(hl, hh, request);
+        self.columns[0].lift(ll, lh, request, ahead);
+        self.columns[1].lift(hl, hh, request, ahead);
         self.columns[1].find_detail(&mut self.detailed);
         self.next_row += request.rows.len();
     }
@@ -87,7 +87,7 @@ impl<N: Number> Level<N> {
         &mut self,
         output: &mut [[Pair<N>; PAIRS]],
         place: usize,
-        upcoming: Upcoming,
+        ahead: &mut Lookahead,
     ) {
         // A band row completes the pair that lies `REACH` above it.
         let completed_by = self.next_pair + REACH;
@@ -105,7 +105,7 @@ impl<N: Number> Level<N> {
             &self.detailed,
             output,
             place,
-            upcoming,
+            ahead,
         );
         self.next_pair += 1;
     }

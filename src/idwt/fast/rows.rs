@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::lifting::{Lifting, TURN};
 use crate::number::{Number, Pair};
-use crate::simd::{Upcoming, Vectors};
+use crate::simd::{Lookahead, Vectors};
 
 /// Lifts a pair of rows into element `place` of each array of `output`. Arrays of more than one pair
 /// are the stacks of the next level's LL band.
@@ -17,7 +17,7 @@ pub(super) fn lift<N: Number, const PAIRS: usize>(
     detailed: &[Range<usize>],
     output: &mut [[Pair<N>; PAIRS]],
     place: usize,
-    upcoming: Upcoming,
+    ahead: &mut Lookahead,
 ) {
     n.simd().vectorised(
         #[inline(always)]
@@ -32,23 +32,20 @@ pub(super) fn lift<N: Number, const PAIRS: usize>(
 
             let (even, odd) = (even.as_chunks().0, odd.as_chunks().0);
             let output = output.as_chunks_mut().0;
-            let (mut done, mut fetch) = (0, upcoming.in_steps(even.len()));
+            let (mut done, mut lookahead) = (0, *ahead);
             for &Range { start, end } in detailed.iter().chain([&(even.len()..even.len())]) {
                 for (even, output) in even[done..start].iter().zip(&mut output[done..start]) {
-                    if PAIRS == 1 {
-                        fetch();
-                    }
+                    lookahead.fetch(3);
                     turn(n, &mut state, even, None, output, place);
                 }
                 let inputs = even[start..end].iter().zip(&odd[start..end]);
                 for ((even, odd), output) in inputs.zip(&mut output[start..end]) {
-                    if PAIRS == 1 {
-                        fetch();
-                    }
+                    lookahead.fetch(3);
                     turn(n, &mut state, even, Some(odd), output, place);
                 }
                 done = end;
             }
+            *ahead = lookahead;
         },
     );
 }

@@ -12,7 +12,7 @@ use std::fmt::{self, Debug};
 
 use crate::number::{Fixed, Float};
 use crate::pyrowave::PixelFormat;
-use crate::simd::{Isa, Native, NativeKernel, Upcoming};
+use crate::simd::{Isa, Lookahead, Native, NativeKernel};
 use crate::{Arithmetic, PlaneMut, Result};
 use pyramid::Pyramid;
 use schedule::{Schedule, Stripe};
@@ -83,6 +83,7 @@ struct Worker<N: Tone> {
     /// One for each component that goes into the plane at hand.
     pyramids: [Pyramid<N>; 3],
     rgb: rgb::Converter<N>,
+    ahead: Lookahead,
 }
 
 impl<N: Tone> Worker<N> {
@@ -91,18 +92,20 @@ impl<N: Tone> Worker<N> {
             number,
             pyramids: std::array::from_fn(|_| Pyramid::new(number)),
             rgb: rgb::Converter::new(number),
+            ahead: Lookahead::default(),
         }
     }
 
     /// Decodes a stripe. `continues` says that it begins where this worker's last one ended.
     fn fill(&mut self, task: Task<'_>, stripe: Stripe<'_>, continues: bool) -> Result<()> {
         let (Stripe { plane, top, mut rows }, Task { frame, format, .. }) = (stripe, task);
+        let ahead = &mut self.ahead;
         let components = match format {
             PixelFormat::Rgba | PixelFormat::Bgra | PixelFormat::Rgba16 | PixelFormat::ScRgb => {
                 if !continues {
                     self.rgb.seek(task, &mut self.pyramids, top / 2);
                 }
-                return self.rgb.fill(task, &mut self.pyramids, rows);
+                return self.rgb.fill(task, &mut self.pyramids, rows, ahead);
             }
             PixelFormat::Nv12 | PixelFormat::P010 if plane == 1 => 1..3,
             _ => plane..plane + 1,
@@ -115,17 +118,16 @@ impl<N: Tone> Worker<N> {
         }
         while rows.height() > 0 {
             let mut two_rows = rows.take_rows(2);
-            let upcoming = Upcoming::new(&mut two_rows);
+            ahead.aim(&mut two_rows);
             match pyramids {
                 [cb, cr] => {
-                    let [first, second] = upcoming.halves();
-                    let pairs = [cb.next_pair(frame, first), cr.next_pair(frame, second)];
+                    let pairs = [cb.next_pair(frame, ahead), cr.next_pair(frame, ahead)];
                     planar::store_interleaved(self.number, format, pairs, two_rows);
                 }
                 _ => planar::store(
                     self.number,
                     format,
-                    pyramids[0].next_pair(frame, upcoming),
+                    pyramids[0].next_pair(frame, ahead),
                     two_rows,
                 ),
             }

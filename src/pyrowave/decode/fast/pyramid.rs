@@ -9,7 +9,7 @@ use crate::idwt::fast::Level;
 use crate::number::{CELL, Number, Pair};
 use crate::pyrowave::bitstream::layout::LEVELS;
 use crate::pyrowave::{Frame, Shape};
-use crate::simd::Upcoming;
+use crate::simd::Lookahead;
 
 pub(super) struct Pyramid<N: Number> {
     number: N,
@@ -59,9 +59,9 @@ impl<N: Number> Pyramid<N> {
     }
 
     /// The next two rows, before the DC shift. They run on to a multiple of four vectors.
-    pub(super) fn next_pair(&mut self, frame: &Frame<'_>, upcoming: Upcoming) -> &[Pair<N>] {
+    pub(super) fn next_pair(&mut self, frame: &Frame<'_>, ahead: &mut Lookahead) -> &[Pair<N>] {
         let output = self.output.as_chunks_mut::<1>().0;
-        pull(self.number, frame, &mut self.stages[..self.depth], output, 0, upcoming);
+        pull(self.number, frame, &mut self.stages[..self.depth], output, 0, ahead);
         &self.output
     }
 }
@@ -73,7 +73,7 @@ fn pull<N: Number, const PAIRS: usize>(
     stages: &mut [Stage<N>],
     output: &mut [[Pair<N>; PAIRS]],
     place: usize,
-    upcoming: Upcoming,
+    ahead: &mut Lookahead,
 ) {
     let Some((Stage { level, bands }, coarser)) = stages.split_last_mut() else { return };
     while let Some(request) = level.request() {
@@ -83,7 +83,7 @@ fn pull<N: Number, const PAIRS: usize>(
             if Range::is_empty(blocks) {
                 let stacks: &mut [[Pair<N>; CELL / 2]] = cast_slice_mut(&mut strip.stacks);
                 for row in request.rows.clone().step_by(2) {
-                    pull(number, frame, coarser, stacks, row / 2, Upcoming::default());
+                    pull(number, frame, coarser, stacks, row / 2, ahead);
                 }
             } else {
                 let band = Band { offsets: &frame.offsets[blocks.clone()], payload: frame.payload };
@@ -98,7 +98,7 @@ fn pull<N: Number, const PAIRS: usize>(
                 );
             }
         }
-        level.lift(&request);
+        level.lift(&request, ahead);
     }
-    level.next_pair(output, place, upcoming);
+    level.next_pair(output, place, ahead);
 }

@@ -9,7 +9,7 @@ use super::tone::Tone;
 use crate::number::{Pair, Value};
 use crate::pyrowave::picture::colour::RgbWeights;
 use crate::pyrowave::{Chroma, PixelFormat};
-use crate::simd::{Derived, Upcoming, Vectors, store_clipped};
+use crate::simd::{Derived, Lookahead, Vectors, store_clipped};
 use crate::{PlaneMut, Result};
 
 pub(super) struct Converter<N: Tone> {
@@ -59,40 +59,33 @@ impl<N: Tone> Converter<N> {
         task: Task<'_>,
         [luma, cb, cr]: &mut [Pyramid<N>; 3],
         mut rows: PlaneMut<'_, u8>,
+        ahead: &mut Lookahead,
     ) -> Result<()> {
         let (number, frame) = (self.number, task.frame);
         let weights = RgbWeights::new(task.colour, task.format).into();
         while rows.height() > 0 {
             let mut two_rows = rows.take_rows(2);
-            // The pixels are too many to fetch while one pass lifts them, so the conversion of
-            // the pair above fetches half.
-            let [left, upcoming] = Upcoming::new(&mut two_rows).halves();
-            let target = Target { number, task, weights, rows: two_rows, next: left.below() };
+            ahead.aim(&mut two_rows);
+            let target = Target { number, task, weights, rows: two_rows };
             let nearest = self.next_pair;
             self.next_pair += 1;
             if task.shape.chroma() == Chroma::Yuv444 {
-                let chroma = Full([
-                    cb.next_pair(frame, Upcoming::default()),
-                    cr.next_pair(frame, Upcoming::default()),
-                ]);
-                target.write(luma.next_pair(frame, upcoming), chroma, &mut self.pq_rows)?;
+                let chroma = Full([cb.next_pair(frame, ahead), cr.next_pair(frame, ahead)]);
+                target.write(luma.next_pair(frame, ahead), chroma, &mut self.pq_rows, ahead)?;
                 continue;
             }
             let (width, height) = task.shape.plane_size(1);
             let neighbours = [nearest.saturating_sub(1), (nearest + 1).min(height - 1)];
             while self.next_chroma_row <= neighbours[1] {
                 self.stretch(
-                    [
-                        cb.next_pair(frame, Upcoming::default()),
-                        cr.next_pair(frame, Upcoming::default()),
-                    ],
+                    [cb.next_pair(frame, ahead), cr.next_pair(frame, ahead)],
                     width,
                     weights,
                 );
             }
             let row = |y: usize| &self.stretched[y % 4][..];
             let chroma = Subsampled { near: row(nearest), far: neighbours.map(row) };
-            target.write(luma.next_pair(frame, upcoming), chroma, &mut self.pq_rows)?;
+            target.write(luma.next_pair(frame, ahead), chroma, &mut self.pq_rows, ahead)?;
         }
         Ok(())
     }
@@ -184,7 +177,6 @@ struct Target<'a, N: Tone> {
     task: Task<'a>,
     weights: N::Weights,
     rows: PlaneMut<'a, u8>,
-    next: Upcoming,
 }
 
 impl<N: Tone> Target<'_, N> {
@@ -193,19 +185,20 @@ impl<N: Tone> Target<'_, N> {
         luma: &[Pair<N>],
         chroma: impl ChromaRows<N>,
         pq_rows: &mut pq::Rows,
+        ahead: &mut Lookahead,
     ) -> Result<()> {
-        let (n, weights, next) = (self.number, self.weights, self.next);
+        let (n, weights) = (self.number, self.weights);
         if self.task.format == PixelFormat::ScRgb {
-            convert(n, luma, chroma, weights, Shorts, pq_rows.codes(self.rows.width()), next);
+            convert(n, luma, chroma, weights, Shorts, pq_rows.codes(self.rows.width()), ahead);
             return pq_rows.store_as_scrgb(self.rows, self.task.execution);
         }
         let mut upper = self.rows.take_rows(1);
         let rows =
             [upper.row_mut(0), if self.rows.height() > 0 { self.rows.row_mut(0) } else { &mut [] }];
         match self.task.format {
-            PixelFormat::Bgra => convert(n, luma, chroma, weights, Bytes::<true>, rows, next),
-            PixelFormat::Rgba16 => convert(n, luma, chroma, weights, Shorts, rows, next),
-            _ => convert(n, luma, chroma, weights, Bytes::<false>, rows, next),
+            PixelFormat::Bgra => convert(n, luma, chroma, weights, Bytes::<true>, rows, ahead),
+            PixelFormat::Rgba16 => convert(n, luma, chroma, weights, Shorts, rows, ahead),
+            _ => convert(n, luma, chroma, weights, Bytes::<false>, rows, ahead),
         }
         Ok(())
     }
@@ -250,7 +243,7 @@ fn convert<N: Tone, P: Packing<N>>(
     weights: N::Weights,
     packing: P,
     [upper, lower]: [&mut [u8]; 2],
-    upcoming: Upcoming,
+    ahead: &mut Lookahead,
 ) {
     n.simd().vectorised(
         #[inline(always)]
@@ -260,9 +253,8 @@ fn convert<N: Tone, P: Packing<N>>(
             let (vectors, whole) = (upper.len().div_ceil(bytes), lower.len() / bytes);
             let (some_luma, some_chroma) = (&luma[..whole], chroma.first(whole));
             let targets = upper.chunks_exact_mut(bytes).zip(lower.chunks_exact_mut(bytes));
-            let mut fetch = upcoming.in_steps(whole);
             for (x, (upper, lower)) in (0..whole).zip(targets) {
-                fetch();
+                ahead.fetch(2);
                 let [above, below] = some_chroma.at(n, x, &weights);
                 let pixels = packing.pack(n, n.rgb(some_luma[x][0], above, &weights));
                 upper.copy_from_slice(bytes_of(&pixels));
