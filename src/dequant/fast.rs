@@ -11,7 +11,7 @@ use super::BLOCK;
 use crate::number::{CELL, Unrounded};
 use crate::pyrowave::bitstream::block::Block;
 use crate::shader::texture::sealed::Row;
-use crate::simd::{Binary16, Derived, Isa, Native, NativeKernel, store_clipped};
+use crate::simd::{Binary16, Derived, Isa, Lookahead, Native, NativeKernel, store_clipped};
 use crate::{Coefficient, Execution, PlaneMut};
 use cell::Unpacker;
 use mask::{CELLS_IN_WORD, set_bits};
@@ -94,7 +94,14 @@ impl<T: Coefficient> NativeKernel for BlockRow<'_, T> {
         let mut cells = vec![[0.0; CELL]; blocks * CELLS * CELL];
         for row in 0..self.output.height().div_ceil(CELL) {
             let row = CELLS * self.block_row + row;
-            reader.read(simd, Unrounded, self.band, row, &mut cells, &mut coded);
+            reader.read(
+                simd,
+                Unrounded,
+                self.band,
+                row,
+                (&mut cells, &mut coded),
+                &mut Lookahead::default(),
+            );
             let mut rows = self.output.take_rows(CELL);
             (0..rows.height()).for_each(|y| rows.row_mut(y).fill(T::default()));
             for (word, &coded) in coded.iter().enumerate() {

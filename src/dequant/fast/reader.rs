@@ -11,7 +11,7 @@ use super::{CELLS, with_unpacker};
 use crate::dequant::{ABSENT, BLOCK};
 use crate::number::{CELL, Dequantiser};
 use crate::pyrowave::bitstream::block::{Block, Cell};
-use crate::simd::{Native, prefetch};
+use crate::simd::{Lookahead, Native, prefetch};
 
 const BLOCKS_IN_WORD: usize = CELLS_IN_WORD / CELLS;
 
@@ -116,6 +116,7 @@ impl Span {
         payload: &[u8],
         row: usize,
         output: &mut [Q::Row],
+        ahead: &mut Lookahead,
     ) {
         if Q::ABREAST > 1 {
             // A vector is used whole, so the cells beside a coded one must be zeros.
@@ -126,6 +127,7 @@ impl Span {
         for column in set_bits(self.coded[row]) {
             let block = &mut self.blocks[column / CELLS];
             let coded = block.coded(payload, row, column);
+            ahead.fetch(2);
             let step = dequantiser.step_size(block.quant_code, coded.cell.scale_byte);
             let rows = Rows::<Q>::new(output, column, step);
             block.sign_bit += unpacker.unpack(coded, rows) as u32;
@@ -163,8 +165,8 @@ impl Reader {
         dequantiser: Q,
         Band { offsets, payload }: Band<'_>,
         row: usize,
-        output: &mut [Q::Row],
-        coded: &mut [u64],
+        (output, coded): (&mut [Q::Row], &mut [u64]),
+        ahead: &mut Lookahead,
     ) {
         let len = self.blocks_in_row;
         self.spans.resize_with(len.div_ceil(BLOCKS_IN_WORD), Span::zeroed);
@@ -185,7 +187,7 @@ impl Reader {
         with_unpacker!(simd, |unpacker| {
             let outputs = output.chunks_mut(CELL * CELLS_IN_WORD).zip(coded);
             for (span, (output, coded)) in spans.iter_mut().zip(outputs) {
-                span.read_row(unpacker, dequantiser, payload, row % CELLS, output);
+                span.read_row(unpacker, dequantiser, payload, row % CELLS, output, ahead);
                 *coded = span.coded[row % CELLS];
             }
         })

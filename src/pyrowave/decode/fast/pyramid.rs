@@ -87,15 +87,9 @@ fn pull<N: Number, const PAIRS: usize>(
                 }
             } else {
                 let band = Band { offsets: &frame.offsets[blocks.clone()], payload: frame.payload };
-                let (rows, coded) = (cast_slice_mut(&mut strip.stacks), &mut strip.coded);
-                reader.read(
-                    number.simd(),
-                    number.dequantiser(kind),
-                    band,
-                    request.strip,
-                    rows,
-                    coded,
-                );
+                let output = (cast_slice_mut(&mut strip.stacks), &mut strip.coded[..]);
+                let (simd, dequantiser) = (number.simd(), number.dequantiser(kind));
+                reader.read(simd, dequantiser, band, request.strip, output, ahead);
             }
         }
         level.lift(&request, ahead);
