@@ -1,5 +1,6 @@
 //! The library's one error type.
 
+use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::{fmt, io};
 
 /// The result of every fallible call in this crate.
@@ -31,12 +32,13 @@ struct Details {
     cause: String,
     frame: Option<u64>,
     byte: Option<u64>,
+    source: Option<io::Error>,
 }
 
 impl Error {
     #[cold]
     pub(crate) fn new(kind: ErrorKind, cause: impl Into<String>) -> Self {
-        Self(Box::new(Details { kind, cause: cause.into(), frame: None, byte: None }))
+        Self(Box::new(Details { kind, cause: cause.into(), frame: None, byte: None, source: None }))
     }
 
     pub(crate) fn argument(cause: impl Into<String>) -> Self {
@@ -94,10 +96,21 @@ impl fmt::Display for Error {
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for Error {
+    /// The [`io::Error`] behind an error of the kind [`ErrorKind::Io`], if there was one.
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        self.0.source.as_ref().map(|error| error as _)
+    }
+}
+
+// An `io::Error` lacks these, but the one in here is only ever read.
+impl UnwindSafe for Error {}
+impl RefUnwindSafe for Error {}
 
 impl From<io::Error> for Error {
     fn from(error: io::Error) -> Self {
-        Self::new(ErrorKind::Io, error.to_string())
+        let mut wrapped = Self::new(ErrorKind::Io, error.to_string());
+        wrapped.0.source = Some(error);
+        wrapped
     }
 }
