@@ -2,6 +2,7 @@
 
 pub(crate) mod block;
 pub(crate) mod layout;
+pub(crate) mod parts;
 pub(crate) mod record;
 pub(crate) mod write;
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::dequant::BLOCK;
-use crate::pyrowave::Shape;
+use crate::pyrowave::picture::Shape;
 
 /// Level 0 is the finest.
 pub(crate) const LEVELS: usize = 5;
@@ -68,6 +68,32 @@ pub(crate) struct Band {
 }
 
 impl Band {
+    /// The column and row of the block `index`, which is one of this band's.
+    fn place(&self, index: usize) -> (usize, usize) {
+        let (within, columns) = (index - self.blocks.start, self.width.div_ceil(BLOCK));
+        (within % columns, within / columns)
+    }
+
+    /// The ballot bits of those cells of the block `index` that do not lie wholly in the overhang.
+    pub(crate) fn cells_inside(&self, index: usize) -> u16 {
+        let (x, y) = self.place(index);
+        let cells = |side: usize, block: usize| (side - block * BLOCK).div_ceil(BLOCK / 4).min(4);
+        let row = (1u16 << cells(self.width, x)) - 1;
+        (0..cells(self.height, y)).map(|y| row << (4 * y)).sum()
+    }
+
+    /// This band's blocks that cover the same part of the picture as the block `index` of `other`.
+    pub(crate) fn blocks_over(&self, other: &Band, index: usize) -> impl Iterator<Item = usize> {
+        let (x, y) = other.place(index);
+        let (columns, rows) = (self.width.div_ceil(BLOCK), self.height.div_ceil(BLOCK));
+        let span = |at: usize, end: usize| {
+            (at << other.level) >> self.level
+                ..((at + 1) << other.level).div_ceil(1 << self.level).min(end)
+        };
+        let (xs, first) = (span(x, columns), self.blocks.start);
+        span(y, rows).flat_map(move |y| xs.clone().map(move |x| first + y * columns + x))
+    }
+
     /// Whether a GPU keeps this band in an f16 texture rather than an f32 one.
     pub(crate) fn is_half(&self) -> bool {
         self.level < 2

@@ -1,28 +1,16 @@
 //! From a file or a pipe to frames.
 
-mod packets;
-mod whole;
-
 use std::io::Read;
 
-use crate::pyrowave::frame::store::Store;
-use crate::pyrowave::transport::input::{Buffered, Input};
-use crate::pyrowave::{Container, Frame, Framing, Options, StreamInfo};
-use crate::{Error, ErrorKind, Result};
-use packets::Packets;
-use whole::WholeFrames;
+use super::header::StreamInfo;
+use super::parser::StreamParser;
+use crate::pyrowave::frame::Frame;
+use crate::pyrowave::options::Options;
+use crate::pyrowave::transport::Framing;
+use crate::{Error, Result};
 
-/// A frame, and the first fault that was found in it.
-type Salvaged<'a> = (Frame<'a>, Option<Error>);
-
-/// Keeps a frame's first fault, unless a later one says why nothing more of it is read.
-fn note(fault: &mut Option<Error>, later: Error) {
-    if fault.is_none() || later.kind() != ErrorKind::Malformed {
-        *fault = Some(later);
-    }
-}
-
-/// Reads the frames of a PWV1 file, a `.wave` file or a bare frame, as they come.
+/// Reads the frames of a PWV1 file, a `.wave` file or bare frames, as they come. It is a
+/// [`StreamParser`] that fetches its own bytes.
 ///
 /// It has its own buffer. Its memory is bounded by the size of a frame, whatever the length fields
 /// claim and however often blocks are repeated.
@@ -44,16 +32,8 @@ fn note(fault: &mut Option<Error>, later: Error) {
 /// ```
 #[derive(Debug)]
 pub struct Reader<R> {
-    input: Buffered<R>,
-    info: StreamInfo,
-    body: Body,
-    frames: u64,
-}
-
-#[derive(Debug)]
-enum Body {
-    Whole(WholeFrames),
-    Packets(Packets),
+    input: R,
+    parser: StreamParser,
 }
 
 impl<R: Read> Reader<R> {
@@ -62,16 +42,10 @@ impl<R: Read> Reader<R> {
     /// # Errors
     /// Reading fails, the header is malformed or of another format, or the options ask for a
     /// backend that cannot run.
-    pub fn new(input: R, options: Options) -> Result<Self> {
-        let store = Store::new(options)?;
-        let mut input = Buffered::new(input);
-        let info = StreamInfo::read(&mut input)?;
-        let body = match info.container {
-            Container::Pwv1 => Body::Whole(WholeFrames::sized(options, store)),
-            Container::Bare => Body::Whole(WholeFrames::single(options, store, Framing::Dense)),
-            Container::Wave => Body::Packets(Packets::new(options, store, &info)),
-        };
-        Ok(Self { input, info, body, frames: 0 })
+    pub fn new(mut input: R, options: Options) -> Result<Self> {
+        let mut parser = StreamParser::new(options)?;
+        parser.read_header(&mut input)?;
+        Ok(Self { input, parser })
     }
 
     /// Reads the whole of `input` as one frame in a network framing.
@@ -79,28 +53,34 @@ impl<R: Read> Reader<R> {
     /// # Errors
     /// The framing's window size is out of range, or the options ask for a backend that cannot run.
     pub fn framed(input: R, framing: Framing, options: Options) -> Result<Self> {
-        let frames = WholeFrames::single(options, Store::new(options)?, framing.checked()?);
-        let (input, body) = (Buffered::new(input), Body::Whole(frames));
-        Ok(Self { input, info: StreamInfo::BARE, body, frames: 0 })
+        Ok(Self { input, parser: StreamParser::framed(framing, options)? })
     }
 
     /// What the container says.
     pub fn info(&self) -> StreamInfo {
-        self.info
+        self.parser.info().unwrap_or(StreamInfo::BARE)
+    }
+
+    /// The input. The reader may have read further than it has parsed.
+    pub fn get_ref(&self) -> &R {
+        &self.input
+    }
+
+    /// See [`StreamParser::set_concealment`].
+    pub fn set_concealment(&mut self, conceal: bool) {
+        self.parser.set_concealment(conceal);
     }
 
     /// The next frame, or `None` at the end. Its colour description is the container's, as far as
     /// that has one. Missing blocks are no error: see [`Frame::counts`].
     ///
-    /// In a `.wave` file, a frame ends where the next begins.
+    /// In a `.wave` file and among bare frames, a frame ends where the next begins.
     ///
     /// # Errors
     /// Reading fails, or the frame is malformed or over the limit.
     pub fn next_frame(&mut self) -> Result<Option<Frame<'_>>> {
-        match self.read(true)? {
-            Some((_, Some(fault))) => Err(fault),
-            sound => Ok(sound.map(|(frame, _)| frame)),
-        }
+        self.parser.read_frame(&mut self.input, true);
+        self.parser.next_frame()
     }
 
     /// Like [`next_frame`](Self::next_frame), but a damaged frame comes with its sound blocks and
@@ -109,37 +89,32 @@ impl<R: Read> Reader<R> {
     /// # Errors
     /// Nothing of the frame can be used: it has no sound header, or is over the limit.
     pub fn salvage_frame(&mut self) -> Result<Option<(Frame<'_>, Option<Error>)>> {
-        self.read(false)
+        self.parser.read_frame(&mut self.input, false);
+        self.parser.salvage_frame()
     }
 
     /// How many frames have been returned or have failed, which is the number of the next.
     pub fn frames_read(&self) -> u64 {
-        self.frames
+        self.parser.frames_read()
     }
 
     /// How many bytes of the stream have been dealt with.
     pub fn bytes_read(&self) -> u64 {
-        self.input.position()
+        self.parser.bytes_read()
     }
 
-    /// How many blocks and headers of a `.wave` file came too late for their frame.
+    /// See [`StreamParser::records_late`].
     pub fn records_late(&self) -> u64 {
-        match &self.body {
-            Body::Whole(_) => 0,
-            Body::Packets(packets) => packets.records_late(),
-        }
+        self.parser.records_late()
     }
 
-    fn read(&mut self, stop_at_fault: bool) -> Result<Option<Salvaged<'_>>> {
-        let outcome = match &mut self.body {
-            Body::Whole(frames) => frames.next(&mut self.input),
-            Body::Packets(packets) => packets.next(&mut self.input, stop_at_fault),
-        };
-        let Some(outcome) = outcome.transpose() else { return Ok(None) };
-        let number = self.frames;
-        self.frames += 1;
-        let (mut frame, fault) = outcome.map_err(|error| error.in_frame(number))?;
-        frame.header.colour = self.info.correct(frame.header.colour);
-        Ok(Some((frame, fault.map(|fault| fault.in_frame(number)))))
+    /// See [`StreamParser::records_dropped`].
+    pub fn records_dropped(&self) -> u64 {
+        self.parser.records_dropped()
+    }
+
+    /// See [`StreamParser::frames_dropped`].
+    pub fn frames_dropped(&self) -> u64 {
+        self.parser.frames_dropped()
     }
 }

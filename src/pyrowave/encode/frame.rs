@@ -54,7 +54,7 @@ impl<'a> EncodedFrame<'a> {
         let first_fine = bands.find(|band| LEVELS - band.level > levels);
         let end = first_fine.map_or(usize::MAX, |band| band.blocks.start);
         let is_coarse = |packet: &&[u8]| match records(packet).next() {
-            Some(Ok((_, Record::Block { index, .. }))) => index < end,
+            Some(Ok((_, Record::Block(block)))) => block.index() < end,
             _ => true,
         };
         self.packets(packet_bytes).take_while(is_coarse).count()

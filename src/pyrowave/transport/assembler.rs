@@ -1,16 +1,23 @@
 //! From packets in any order to frames.
 
-use std::collections::VecDeque;
-use std::mem;
-
-use crate::Result;
-use crate::pyrowave::bitstream::record::{Record, differ, records, two_headers};
+use super::gathering::{Arrival, Expected, Gathering, Packet, State};
+use super::loss::{LossPolicy, Progress, Totals};
+use super::outlet::Outlet;
+use super::screening::check;
+use super::sequence::{Medium, Sequence};
+use super::window::Window;
+use crate::pyrowave::bitstream::record::{Record, records, steps};
+use crate::pyrowave::frame::Frame;
+use crate::pyrowave::frame::conceal::Concealer;
 use crate::pyrowave::frame::store::Store;
-use crate::pyrowave::transport::sequence::{Place, Sequence, counter_of, steps};
-use crate::pyrowave::{BlockCounts, Frame, FrameHeader, LossPolicy, Options, Progress, Totals};
+use crate::pyrowave::options::Options;
+use crate::pyrowave::picture::{Colour, Shape};
+use crate::{Error, Result};
 
-/// How many frames may wait to be taken, beside the newest.
+/// How many frames may wait to be taken, beside the newest and those of the window.
 const MAX_WAITING: usize = 4;
+
+const MAX_WINDOW: usize = 8;
 
 /// Gathers packets, in any order and with any loss, into [`Frame`]s.
 ///
@@ -18,13 +25,17 @@ const MAX_WAITING: usize = 4;
 /// [`flush`](Self::flush). Due frames that pass the [`LossPolicy`] come out of [`pop`](Self::pop),
 /// once each and in order. The others are counted in [`totals`](Self::totals).
 ///
-/// A frame whose header is lost takes the size and colour of the last one that had a header. Its
-/// announced blocks are then an estimate: that frame's, or one more than arrived if that is more.
+/// A frame whose header is lost takes the size and colour of the last one that had a header, and is
+/// dropped if its blocks do not fit that size. Its announced blocks are then an estimate: that
+/// frame's, or one more than arrived if that is more.
+///
+/// If the transport numbers its frames, use [`push_numbered`](Self::push_numbered).
+/// `docs/streaming.md` says what cannot be decided otherwise.
 ///
 /// ```
 /// use bitmirror::pyrowave::{Assembler, Decoder, LossPolicy, Options, Picture, PixelFormat};
 ///
-/// let mut assembler = Assembler::new(Options::default(), LossPolicy::OverHalf)?;
+/// let mut assembler = Assembler::new(Options::default(), LossPolicy::CoarsestLevel)?;
 /// let mut decoder = Decoder::new(Options::default())?;
 /// let mut pixels = Vec::new();
 /// # let packets = [[0x3f, 0xc1, 0x2c, 0x80, 0, 0, 0, 0]];
@@ -43,15 +54,16 @@ const MAX_WAITING: usize = 4;
 /// ```
 #[derive(Debug)]
 pub struct Assembler {
-    policy: LossPolicy,
+    /// Frames without a number. The newest stays there when it is closed, to know its copies by.
     sequence: Sequence,
-    /// The newest frame is closed, has passed the policy, and has not been taken.
-    newest_is_due: bool,
-    /// Older frames that have passed the policy, oldest first.
-    waiting: VecDeque<Store>,
-    spare: Vec<Store>,
-    /// Without the newest frame's blocks and the late records, which the sequence counts.
-    totals: Totals,
+    /// Frames with a number.
+    window: Window,
+    outlet: Outlet,
+    assumed: Option<Expected>,
+    salvages: bool,
+    packets: u64,
+    /// The number that the last packet came with.
+    last_number: Option<u32>,
 }
 
 impl Assembler {
@@ -61,13 +73,67 @@ impl Assembler {
     /// The options ask for a backend that cannot run.
     pub fn new(options: Options, policy: LossPolicy) -> Result<Self> {
         Ok(Self {
-            policy,
-            sequence: Sequence::new(Store::new(options)?),
-            newest_is_due: false,
-            waiting: VecDeque::with_capacity(MAX_WAITING),
-            spare: Vec::with_capacity(MAX_WAITING),
-            totals: Totals::default(),
+            sequence: Sequence::new(Store::new(options)?, Medium::Network),
+            window: Window::default(),
+            outlet: Outlet { policy, ..Outlet::default() },
+            assumed: None,
+            salvages: false,
+            packets: 0,
+            last_number: None,
         })
+    }
+
+    /// Gives the negotiated size and colour, so that a first frame survives the loss of its header.
+    /// They hold until a header says otherwise, and again after each [`reset`](Self::reset).
+    ///
+    /// # Errors
+    /// The format does not allow the size, or it is over the limit.
+    pub fn assume_shape(&mut self, shape: Shape, colour: Colour) -> Result<()> {
+        let assumed = Expected::new(shape.codable()?, colour);
+        self.sequence.current.store.check(Record::Header(assumed.header))?;
+        (self.assumed, self.outlet.expected) = (Some(assumed), Some(assumed));
+        Ok(())
+    }
+
+    /// Lets a numbered frame wait for its packets while up to `frames` later ones begin. Those then
+    /// wait their turn, so a loss delays the picture by as many frames. The default is 0.
+    ///
+    /// # Errors
+    /// `frames` is over 8.
+    pub fn set_window(&mut self, frames: usize) -> Result<()> {
+        if frames > MAX_WINDOW {
+            let cause = format!("a window has at most {MAX_WINDOW} frames, not {frames}");
+            return Err(Error::argument(cause));
+        }
+        self.window.size = frames;
+        Ok(())
+    }
+
+    /// Takes lost blocks from the frame before, where those that arrived show that the picture has
+    /// not changed. It is off by default. The policy counts such a block as part of its level.
+    pub fn set_concealment(&mut self, conceal: bool) {
+        let concealer = self.outlet.concealer.take();
+        let new = || Concealer::new(&self.sequence.current.store);
+        self.outlet.concealer = conceal.then(|| concealer.unwrap_or_else(new));
+    }
+
+    /// Keeps the sound records of a damaged packet, as
+    /// [`Reader::salvage_frame`](crate::pyrowave::Reader::salvage_frame) does. The push still gives
+    /// the first fault as its error. It is off by default.
+    pub fn set_salvage(&mut self, salvage: bool) {
+        self.salvages = salvage;
+    }
+
+    /// Tells which blocks were sent of the frame whose packet was pushed last, so that the policy
+    /// need not guess: block `i` is bit `i % 32` of word `i / 32`. The mask may stop early.
+    pub fn set_sent_blocks(&mut self, mask: &[u32]) {
+        let frame = match self.last_number {
+            Some(number) => self.window.find(number),
+            None => Some(self.sequence.newest_mut()),
+        };
+        if let Some(frame) = frame {
+            mask.clone_into(&mut frame.sent);
+        }
     }
 
     /// Takes a packet: any run of whole records, of one frame or of several.
@@ -76,148 +142,196 @@ impl Assembler {
     /// newest; one more drops the oldest.
     ///
     /// # Errors
-    /// The packet is malformed, or its frame is over the limit. Nothing of it has been kept, and
-    /// the assembler can go on.
+    /// The packet is malformed, or its frame is over the limit. Nothing of it has been kept, unless
+    /// [`set_salvage`](Self::set_salvage) asks for that, and the assembler can go on.
     pub fn push(&mut self, packet: &[u8]) -> Result<()> {
-        self.check(packet).inspect_err(|_| self.totals.packets_refused += 1)?;
-        for (_, record) in records(packet).flatten() {
-            let place = self.sequence.place(record);
-            if place == Place::Next {
-                self.begin(counter_of(record));
-            }
-            if self.sequence.admit(record, place) {
-                match record {
-                    Record::Header(header) => self.sequence.store.keep_header(header),
-                    Record::Block { index, bytes, .. } => {
-                        self.sequence.store.keep_block(index, bytes);
-                    }
-                }
+        let mut about = self.describe(packet, None);
+        if packet.is_empty() || self.sequence.take_plain_packet(packet, about) {
+            return Ok(());
+        }
+        let checked = check(packet, Some(&self.sequence.current), &self.sequence.current.store);
+        if self.admits(&checked, &mut about) {
+            for (at, record) in records(packet).flatten() {
+                self.sequence.take(record, Arrival { packet: about, position: at as u64 });
+                self.outlet.drain(&mut self.sequence.pool, MAX_WAITING);
             }
         }
-        Ok(())
+        checked.map(drop)
+    }
+
+    /// Takes a packet of the frame that the transport calls `number`: an RTP timestamp, or an index.
+    ///
+    /// Numbers rise from frame to frame, by any step, and may wrap. Frames can then never be mixed,
+    /// whatever their counters are. Call [`reset`](Self::reset) when the numbering begins anew, or
+    /// 16 frames pass for late. Do not use this and [`push`](Self::push) on one stream.
+    ///
+    /// # Errors
+    /// Those of `push`.
+    pub fn push_numbered(&mut self, packet: &[u8], number: u32) -> Result<()> {
+        let mut about = self.describe(packet, Some(number));
+        let open = self.window.find(number);
+        let mut checked = Ok(true);
+        if !packet.is_empty() && !open.is_some_and(|frame| frame.add_plain_packet(packet, about)) {
+            let open = self.window.find(number).map(|frame| &*frame);
+            checked = check(packet, open, &self.sequence.current.store);
+            if self.admits(&checked, &mut about) {
+                self.add_numbered(packet, number, about);
+            }
+        }
+        let last = self.window.last_counter();
+        self.window.release(&mut self.sequence.pool, |frame| self.outlet.is_whole(frame));
+        self.drain_window(last);
+        checked.map(drop)
     }
 
     /// Takes the oldest frame that is due.
     pub fn pop(&mut self) -> Option<Frame<'_>> {
-        let store = if let Some(oldest) = self.waiting.pop_front() {
-            self.spare.push(oldest);
-            self.spare.last()?
+        let frame = if let Some(oldest) = self.outlet.waiting.pop_front() {
+            self.sequence.pool.spare.push(oldest);
+            self.sequence.pool.spare.last_mut()?
         } else {
-            if self.sequence.store.is_complete() {
-                self.flush();
+            if self.outlet.is_whole(&self.sequence.current) {
+                self.outlet.close(&mut self.sequence.current);
             }
-            mem::take(&mut self.newest_is_due).then_some(&self.sequence.store)?
+            Some(&mut self.sequence.current).filter(|frame| frame.course.state == State::Due)?
         };
-        match store.is_complete() {
-            true => self.totals.frames_complete += 1,
-            false => self.totals.frames_partial += 1,
+        frame.course.state = State::Done;
+        match frame.store.is_complete() {
+            true => self.outlet.totals.frames_complete += 1,
+            false => self.outlet.totals.frames_partial += 1,
         }
-        store.frame()
+        frame.frame()
     }
 
     /// The frame that [`pop`](Self::pop) would take.
     pub fn peek(&self) -> Option<Frame<'_>> {
-        let newest = &self.sequence.store;
-        let is_due = self.newest_is_due || self.sequence.is_open() && newest.is_complete();
-        self.waiting.front().or(is_due.then_some(newest))?.frame()
+        let current = &self.sequence.current;
+        let is_due = current.course.state == State::Due || self.outlet.is_whole(current);
+        self.outlet.waiting.front().or(is_due.then_some(current))?.frame()
     }
 
-    /// Stops waiting for the rest of the newest frame, as at a deadline or the end of a stream.
-    /// It is then due, or dropped if the policy refuses it.
+    /// Stops waiting for the rest of every frame, as at a deadline or the end of a stream. Each is
+    /// then due, or dropped if the policy refuses it.
     pub fn flush(&mut self) {
-        if self.sequence.is_open() {
-            self.newest_is_due = self.newest_is_acceptable();
-            self.totals.frames_dropped += u64::from(!self.newest_is_due);
-            self.sequence.close();
+        self.sequence.settle();
+        self.outlet.drain(&mut self.sequence.pool, MAX_WAITING);
+        self.outlet.close(&mut self.sequence.current);
+        let last = self.window.last_counter();
+        while !self.window.open.is_empty() {
+            self.window.release_oldest(&mut self.sequence.pool);
         }
+        self.drain_window(last);
     }
 
     /// What has arrived of the newest frame, unless it has been taken or flushed.
     pub fn progress(&self) -> Option<Progress> {
+        let frame = Some(self.newest_gathering()).filter(|frame| frame.is_open())?;
+        let first = frame.course.first;
         Some(Progress {
-            counter: self.sequence.counter().filter(|_| self.sequence.is_open())?,
-            header: self.sequence.header(),
-            counts: self.sequence.store.counts(),
-            acceptable: self.newest_is_acceptable(),
+            counter: frame.course.counter,
+            header: frame.header(),
+            counts: frame.store.counts(),
+            acceptable: self.outlet.accepts(frame),
+            serial: first.packet.number << 24 ^ first.position,
         })
+    }
+
+    /// Whether the block `index` of the newest frame has arrived.
+    pub fn has_block(&self, index: usize) -> bool {
+        self.newest_gathering().store.block(index).is_some()
+    }
+
+    /// The newest frame as it stands, whatever the policy says, if its size is known. It goes on
+    /// taking packets, and nothing is concealed.
+    pub fn newest(&mut self) -> Option<Frame<'_>> {
+        let frame = self.window.open.back_mut().unwrap_or(self.sequence.newest_mut());
+        if frame.store.header().is_some() || !frame.is_open() {
+            return frame.store.frame();
+        }
+        let header = frame.header_or(self.outlet.expected)?;
+        frame.patched.copy_store(&frame.store);
+        frame.patched.assume_header(header);
+        frame.patched.frame()
     }
 
     /// The account of all packets so far. A reset does not clear it.
     pub fn totals(&self) -> Totals {
-        let mut totals = Totals { records_late: self.sequence.late_records, ..self.totals };
-        totals.add_blocks(self.sequence.store.counts());
+        let mut totals = self.outlet.totals;
+        totals.records_late += self.sequence.records_late();
+        totals.frames_skipped += self.sequence.tally.frames_skipped;
+        for frame in self.window.open.iter().chain([&self.sequence.current]) {
+            totals.add_blocks(frame.store.counts());
+        }
         totals
     }
 
-    /// Drops every frame, and forgets the counter and the size, as after a seek or a reconnection.
+    /// Drops every frame, and forgets the counter, the numbering and the size, as after a seek or a
+    /// reconnection. The settings stay.
     pub fn reset(&mut self) {
-        let newest = self.sequence.is_open() || self.newest_is_due;
-        self.totals.frames_dropped += self.waiting.len() as u64 + u64::from(newest);
-        self.totals.add_blocks(self.sequence.store.counts());
-        self.spare.extend(self.waiting.drain(..));
-        self.newest_is_due = false;
-        self.sequence.reset();
+        let Self { sequence, window, outlet, .. } = self;
+        outlet.totals.frames_dropped += outlet.waiting.len() as u64;
+        for frame in window.open.iter().chain([&sequence.current]) {
+            let is_lost = matches!(frame.course.state, State::Open | State::Due);
+            outlet.totals.frames_dropped += u64::from(is_lost);
+            outlet.totals.add_blocks(frame.store.counts());
+        }
+        sequence.pool.spare.extend(outlet.waiting.drain(..).chain(window.open.drain(..)));
+        sequence.reset();
+        window.reset();
+        outlet.concealer.iter_mut().for_each(Concealer::reset);
+        (outlet.expected, outlet.longest_packet) = (self.assumed, 0);
+        outlet.sender_cuts_blocks = false;
     }
 
-    /// Finds every fault that a record of `packet` could cause, before any of them is kept.
-    fn check(&self, packet: &[u8]) -> Result<()> {
-        let sequence = &self.sequence;
-        // While no record may have begun a frame, it is known which blocks will be ignored.
-        let mut same_frame = true;
-        let mut held: Option<FrameHeader> = sequence.header();
-        for record in records(packet) {
-            let (at, record) = record?;
-            let placed = |error: crate::Error| error.offset_by(at as u64);
-            let place = sequence.place(record);
-            if same_frame && place == Place::Next {
-                (same_frame, held) = (false, None);
-            }
-            match record {
-                Record::Header(header) => {
-                    if held.is_some_and(|h| h.counter == header.counter && differ(h, header)) {
-                        return Err(placed(two_headers()));
-                    }
-                    held = Some(header);
-                    same_frame &= place == Place::Current;
-                }
-                Record::Block { index, .. } => {
-                    if same_frame && (place == Place::Late || !sequence.store.wants(index)) {
-                        continue;
-                    }
-                }
-            }
-            sequence.store.check(record, &packet[at..]).map_err(placed)?;
-        }
-        Ok(())
+    fn newest_gathering(&self) -> &Gathering {
+        self.window.open.back().unwrap_or(self.sequence.newest())
     }
 
-    fn begin(&mut self, counter: u8) {
-        self.flush();
-        self.totals.add_blocks(self.sequence.store.counts());
-        if let Some(last) = self.sequence.counter() {
-            self.totals.frames_skipped += u64::from(steps(last + 1, counter));
-        }
-        if mem::take(&mut self.newest_is_due) {
-            if self.waiting.len() == MAX_WAITING {
-                self.spare.extend(self.waiting.pop_front());
-                self.totals.frames_dropped += 1;
-            }
-            let empty = self.spare.pop().unwrap_or_else(|| self.sequence.store.sibling());
-            self.waiting.push_back(mem::replace(&mut self.sequence.store, empty));
-        }
-        self.sequence.begin(counter);
+    fn room(&self) -> usize {
+        MAX_WAITING + if self.last_number.is_some() { 1 + self.window.size } else { 0 }
     }
 
-    fn newest_is_acceptable(&self) -> bool {
-        let store = &self.sequence.store;
-        self.sequence.header_or_last().is_some_and(|header| {
-            let counts = store.counts();
-            let announced = match store.header() {
-                Some(_) => header.blocks,
-                None => header.blocks.max(counts.received + 1),
-            };
-            let counts = BlockCounts { announced, ..counts };
-            self.policy.accepts(counts, || store.has_coarsest_level(header))
-        })
+    fn describe(&mut self, packet: &[u8], number: Option<u32>) -> Packet {
+        (self.packets, self.last_number) = (self.packets + 1, number);
+        self.outlet.longest_packet = self.outlet.longest_packet.max(packet.len() as u64);
+        Packet { number: self.packets, start: 0, end: packet.len() as u64, is_checked: false }
+    }
+
+    /// Whether the records of a packet are to be kept, after [`check`] has said this of it.
+    fn admits(&mut self, checked: &Result<bool>, packet: &mut Packet) -> bool {
+        packet.is_checked = matches!(checked, Ok(true));
+        self.outlet.totals.packets_refused += u64::from(checked.is_err());
+        checked.is_ok() || self.salvages
+    }
+
+    fn add_numbered(&mut self, bytes: &[u8], number: u32, packet: Packet) {
+        if self.window.is_late(number) {
+            if !self.window.note_late(number) {
+                self.outlet.totals.records_late += records(bytes).flatten().count() as u64;
+                return;
+            }
+            self.flush();
+            self.window.reset();
+        }
+        for (at, record) in records(bytes).flatten() {
+            let arrival = Arrival { packet, position: at as u64 };
+            if self.window.find(number).is_none() {
+                let mut frame = self.sequence.pool.fresh(&self.sequence.current.store);
+                frame.begin(record.counter(), arrival);
+                frame.course.number = Some(number);
+                self.window.insert(frame);
+            }
+            self.window.find(number).into_iter().for_each(|frame| frame.add(record, arrival));
+        }
+    }
+
+    /// Deals with the frames that the window has released since the one with the counter `last`.
+    fn drain_window(&mut self, mut last: Option<u8>) {
+        for counter in self.sequence.pool.ended.iter().map(|frame| frame.course.counter) {
+            let skipped = last.replace(counter).map_or(0, |last| steps(last + 1, counter));
+            self.outlet.totals.frames_skipped += u64::from(skipped);
+        }
+        let room = self.room();
+        self.outlet.drain(&mut self.sequence.pool, room);
     }
 }

@@ -1,8 +1,12 @@
 //! The wrappings in which streaming protocols send one frame.
 
-use crate::pyrowave::bitstream::record::{Record, records};
-use crate::pyrowave::transport::input::{Input, MAX_PEEK, MAX_RECORD, Slice, ends_inside};
+use super::input::{Input, MAX_PEEK, Stop, ends_inside};
+use super::padded::{Holes, Padded};
+use crate::pyrowave::bitstream::record::{Claim, records};
 use crate::{Error, Result};
+
+/// The first bytes of a frame in [`Framing::Artemis`].
+pub(crate) const ARTEMIS: &[u8; 4] = b"PYRW";
 
 /// How the records of one frame are wrapped. `docs/format.md` has the layouts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -18,203 +22,240 @@ pub enum Framing {
     },
     /// In either form of the Moonlight forks: with padding records, or as counted packets.
     Moonlight,
+    /// In planck's chunks, each with the frame header first and zeros last.
+    Planck {
+        /// The size of a chunk that the two ends agreed on.
+        chunk_bytes: usize,
+    },
+    /// As the counted packets of artemis-android-pyrowave, which begin with `PYRW`.
+    Artemis,
 }
 
-/// Turns framed frames into dense ones, for [`Decoder::decode`](crate::pyrowave::Decoder::decode) or
-/// [`Assembler::push`](crate::pyrowave::Assembler::push).
-///
-/// Blocks in lost windows are simply absent from the result. If the header can be lost too, give
-/// the result to an assembler, which remembers the last one.
-///
-/// ```
-/// use bitmirror::pyrowave::{Deframer, FrameHeader, Framing};
-///
-/// let window = [8, 0, 0, 0, 0x3f, 0xc1, 0x2c, 0x80, 0, 0, 0, 0, 0, 0, 0, 0];
-/// let mut deframer = Deframer::new(Framing::Punktfunk { window_bytes: 16 })?;
-/// let dense = deframer.deframe(&window)?;
-/// assert_eq!(FrameHeader::peek(dense)?.map(|header| header.shape.width()), Some(320));
-/// # Ok::<(), bitmirror::Error>(())
-/// ```
+/// A walk over one framed frame, which can stop for more bytes and go on.
 #[derive(Debug)]
-pub struct Deframer {
+pub(crate) struct Walk {
     framing: Framing,
+    /// Unknown until the first bytes have been seen.
+    form: Option<Form>,
+    /// The packet that is being joined from windows.
     pieces: Vec<u8>,
-    dense: Vec<u8>,
 }
 
-impl Deframer {
-    /// Makes a deframer. Memory is allocated by the first frames, and then reused.
-    ///
-    /// # Errors
-    /// A window is shorter than 5 bytes or longer than 1 MiB.
-    pub fn new(framing: Framing) -> Result<Self> {
-        Ok(Self { framing: framing.checked()?, pieces: Vec::new(), dense: Vec::new() })
-    }
-
-    /// The records of one frame, back to back. They are never longer than `framed`.
-    ///
-    /// # Errors
-    /// The framing is malformed, or a packet in it is not a run of whole records.
-    pub fn deframe(&mut self, framed: &[u8]) -> Result<&[u8]> {
-        self.dense.clear();
-        let mut fault = None;
-        let walk =
-            self.framing.walk(
-                &mut Slice::new(framed),
-                &mut self.pieces,
-                |at, packet| match records(packet).find_map(Result::err) {
-                    Some(error) => drop(fault.get_or_insert(error.offset_by(at))),
-                    None => self.dense.extend_from_slice(packet),
-                },
-            );
-        fault.map_or(walk, Err).map(|()| &self.dense[..])
-    }
+#[derive(Debug)]
+enum Form {
+    Dense,
+    Padded(Padded),
+    Counted(Counted),
+    /// With the position at which the packet in `pieces` began.
+    Windows {
+        window_bytes: usize,
+        unfinished: Option<u64>,
+    },
+    Chunks {
+        chunk_bytes: usize,
+    },
 }
 
-impl Framing {
-    pub(crate) fn checked(self) -> Result<Self> {
-        match self {
-            Self::Punktfunk { window_bytes } if !(5..=1 << 20).contains(&window_bytes) => {
-                Err(Error::argument(format!(
-                    "a window must have 5 to 1048576 bytes, not {window_bytes}"
-                )))
+impl Walk {
+    pub(crate) fn new(framing: Framing) -> Result<Self> {
+        let (what, bytes, least) = match framing {
+            Framing::Punktfunk { window_bytes } => ("window", window_bytes, 5),
+            Framing::Planck { chunk_bytes } => ("chunk", chunk_bytes, 8),
+            _ => ("", 0, 0),
+        };
+        if !(least..=1 << 20).contains(&bytes) {
+            let cause = format!("a {what} must have {least} to 1048576 bytes, not {bytes}");
+            return Err(Error::argument(cause));
+        }
+        Ok(Self { framing, form: None, pieces: Vec::new() })
+    }
+
+    /// Gets ready for another frame.
+    pub(crate) fn restart(&mut self) {
+        self.form = None;
+    }
+
+    /// Hands each packet in the rest of `input` to `deliver`, with the place where it begins.
+    /// Whether a packet holds whole records is for `deliver` to find.
+    pub(crate) fn run(
+        &mut self,
+        input: &mut Input<'_>,
+        holes: Holes<'_>,
+        mut deliver: impl FnMut(u64, &[u8]),
+    ) -> Result<(), Stop> {
+        let form = match &mut self.form {
+            Some(form) => form,
+            unknown => unknown.insert(Form::of(self.framing, input, holes)?),
+        };
+        let deliver = &mut deliver;
+        match form {
+            Form::Dense => dense(input, u64::MAX, deliver),
+            Form::Padded(padded) => padded.walk(input, holes, deliver),
+            Form::Counted(counted) => counted.walk(input, deliver),
+            Form::Windows { window_bytes, unfinished } => {
+                windows(input, *window_bytes, holes, (&mut self.pieces, unfinished), deliver)
             }
-            _ => Ok(self),
+            Form::Chunks { chunk_bytes } => chunks(input, *chunk_bytes, holes, deliver),
         }
     }
+}
 
-    /// Hands each packet in the rest of `input` to `sink`, with the place where it begins.
-    /// Whether a packet holds whole records is for `sink` to find.
-    pub(crate) fn walk(
-        self,
-        input: &mut impl Input,
-        pieces: &mut Vec<u8>,
-        mut sink: impl FnMut(u64, &[u8]),
-    ) -> Result<()> {
-        match self {
-            Self::Dense => dense(input, u64::MAX, &mut sink),
-            Self::Punktfunk { window_bytes } => windows(input, window_bytes, pieces, &mut sink),
-            Self::Moonlight => match input.peek(4)? {
-                [_, _, _, 0..0x80] => counted_packets(input, &mut sink),
-                _ => padded_records(input, &mut sink),
+impl Form {
+    /// Consumes what comes before the first packet.
+    fn of(framing: Framing, input: &mut Input<'_>, holes: Holes<'_>) -> Result<Self, Stop> {
+        let (start, has_holes) = (input.peek(8)?, !holes.lost.is_empty());
+        let is_counted = Claim::of(start).is_some_and(|claim| !claim.is_header);
+        Ok(match framing {
+            Framing::Punktfunk { window_bytes } => Self::Windows { window_bytes, unfinished: None },
+            Framing::Planck { chunk_bytes } => Self::Chunks { chunk_bytes },
+            Framing::Dense if !has_holes => Self::Dense,
+            Framing::Dense => Self::Padded(Padded::default()),
+            Framing::Moonlight if !is_counted => Self::Padded(Padded::default()),
+            // The sizes of counted packets may be among what was lost.
+            _ if has_holes || start == [0; 8] => Self::Padded(Padded::searching()),
+            Framing::Moonlight => {
+                let count = input.word("the count of packets")?.map_or(0, u32::from_le_bytes);
+                Self::Counted(Counted::new(count, u32::from_le_bytes))
+            }
+            Framing::Artemis => match start.strip_prefix(ARTEMIS) {
+                Some(&[1, high, low, _]) => {
+                    input.consume(start.len());
+                    let count = u16::from_be_bytes([high, low]).into();
+                    Self::Counted(Counted::new(count, u32::from_be_bytes))
+                }
+                _ => {
+                    let cause = "an artemis frame must begin with PYRW, the version 1 and a count";
+                    return Err(Error::malformed(cause).offset_by(input.position()).into());
+                }
             },
-        }
+        })
     }
 }
 
 /// Hands over the records that lie before the position `end`, or before the end of `input`.
 pub(crate) fn dense(
-    input: &mut impl Input,
+    input: &mut Input<'_>,
     end: u64,
-    sink: &mut impl FnMut(u64, &[u8]),
-) -> Result<()> {
-    while one_record(input, end, sink)? {}
+    deliver: &mut impl FnMut(u64, &[u8]),
+) -> Result<(), Stop> {
+    while let Some(record) = input.record(end)? {
+        deliver(input.position(), input.peek(record.len())?);
+        input.consume(record.len());
+    }
     Ok(())
 }
 
-/// Tells whether there was one.
-fn one_record(input: &mut impl Input, end: u64, sink: &mut impl FnMut(u64, &[u8])) -> Result<bool> {
-    let at = input.position();
-    let ahead = input.peek((end - at).min(MAX_RECORD as u64) as usize)?;
-    let Some(record) = records(ahead).next() else { return Ok(false) };
-    let len = record_len(record.map_err(|error| error.offset_by(at))?.1);
-    sink(at, &ahead[..len]);
-    input.consume(len);
-    Ok(true)
+/// A known number of packets, each after its size.
+#[derive(Debug)]
+struct Counted {
+    count: u32,
+    done: u32,
+    read_size: fn([u8; 4]) -> u32,
+    /// The position and size of the packet that is being read.
+    packet: Option<(u64, u32)>,
 }
 
-pub(crate) fn record_len(record: Record<'_>) -> usize {
-    match record {
-        Record::Header(_) => 8,
-        Record::Block { bytes, .. } => bytes.len(),
+impl Counted {
+    fn new(count: u32, read_size: fn([u8; 4]) -> u32) -> Self {
+        Self { count, done: 0, read_size, packet: None }
     }
-}
 
-fn padded_records(input: &mut impl Input, sink: &mut impl FnMut(u64, &[u8])) -> Result<()> {
-    const PADDING: &str = "a padding record";
-    loop {
-        let at = input.position();
-        if input.peek(4)? == [0xff; 4] {
-            input.consume(4);
-            match input.word(PADDING)? {
-                Some(words) if input.skip(4 * u64::from(words))? => {}
-                _ => return Err(ends_inside(PADDING).offset_by(at)),
+    fn walk(
+        &mut self,
+        input: &mut Input<'_>,
+        deliver: &mut impl FnMut(u64, &[u8]),
+    ) -> Result<(), Stop> {
+        let count = self.count;
+        while self.done < count {
+            let (number, at) = (self.done, self.packet.map_or(input.position(), |(at, _)| at));
+            let cut_short =
+                || ends_inside(format_args!("packet {number} of {count}")).offset_by(at);
+            let size = match self.packet {
+                Some((_, size)) => size,
+                None => (self.read_size)(input.word("a packet's size")?.ok_or_else(cut_short)?),
+            };
+            self.packet = Some((at, size));
+            let end = at + 4 + u64::from(size);
+            if size as usize <= MAX_PEEK {
+                let packet = input.peek(size as usize)?;
+                deliver(at + 4, packet);
+                input.consume(packet.len());
+            } else {
+                dense(input, end, deliver)?;
             }
-        } else if !one_record(input, u64::MAX, sink)? {
+            if input.position() < end {
+                return Err(cut_short().into());
+            }
+            (self.done, self.packet) = (number + 1, None);
+        }
+        if input.peek(1)?.is_empty() {
             return Ok(());
         }
+        let cause = format!("there is data after the {count} packets");
+        Err(Error::malformed(cause).offset_by(input.position()).into())
     }
 }
 
-fn counted_packets(input: &mut impl Input, sink: &mut impl FnMut(u64, &[u8])) -> Result<()> {
-    let count = input.word("the count of packets")?.unwrap_or(0);
-    for number in 0..count {
-        let at = input.position();
-        let cut_short = || ends_inside(format_args!("packet {number} of {count}")).offset_by(at);
-        let size = input.word("a packet's size")?.ok_or_else(cut_short)?;
-        let end = at + 4 + u64::from(size);
-        if size as usize <= MAX_PEEK {
-            let packet = input.peek(size as usize)?;
-            let len = packet.len();
-            sink(at + 4, packet);
-            input.consume(len);
-        } else {
-            dense(input, end, sink)?;
+fn chunks(
+    input: &mut Input<'_>,
+    chunk_bytes: usize,
+    holes: Holes<'_>,
+    deliver: &mut impl FnMut(u64, &[u8]),
+) -> Result<(), Stop> {
+    loop {
+        let (at, chunk) = (input.position(), input.peek(chunk_bytes)?);
+        if chunk.is_empty() {
+            return Ok(());
         }
-        if input.position() < end {
-            return Err(cut_short());
+        let ends = records(chunk).map_while(Result::ok).map(|(at, record)| at + record.len());
+        let (sound, rest) = chunk.split_at(ends.last().unwrap_or(0));
+        if holes.end_of_first(at, chunk.len()).is_none() {
+            deliver(at, if rest.iter().all(|&byte| byte == 0) { sound } else { chunk });
         }
-    }
-    let at = input.position();
-    match input.peek(1)? {
-        [] => Ok(()),
-        _ => {
-            Err(Error::malformed(format!("there is data after the {count} packets")).offset_by(at))
-        }
+        input.consume(chunk.len());
     }
 }
 
 fn windows(
-    input: &mut impl Input,
+    input: &mut Input<'_>,
     window_bytes: usize,
-    pieces: &mut Vec<u8>,
-    sink: &mut impl FnMut(u64, &[u8]),
-) -> Result<()> {
+    holes: Holes<'_>,
+    (pieces, unfinished): (&mut Vec<u8>, &mut Option<u64>),
+    deliver: &mut impl FnMut(u64, &[u8]),
+) -> Result<(), Stop> {
     const WHOLE: u16 = 0;
     const FIRST: u16 = 1;
     const MIDDLE: u16 = 2;
     const LAST: u16 = 3;
 
-    // Where the packet in `pieces` began. Every window drops it, unless it continues it.
-    let mut unfinished = None;
     loop {
-        let at = input.position() + 4;
-        let window = input.peek(window_bytes)?;
+        let (at, window) = (input.position() + 4, input.peek(window_bytes)?);
         let Some((&[a, b, c, d], room)) = window.split_first_chunk() else { return Ok(()) };
-        let (used, kind) = (u16::from_le_bytes([a, b]), u16::from_le_bytes([c, d]));
-        if (room.len() + 1..=window_bytes - 4).contains(&usize::from(used)) {
-            return Err(ends_inside("a window").offset_by(at + room.len() as u64));
+        let (used, kind) = (u16::from_le_bytes([a, b]).into(), u16::from_le_bytes([c, d]));
+        let is_whole = holes.end_of_first(at - 4, 4 + used).is_none();
+        if is_whole && (room.len() + 1..=window_bytes - 4).contains(&used) {
+            return Err(ends_inside("a window").offset_by(at + room.len() as u64).into());
         }
-        match (kind, room.get(..usize::from(used)), unfinished.take()) {
-            (WHOLE, Some(body), _) => sink(at, body),
+        // Every window drops an unfinished packet, unless it continues it.
+        match (kind, room.get(..used).filter(|_| is_whole), unfinished.take()) {
+            (WHOLE, Some(body), _) => deliver(at, body),
             (FIRST, Some(body), _) => {
                 body.clone_into(pieces);
-                unfinished = Some(at);
+                *unfinished = Some(at);
             }
             (MIDDLE | LAST, Some(body), Some(start)) => {
                 if pieces.len() + body.len() > MAX_PEEK {
                     let cause = "a packet that is sent in pieces must not be longer than 4 MiB";
-                    return Err(Error::limit(cause).offset_by(start));
+                    return Err(Error::limit(cause).offset_by(start).into());
                 }
                 pieces.extend_from_slice(body);
                 match kind {
-                    LAST => sink(start, pieces),
-                    _ => unfinished = Some(start),
+                    LAST => deliver(start, pieces),
+                    _ => *unfinished = Some(start),
                 }
             }
             _ => {}
         }
-        let len = window.len();
-        input.consume(len);
+        input.consume(window.len());
     }
 }

@@ -1,49 +1,23 @@
-//! Looking ahead in a slice or a stream, without trusting its length fields.
+//! Looking ahead in bytes that may not all have come yet, without trusting their length fields.
 
-use std::io::{ErrorKind, Read};
-
-use crate::{Error, Result};
+use crate::Error;
+use crate::pyrowave::bitstream::record::{Claim, HEAD, Record};
 
 /// The most that is ever looked at in one piece. Anything longer is read record by record.
 pub(crate) const MAX_PEEK: usize = 4 << 20;
 
-/// The longest that a record's length field can make it.
-pub(crate) const MAX_RECORD: usize = 4 * 0xfff;
+/// Why a parser cannot go on.
+#[derive(Debug)]
+pub(crate) enum Stop {
+    /// It needs this many bytes from the current position. It can be called again when they have
+    /// come, because parsers consume nothing that their state does not account for.
+    Starved(usize),
+    Fault(Error),
+}
 
-/// Bytes that are consumed from the front.
-pub(crate) trait Input {
-    /// The next `len` bytes, or fewer at the end.
-    fn peek(&mut self, len: usize) -> Result<&[u8]>;
-
-    /// Passes over bytes that have been peeked at.
-    fn consume(&mut self, len: usize);
-
-    /// How many bytes have been consumed.
-    fn position(&self) -> u64;
-
-    /// Passes over `len` bytes, and tells whether there were that many.
-    fn skip(&mut self, mut len: u64) -> Result<bool> {
-        while len > 0 {
-            let piece = self.peek(len.min(1 << 16) as usize)?.len();
-            if piece == 0 {
-                return Ok(false);
-            }
-            self.consume(piece);
-            len -= piece as u64;
-        }
-        Ok(true)
-    }
-
-    /// Consumes a little-endian u32, which `what` names. There is none at the very end.
-    fn word(&mut self, what: &str) -> Result<Option<u32>> {
-        let at = self.position();
-        let bytes = self.peek(4)?;
-        let (len, word) = (bytes.len(), bytes.first_chunk().copied().map(u32::from_le_bytes));
-        self.consume(len);
-        match len {
-            0 | 4 => Ok(word),
-            _ => Err(ends_inside(what).offset_by(at)),
-        }
+impl From<Error> for Stop {
+    fn from(fault: Error) -> Self {
+        Self::Fault(fault)
     }
 }
 
@@ -51,101 +25,102 @@ pub(crate) fn ends_inside(what: impl std::fmt::Display) -> Error {
     Error::malformed(format!("the data ends inside {what}"))
 }
 
-/// A slice as an [`Input`].
-pub(crate) struct Slice<'a> {
+/// What follows the bytes that an [`Input`] has.
+#[derive(Debug, Default)]
+pub(crate) enum Beyond {
+    #[default]
+    More,
+    Nothing,
+    /// A read that failed. Whoever first needs more bytes gets the error, and the input ends.
+    Failure(Error),
+}
+
+/// Bytes that are consumed from the front.
+pub(crate) struct Input<'a> {
     bytes: &'a [u8],
-    position: usize,
-}
-
-impl<'a> Slice<'a> {
-    pub(crate) fn new(bytes: &'a [u8]) -> Self {
-        Self { bytes, position: 0 }
-    }
-}
-
-impl Input for Slice<'_> {
-    fn peek(&mut self, len: usize) -> Result<&[u8]> {
-        let rest = &self.bytes[self.position..];
-        Ok(&rest[..len.min(rest.len())])
-    }
-
-    fn consume(&mut self, len: usize) {
-        self.position += len;
-    }
-
-    fn position(&self) -> u64 {
-        self.position as u64
-    }
-}
-
-/// A reader as an [`Input`]. Its buffer grows only with bytes that have really come.
-#[derive(Debug)]
-pub(crate) struct Buffered<R> {
-    reader: R,
-    buffer: Vec<u8>,
-    /// The part of `buffer` that has been read and not consumed.
-    start: usize,
-    end: usize,
     position: u64,
-    /// The reader has ended or failed, and is not asked again.
-    exhausted: bool,
+    pub(crate) beyond: Beyond,
 }
 
-impl<R: Read> Buffered<R> {
-    /// Asked for beyond each need: it saves the read of the next length field, and gathers small
-    /// packets, yet is little to move to the front of the buffer.
-    const READ_AHEAD: usize = 16 << 10;
-
-    pub(crate) fn new(reader: R) -> Self {
-        Self { reader, buffer: Vec::new(), start: 0, end: 0, position: 0, exhausted: false }
+impl<'a> Input<'a> {
+    pub(crate) fn new(bytes: &'a [u8], position: u64, beyond: Beyond) -> Self {
+        Self { bytes, position, beyond }
     }
 
-    /// Consumes bytes that have been peeked at, and lends them.
-    pub(crate) fn take(&mut self, len: usize) -> &[u8] {
-        self.consume(len);
-        &self.buffer[self.start - len..self.start]
+    /// The offset of the next byte in the stream.
+    pub(crate) fn position(&self) -> u64 {
+        self.position
     }
 
-    fn fill(&mut self, len: usize) -> Result<()> {
-        self.buffer.copy_within(self.start..self.end, 0);
-        (self.start, self.end) = (0, self.end - self.start);
-        while self.end < len && !self.exhausted {
-            if self.end == self.buffer.len() {
-                self.buffer.resize((2 * self.end).clamp(1 << 16, MAX_PEEK + Self::READ_AHEAD), 0);
-            }
-            let limit = self.buffer.len().min(len + Self::READ_AHEAD);
-            match self.reader.read(&mut self.buffer[self.end..limit]) {
-                Ok(0) => self.exhausted = true,
-                Ok(count) => self.end += count,
-                Err(error) if error.kind() == ErrorKind::Interrupted => {}
-                Err(error) => {
-                    let at = self.position + self.end as u64;
-                    (self.end, self.exhausted) = (0, true);
-                    return Err(Error::from(error).offset_by(at));
-                }
-            }
-        }
-        Ok(())
-    }
-}
-
-impl<R: Read> Input for Buffered<R> {
+    /// The next `len` bytes, or fewer at the end.
     #[inline]
-    fn peek(&mut self, len: usize) -> Result<&[u8]> {
-        debug_assert!(len <= MAX_PEEK);
-        if self.end - self.start < len && !self.exhausted {
-            self.fill(len)?;
-        }
-        Ok(&self.buffer[self.start..self.end.min(self.start + len)])
+    pub(crate) fn peek(&mut self, len: usize) -> Result<&'a [u8], Stop> {
+        self.bytes.get(..len).map_or_else(|| self.fall_short(len), Ok)
     }
 
+    #[cold]
+    fn fall_short(&mut self, len: usize) -> Result<&'a [u8], Stop> {
+        if let Beyond::More = self.beyond {
+            return Err(Stop::Starved(len));
+        }
+        match std::mem::replace(&mut self.beyond, Beyond::Nothing) {
+            Beyond::Failure(error) => {
+                self.discard();
+                Err(error.offset_by(self.position).into())
+            }
+            _ => Ok(self.bytes),
+        }
+    }
+
+    /// Passes over bytes that have been peeked at.
     #[inline]
-    fn consume(&mut self, len: usize) {
-        self.start += len;
+    pub(crate) fn consume(&mut self, len: usize) {
+        self.bytes = &self.bytes[len..];
         self.position += len as u64;
     }
 
-    fn position(&self) -> u64 {
-        self.position
+    /// Passes over all the bytes that have come.
+    pub(crate) fn discard(&mut self) {
+        self.consume(self.bytes.len());
+    }
+
+    /// Passes over everything before the position `end`, and tells whether there was that much.
+    pub(crate) fn skip_to(&mut self, end: u64) -> Result<bool, Stop> {
+        self.consume(self.available_before(end));
+        Ok(self.position >= end || !self.peek(1)?.is_empty())
+    }
+
+    #[inline]
+    fn available_before(&self, end: u64) -> usize {
+        end.saturating_sub(self.position).min(self.bytes.len() as u64) as usize
+    }
+
+    /// Consumes the four bytes that `what` names. There are none at the very end.
+    pub(crate) fn word(&mut self, what: &str) -> Result<Option<[u8; 4]>, Stop> {
+        let (at, bytes) = (self.position, self.peek(4)?);
+        self.consume(bytes.len());
+        match bytes.len() {
+            0 | 4 => Ok(bytes.first_chunk().copied()),
+            _ => Err(ends_inside(what).offset_by(at).into()),
+        }
+    }
+
+    /// How many bytes it takes to judge the next record, of a packet that ends at `end`.
+    #[inline]
+    pub(crate) fn record_len(&mut self, end: u64) -> Result<usize, Stop> {
+        let room = end.saturating_sub(self.position);
+        let within = |len: usize| room.min(len as u64) as usize;
+        Ok(within(Claim::of(self.peek(within(HEAD))?).map_or(HEAD, |claim| claim.len)))
+    }
+
+    /// The next record, which is not consumed. There is none at `end`, or at the end of the input.
+    #[inline]
+    pub(crate) fn record(&mut self, end: u64) -> Result<Option<Record<'a>>, Stop> {
+        let len = self.record_len(end)?;
+        if self.peek(len)?.is_empty() {
+            return Ok(None);
+        }
+        let record = Record::first(&self.bytes[..self.available_before(end)]);
+        Ok(Some(record.map_err(|fault| fault.offset_by(self.position))?))
     }
 }

@@ -1,12 +1,18 @@
 //! What to do about lost packets, and the account of them.
 
-use crate::pyrowave::{BlockCounts, FrameHeader};
+use std::fmt;
+use std::str::FromStr;
+
+use crate::Error;
+use crate::pyrowave::bitstream::record::FrameHeader;
+use crate::pyrowave::frame::BlockCounts;
 
 /// When a frame that lacks blocks is worth showing. A complete frame always is.
 ///
 /// Missing blocks decode as zeros. At the fine levels that blurs a patch; at the coarsest it turns
-/// a large area grey. An encoder does not send blocks that are all zero, so the coarsest level of a
-/// flat picture can look incomplete although nothing of it was lost.
+/// a large area grey. An encoder does not send blocks that are all zero, so an absent block counts
+/// as lost only if the sender's mask or the blocks that did arrive say so. `docs/streaming.md`
+/// recommends [`CoarsestLevel`](Self::CoarsestLevel).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum LossPolicy {
@@ -21,6 +27,31 @@ pub enum LossPolicy {
     NearlyComplete,
     /// Never.
     Never,
+}
+
+impl fmt::Display for LossPolicy {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Always => "always",
+            Self::OverHalf => "over-half",
+            Self::CoarsestLevel => "coarsest-level",
+            Self::NearlyComplete => "nearly-complete",
+            Self::Never => "never",
+        })
+    }
+}
+
+impl FromStr for LossPolicy {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        use LossPolicy::*;
+        let all = [Always, OverHalf, CoarsestLevel, NearlyComplete, Never];
+        all.into_iter().find(|policy| policy.to_string() == name).ok_or_else(|| {
+            let names = all.map(|policy| policy.to_string()).join(", ");
+            Error::argument(format!("unknown loss policy {name:?}; there are {names}"))
+        })
+    }
 }
 
 impl LossPolicy {
@@ -49,7 +80,10 @@ pub struct Progress {
     /// Its blocks so far. None are announced before the header.
     pub counts: BlockCounts,
     /// Whether the [`LossPolicy`] would let it through if it ended now.
+    /// Concealment can only improve on that.
     pub acceptable: bool,
+    /// A number that differs from frame to frame, even where the counter does not.
+    pub serial: u64,
 }
 
 /// The account of everything that an [`Assembler`](crate::pyrowave::Assembler) has been given.
@@ -63,8 +97,8 @@ pub struct Totals {
     pub frames_complete: u64,
     /// Frames that were handed out without some blocks, or without their header.
     pub frames_partial: u64,
-    /// Frames that were not handed out: refused by the policy, of unknown size, left waiting for
-    /// too long, or discarded by a reset.
+    /// Frames that were not handed out: refused by the policy, of unknown size, found to be a mix
+    /// of two, left waiting for too long, or discarded by a reset.
     pub frames_dropped: u64,
     /// Frames that the counter passed over. It has three bits, so a long gap counts modulo 8.
     pub frames_skipped: u64,
@@ -76,7 +110,9 @@ pub struct Totals {
     pub blocks_repeated: u64,
     /// The sum of every frame's [`BlockCounts::rejected`].
     pub blocks_rejected: u64,
-    /// Blocks and headers that came too late for their frame.
+    /// The sum of every frame's [`BlockCounts::concealed`].
+    pub blocks_concealed: u64,
+    /// Blocks and headers that came too late for their frame, or belonged to none.
     pub records_late: u64,
     /// Packets that were malformed or over the limit.
     pub packets_refused: u64,
@@ -88,5 +124,6 @@ impl Totals {
         self.blocks_received += u64::from(counts.received);
         self.blocks_repeated += u64::from(counts.repeated);
         self.blocks_rejected += u64::from(counts.rejected);
+        self.blocks_concealed += u64::from(counts.concealed);
     }
 }
