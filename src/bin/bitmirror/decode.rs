@@ -81,7 +81,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
     };
 
     let outcome = job.copy_frames(&mut reader, limit.map_or(u64::MAX, NonZeroU64::get));
-    let Job { writer, losses, progress, .. } = job;
+    let Job { writer, mut losses, progress, .. } = job;
+    losses.note_dropped(&reader);
     drop(progress);
     let name = files::input_name(&args.stream.input);
     if let Some(summary) = losses.summary() {

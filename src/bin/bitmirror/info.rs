@@ -9,7 +9,7 @@ use bitmirror::{ErrorKind, Execution, Threading};
 use serde_json::{Map, Value, json};
 
 use crate::shared::losses::{Losses, count};
-use crate::shared::stream::StreamArgs;
+use crate::shared::stream::{Source, StreamArgs};
 use crate::shared::{colour, files};
 
 /// How many faults are listed. All are counted.
@@ -26,6 +26,7 @@ pub struct Args {
 
 struct Survey {
     info: StreamInfo,
+    container: String,
     /// Of the first frame, or else of the container.
     shape: Option<Shape>,
     colour: Option<Colour>,
@@ -73,8 +74,13 @@ impl Survey {
                 None => {}
             }
         }
+        losses.note_dropped(&reader);
         Ok(Self {
             info,
+            container: match reader.get_ref() {
+                Source::Plain(_) => info.container.to_string(),
+                Source::Matroska(_) => "matroska".into(),
+            },
             shape: first.map(|header| header.shape).or(info.shape),
             colour: first.map(|header| header.colour).or(info.colour),
             size_changes,
@@ -105,7 +111,7 @@ impl Survey {
             |colour| colour::describe(colour).map(|(part, name)| (part.into(), name.into()));
         let fault = |fault: &bitmirror::Error| json!({ "frame": fault.frame(), "byte": fault.byte(), "message": fault.to_string() });
         json!({
-            "container": info.container.to_string(),
+            "container": self.container,
             "width": shape.map(Shape::width),
             "height": shape.map(Shape::height),
             "chroma": shape.map(|shape| shape.chroma().to_string()),
@@ -124,8 +130,11 @@ impl Survey {
                 "surplus": losses.surplus,
                 "repeated": losses.repeated,
                 "rejected": losses.rejected,
+                "concealed": losses.concealed,
             },
             "records_late": self.records_late,
+            "records_dropped": losses.records_dropped,
+            "frames_dropped": losses.frames_dropped,
             "partial_frames": losses.partial_frames,
             "damaged_frames": self.damaged_frames,
             "faults": self.faults.iter().map(fault).collect::<Vec<_>>(),
@@ -159,7 +168,7 @@ impl Survey {
 
         let mut text = String::new();
         for (label, value) in [
-            ("container", Some(info.container.to_string())),
+            ("container", Some(self.container.clone())),
             ("size", size),
             ("depth", info.bit_depth.map(|depth| format!("{depth} bits"))),
             ("colour", colour),

@@ -1,6 +1,8 @@
 //! The account of a stream's blocks.
 
-use bitmirror::pyrowave::BlockCounts;
+use std::io::Read;
+
+use bitmirror::pyrowave::{BlockCounts, Reader};
 
 #[derive(Default)]
 pub struct Losses {
@@ -14,6 +16,10 @@ pub struct Losses {
     pub surplus: u64,
     pub repeated: u64,
     pub rejected: u64,
+    pub concealed: u64,
+    /// What the reader has left out between the frames.
+    pub records_dropped: u64,
+    pub frames_dropped: u64,
 }
 
 impl Losses {
@@ -26,6 +32,13 @@ impl Losses {
         self.surplus += u64::from(counts.received.saturating_sub(counts.announced));
         self.repeated += u64::from(counts.repeated);
         self.rejected += u64::from(counts.rejected);
+        self.concealed += u64::from(counts.concealed);
+    }
+
+    /// Takes in what `reader` has left out so far.
+    pub fn note_dropped(&mut self, reader: &Reader<impl Read>) {
+        self.records_dropped = reader.records_dropped();
+        self.frames_dropped = reader.frames_dropped();
     }
 
     /// What deserves a warning, if anything. Repeated blocks do not.
@@ -36,6 +49,19 @@ impl Losses {
             parts.push(format!(
                 "{missing} of {announced} blocks missing, in {partial_frames} of {frames} frames"
             ));
+        }
+        if self.concealed > 0 {
+            parts.push(format!("{} taken from the frame before", count(self.concealed, "block")));
+        }
+        if self.records_dropped + self.frames_dropped > 0 {
+            let dropped = count(self.records_dropped, "stray record");
+            parts.push(match self.frames_dropped {
+                0 => format!("{dropped} dropped"),
+                frames => format!(
+                    "{} dropped, out of order or of unknown size ({dropped})",
+                    count(frames, "frame")
+                ),
+            });
         }
         if rejected > 0 {
             parts.push(format!("{} skipped, out of range or damaged", count(rejected, "block")));

@@ -1,27 +1,52 @@
 //! The flags that name a PyroWave stream and a pixel format, and opening the stream.
 
+mod matroska;
+
 use std::fs::File;
-use std::io::Read;
+use std::io::{self, BufReader, Chain, Cursor, Read};
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
 use bitmirror::pyrowave::{Deframer, Framing, Options, PixelFormat, Reader, StreamInfo};
 use bitmirror::{ErrorKind, Execution};
 use clap::ValueEnum;
 
 use super::files;
 
+/// How much of a Matroska file in a pipe is held in memory, since its parser must seek.
+const MAX_PIPED_MATROSKA: u64 = 1 << 30;
+
 #[derive(clap::Args)]
 pub struct StreamArgs {
-    /// A PWV1 file, a .wave file or a bare frame; - is standard input
+    /// A PWV1, .wave or Matroska file, or bare frames; - is standard input
     #[arg(value_name = "IN")]
     pub input: PathBuf,
-    /// Read IN as one frame in a network framing: punktfunk:WINDOW_BYTES or moonlight
+    /// Read IN as one frame in a network framing: punktfunk:WINDOW_BYTES, moonlight,
+    /// planck:CHUNK_BYTES or artemis
     #[arg(long, value_parser = parse_framing)]
     framing: Option<Framing>,
     /// Refuse frames of more pixels than this
     #[arg(long, value_name = "N", default_value_t = Options::default().max_pixels)]
     max_pixels: u64,
+    /// Take lost blocks from the frame before, where the picture has not changed
+    #[arg(long)]
+    conceal: bool,
+}
+
+/// The bytes of a stream, as the library's reader takes them.
+pub enum Source<R> {
+    /// The input itself, after the first bytes that were looked at.
+    Plain(Chain<Cursor<Vec<u8>>, R>),
+    Matroska(Box<matroska::Track>),
+}
+
+impl<R: Read> Read for Source<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match self {
+            Self::Plain(input) => input.read(buffer),
+            Self::Matroska(track) => track.read(buffer),
+        }
+    }
 }
 
 impl StreamArgs {
@@ -31,25 +56,55 @@ impl StreamArgs {
     }
 
     /// Opens the stream and reads its header.
-    pub fn open(&self, execution: Execution) -> Result<Reader<File>> {
+    pub fn open(&self, execution: Execution) -> Result<Reader<Source<File>>> {
         self.read(files::open(&self.input)?, execution)
     }
 
     /// Like [`open`](Self::open), with the input already at hand.
-    pub fn read<R: Read>(&self, input: R, execution: Execution) -> Result<Reader<R>> {
+    pub fn read<R: Read>(&self, input: R, execution: Execution) -> Result<Reader<Source<R>>> {
         let options = self.options(execution);
+        let input = self.source(input).with_context(|| files::input_name(&self.input))?;
         let reader = match self.framing {
             Some(framing) => Reader::framed(input, framing, options),
             None => Reader::new(input, options),
         };
-        reader.map_err(|error| self.fault(error))
+        let mut reader = reader.map_err(|error| self.fault(error))?;
+        reader.set_concealment(self.conceal);
+        Ok(reader)
+    }
+
+    fn source<R: Read>(&self, mut input: R) -> Result<Source<R>> {
+        let mut start = Vec::new();
+        input.by_ref().take(matroska::SIGNATURE.len() as u64).read_to_end(&mut start)?;
+        if self.framing.is_some() || start != matroska::SIGNATURE {
+            return Ok(Source::Plain(Cursor::new(start).chain(input)));
+        }
+        let seekable: Box<dyn matroska::Seekable> = if self.input.is_file() {
+            Box::new(BufReader::new(files::open(&self.input)?))
+        } else {
+            input.take(MAX_PIPED_MATROSKA).read_to_end(&mut start)?;
+            ensure!(
+                start.len() as u64 <= MAX_PIPED_MATROSKA,
+                "Matroska from a pipe is limited to 1 GiB; name the file, or {}",
+                matroska::COPY_OUT
+            );
+            Box::new(Cursor::new(start))
+        };
+        Ok(Source::Matroska(Box::new(matroska::Track::open(seekable)?)))
     }
 
     /// An error of the reader, with the name of the input and the flag that would help.
     pub fn fault(&self, error: bitmirror::Error) -> anyhow::Error {
-        let over_pixels = error.kind() == ErrorKind::Limit && error.to_string().ends_with("pixels");
-        let hint = if over_pixels { "; --max-pixels raises it" } else { "" };
-        anyhow::anyhow!("{}: {error}{hint}", files::input_name(&self.input))
+        let text = error.to_string();
+        let hint = match error.kind() {
+            ErrorKind::Limit if text.ends_with("pixels") => "; --max-pixels raises it",
+            _ if text.ends_with("framing") => "; --framing moonlight reads that",
+            _ if text.ends_with("framings") => {
+                "; --framing planck:CHUNK_BYTES and --framing moonlight read those"
+            }
+            _ => "",
+        };
+        anyhow::anyhow!("{}: {text}{hint}", files::input_name(&self.input))
     }
 }
 
@@ -57,7 +112,12 @@ fn parse_framing(text: &str) -> Result<Framing> {
     let framing = match text.split_once(':') {
         None if text == "moonlight" => Framing::Moonlight,
         Some(("punktfunk", bytes)) => Framing::Punktfunk { window_bytes: bytes.parse()? },
-        _ => anyhow::bail!("expected punktfunk:WINDOW_BYTES, such as punktfunk:1408, or moonlight"),
+        None if text == "artemis" => Framing::Artemis,
+        Some(("planck", bytes)) => Framing::Planck { chunk_bytes: bytes.parse()? },
+        _ => anyhow::bail!(
+            "expected punktfunk:WINDOW_BYTES, such as punktfunk:1408, moonlight, \
+             planck:CHUNK_BYTES, such as planck:1200, or artemis"
+        ),
     };
     Deframer::new(framing)?;
     Ok(framing)
@@ -107,8 +167,8 @@ impl From<FormatName> for PixelFormat {
 /// Planes at the container's depth, or else at 8 bits.
 pub fn default_format(info: &StreamInfo) -> PixelFormat {
     match info.bit_depth {
-        Some(16) => PixelFormat::Yuv16,
-        Some(10) => PixelFormat::Yuv10,
+        Some(11..) => PixelFormat::Yuv16,
+        Some(9 | 10) => PixelFormat::Yuv10,
         _ => PixelFormat::Yuv8,
     }
 }
