@@ -3,12 +3,21 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod assembly;
 #[cfg(feature = "cli")]
 mod cli;
 mod conformance;
+mod evidence;
+mod field;
+#[cfg(feature = "cli")]
+mod field_cli;
 mod formats;
 mod framings;
+mod holes;
 mod mutations;
 mod packets;
+mod pushed;
 mod reader;
+mod simulation;
 mod streams;
+mod traffic;
