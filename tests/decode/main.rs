@@ -6,6 +6,7 @@ mod common;
 mod assembly;
 #[cfg(feature = "cli")]
 mod cli;
+mod concealment;
 mod conformance;
 mod evidence;
 mod field;

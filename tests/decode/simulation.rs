@@ -54,6 +54,10 @@ fn send(clips: &[Vec<Vec<Bytes>>], random: &mut Random) -> (Vec<Sent>, Vec<Optio
     (frames, outages)
 }
 
+fn untagged(block: &[u8]) -> &[u8] {
+    &block[..block.len() - 4]
+}
+
 impl Run {
     fn new(clips: &[Vec<Vec<Bytes>>], seed: u64) -> Self {
         let random = &mut Random(seed);
@@ -108,9 +112,12 @@ impl Run {
         assembler.set_window(WINDOW).unwrap();
         let mut take = |assembler: &mut Assembler| {
             while let Some(frame) = assembler.pop() {
-                let tag = frame.blocks().next().and_then(|block| block.last_chunk());
-                let place = u32::from_le_bytes(*tag.unwrap()) as usize;
-                shown.push(frame.blocks().eq(&self.frames[place].blocks).then_some(place));
+                // Blocks of two frames that show the same picture may mix, and no harm is done.
+                let tags =
+                    frame.blocks().map(|block| u32::from_le_bytes(*block.last_chunk().unwrap()));
+                let place = tags.max().unwrap() as usize;
+                let sent = self.frames[place].blocks.iter().map(|block| untagged(block));
+                shown.push(frame.blocks().map(untagged).eq(sent).then_some(place));
             }
         };
         for &(place, packet) in &self.arrivals {

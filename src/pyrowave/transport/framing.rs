@@ -111,8 +111,7 @@ impl Form {
             Framing::Dense if !has_holes => Self::Dense,
             Framing::Dense => Self::Padded(Padded::default()),
             Framing::Moonlight if !is_counted => Self::Padded(Padded::default()),
-            // The sizes of counted packets may be among what was lost.
-            _ if has_holes || start == [0; 8] => Self::Padded(Padded::searching()),
+            _ if has_holes || start == [0; 8] => Self::Padded(Padded::among_sizes()),
             Framing::Moonlight => {
                 let count = input.word("the count of packets")?.map_or(0, u32::from_le_bytes);
                 Self::Counted(Counted::new(count, u32::from_le_bytes))

@@ -43,16 +43,16 @@ pub(super) struct Padded {
     header: Option<FrameHeader>,
     /// The position may be in the middle of a record.
     is_adrift: bool,
-    /// Something other than records and padding lies between the records, so every one is searched.
-    stays_adrift: bool,
+    /// The records may be in counted packets, each after its size.
+    has_sizes: bool,
     /// The padding record that is being passed over.
     padding: Option<Range<u64>>,
 }
 
 impl Padded {
-    /// For records among other data.
-    pub(super) fn searching() -> Self {
-        Self { is_adrift: true, stays_adrift: true, ..Self::default() }
+    /// For counted packets, whose count and sizes may be among what was lost.
+    pub(super) fn among_sizes() -> Self {
+        Self { is_adrift: true, has_sizes: true, ..Self::default() }
     }
 
     /// Hands over each record that no hole touches.
@@ -70,7 +70,7 @@ impl Padded {
                 self.padding = None;
             }
             let (at, head) = (input.position(), input.peek(HEAD)?);
-            self.is_adrift &= self.stays_adrift || holes.next_start(at) != Some(at);
+            self.is_adrift &= holes.next_start(at) != Some(at);
             if head.is_empty() {
                 return Ok(());
             } else if let Some(end) = holes.end_of_first(at, 4) {
@@ -79,7 +79,7 @@ impl Padded {
             } else if head.iter().take(4).all(|&byte| byte == 0) {
                 self.is_adrift = true;
                 input.consume(head.len().min(4));
-            } else if self.is_adrift && !self.begins_record(input, holes)? {
+            } else if self.is_size(head) || self.is_adrift && !self.begins_record(input, holes)? {
                 input.consume(head.len().min(4));
             } else if let Some(words) = head.strip_prefix(&PADDING) {
                 let words = words.first_chunk().map_or(0, |&words| u32::from_le_bytes(words));
@@ -91,6 +91,12 @@ impl Padded {
         }
     }
 
+    /// Whether this is the size of a packet, in either byte order. As a block it would have no length,
+    /// or no cells.
+    fn is_size(&self, head: &[u8]) -> bool {
+        self.has_sizes && matches!(head, [_, _, 0, 0, ..] | [0, 0, ..])
+    }
+
     fn take_record(
         &mut self,
         input: &mut Input<'_>,
@@ -99,7 +105,7 @@ impl Padded {
     ) -> Result<(), Stop> {
         let (at, len) = (input.position(), input.record_len(u64::MAX)?);
         let ahead = input.peek(len + 4)?;
-        self.is_adrift = self.stays_adrift;
+        self.is_adrift = false;
         if holes.end_of_first(at, len).is_some() {
             input.consume(len.min(ahead.len()));
             return Ok(());
@@ -143,7 +149,7 @@ impl Padded {
         let after = &ahead[claim.len..];
         let is_unknown = after.len() < HEAD
             || after.starts_with(&[0; 4])
-            || self.stays_adrift
+            || self.is_size(after)
             || holes.end_of_first(at + claim.len as u64, HEAD).is_some();
         let is_followed = after.first_chunk().zip(Claim::of(after)).is_some_and(|(head, next)| {
             let is_block = !next.is_header && next.counter == claim.counter && next.len > HEAD;
