@@ -1,7 +1,8 @@
 //! What is known of a frame before it is decoded.
 
 use bitmirror::pyrowave::{
-    BlockCounts, Chroma, Colour, FrameHeader, Matrix, Primaries, Range, Shape, Siting, Transfer,
+    BlockCounts, Chroma, Colour, Depth, FrameHeader, Matrix, Primaries, Range, Shape, Siting,
+    Transfer,
 };
 
 use crate::pointers::{slice, span, store, unused};
@@ -61,7 +62,10 @@ pub struct bitmirror_colour {
     pub range: u32,
     /// One of `BITMIRROR_SITING_*`.
     pub siting: u32,
-    pub reserved: [u64; 2],
+    /// The bits of the samples that were encoded, 8 to 16, whose codes define black, white and grey.
+    /// 0 is unknown: 10 for PQ, else 8.
+    pub depth: u64,
+    pub reserved: [u64; 1],
 }
 
 /// The record that describes a frame.
@@ -93,9 +97,11 @@ pub struct bitmirror_block_counts {
     pub received: u32,
     /// Further copies of those.
     pub repeated: u32,
-    /// Those that lie beyond the frame's layout.
+    /// Those that were skipped: beyond the frame's layout, damaged, or parts that do not fit.
     pub rejected: u32,
-    pub reserved: [u64; 2],
+    /// Those that did not arrive and were taken from the frame before.
+    pub concealed: u64,
+    pub reserved: [u64; 1],
 }
 
 impl bitmirror_colour {
@@ -107,6 +113,8 @@ impl bitmirror_colour {
         colour.matrix = lookup(MATRICES, self.matrix, "matrix")?;
         colour.range = lookup(RANGES, self.range, "range")?;
         colour.siting = lookup(SITINGS, self.siting, "siting")?;
+        let bits = u8::try_from(self.depth).unwrap_or(u8::MAX);
+        colour.depth = (bits != 0).then(|| Depth::new(bits)).transpose()?;
         Ok(colour)
     }
 }
@@ -118,6 +126,20 @@ impl bitmirror_frame_header {
     }
 }
 
+impl From<Colour> for bitmirror_colour {
+    fn from(colour: Colour) -> Self {
+        Self {
+            primaries: code_of(PRIMARIES, colour.primaries),
+            transfer: code_of(TRANSFERS, colour.transfer),
+            matrix: code_of(MATRICES, colour.matrix),
+            range: code_of(RANGES, colour.range),
+            siting: code_of(SITINGS, colour.siting),
+            depth: colour.depth.map_or(0, |depth| depth.bits().into()),
+            ..Default::default()
+        }
+    }
+}
+
 impl From<FrameHeader> for bitmirror_frame_header {
     fn from(FrameHeader { shape, colour, counter, blocks, .. }: FrameHeader) -> Self {
         Self {
@@ -126,26 +148,30 @@ impl From<FrameHeader> for bitmirror_frame_header {
             chroma: code_of(CHROMAS, shape.chroma()),
             counter: counter.into(),
             blocks,
-            colour: bitmirror_colour {
-                primaries: code_of(PRIMARIES, colour.primaries),
-                transfer: code_of(TRANSFERS, colour.transfer),
-                matrix: code_of(MATRICES, colour.matrix),
-                range: code_of(RANGES, colour.range),
-                siting: code_of(SITINGS, colour.siting),
-                ..Default::default()
-            },
+            colour: colour.into(),
             ..Default::default()
         }
     }
 }
 
 impl From<BlockCounts> for bitmirror_block_counts {
-    fn from(BlockCounts { announced, received, repeated, rejected, .. }: BlockCounts) -> Self {
-        Self { announced, received, repeated, rejected, ..Default::default() }
+    fn from(counts: BlockCounts) -> Self {
+        let BlockCounts { announced, received, repeated, rejected, concealed, .. } = counts;
+        Self {
+            announced,
+            received,
+            repeated,
+            rejected,
+            concealed: concealed.into(),
+            ..Default::default()
+        }
     }
 }
 
 /// Finds the first header in a frame or a packet, cheaply. `BITMIRROR_NONE` if there is none.
+///
+/// # Safety
+/// `data` is readable for `len` bytes, and `header` is writable.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bitmirror_peek_header(
     data: *const u8,
