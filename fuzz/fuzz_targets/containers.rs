@@ -1,16 +1,20 @@
-//! Any bytes as a file: reading ends, faults have a place, and salvage finds what strictness does.
+//! Any bytes as a file: reading ends, faults have a place, salvage finds what strictness does, and
+//! pushing the bytes in pieces finds what reading does.
 #![no_main]
 
 use bitmirror::Backend;
-use bitmirror::pyrowave::Reader;
+use bitmirror::pyrowave::{Reader, StreamParser};
 use bitmirror_fuzz::{decode, options};
 
 libfuzzer_sys::fuzz_target!(|file: &[u8]| {
     let open = || Reader::new(file, options(Backend::Auto));
     let (Ok(mut strict), Ok(mut lenient)) = (open(), open()) else { return };
-    let mut is_sound = true;
+    let (mut is_sound, mut story) = (true, Vec::new());
+    lenient.set_concealment(file.len() % 2 == 0);
+    strict.set_concealment(file.len() % 2 == 0);
     while let Some(read) = lenient.salvage_frame().transpose() {
         let (frame, fault) = read.map_or_else(|e| (None, Some(e)), |(f, fault)| (Some(f), fault));
+        story.push((frame.map(|f| f.counts()), fault.as_ref().map(ToString::to_string)));
         if is_sound {
             let expected = strict.next_frame().map(|frame| frame.unwrap().counts()).ok();
             assert_eq!(expected, frame.filter(|_| fault.is_none()).map(|frame| frame.counts()));
@@ -24,5 +28,31 @@ libfuzzer_sys::fuzz_target!(|file: &[u8]| {
     }
     while !matches!(strict.next_frame(), Ok(None)) {
         assert!(strict.frames_read() <= file.len() as u64);
+    }
+
+    let (mut parser, mut story) =
+        (StreamParser::new(options(Backend::Auto)).unwrap(), story.into_iter());
+    parser.set_concealment(file.len() % 2 == 0);
+    let mut bookmark = None;
+    for piece in file.chunks(1 + file.len() % 61).map(Some).chain([None]) {
+        match piece {
+            Some(piece) => parser.push(piece),
+            None => parser.finish(),
+        }
+        while let Some(read) = parser.salvage_frame().transpose() {
+            let (counts, fault) =
+                read.map_or_else(|e| (None, Some(e)), |(f, e)| (Some(f.counts()), e));
+            assert_eq!(Some((counts, fault.map(|fault| fault.to_string()))), story.next());
+            bookmark = parser.bookmark();
+        }
+    }
+    assert_eq!(story.next(), None);
+    if let Some(bookmark) = bookmark {
+        parser.seek(bookmark);
+        parser.push(&file[bookmark.position() as usize..]);
+        parser.finish();
+        while !matches!(parser.next_frame(), Ok(None)) {
+            assert!(parser.frames_read() <= 2 * file.len() as u64);
+        }
     }
 });

@@ -11,7 +11,9 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let Some((&choice, framed)) = data.split_last() else { return };
     let framing = match choice {
         0 => Framing::Dense,
-        1..5 => Framing::Moonlight,
+        1..4 => Framing::Moonlight,
+        4 => Framing::Artemis,
+        240.. => Framing::Planck { chunk_bytes: 5 * usize::from(choice) },
         _ => Framing::Punktfunk { window_bytes: choice.into() },
     };
     let options = options(Backend::Auto);
@@ -26,4 +28,13 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         Some(reader.next_frame().ok()??.counts())
     });
     assert_eq!(read.map(|(frame, _)| frame.counts()), deframed);
+
+    // Nothing comes out of a named hole.
+    let hole = (8 + framed.len() / 3)..framed.len() / 2;
+    if !hole.is_empty() {
+        let (lost, starts) = (std::slice::from_ref(&hole), [hole.end, framed.len() * 3 / 4]);
+        if let Ok(dense) = deframer.deframe_with_losses(framed, lost, &starts) {
+            assert!(dense.len() <= framed.len() - hole.len());
+        }
+    }
 });

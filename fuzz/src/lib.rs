@@ -17,7 +17,7 @@ pub fn decode(frame: &Frame<'_>) {
     decoder.decode_frame(frame, Picture::packed(format, shape, &mut first).unwrap()).unwrap();
 
     let mut header = frame.header();
-    header.blocks = frame.counts().received;
+    header.blocks = frame.counts().received + frame.counts().concealed;
     let mut records = header.to_bytes().to_vec();
     frame.blocks().for_each(|block| records.extend(block));
     let mut second = vec![1; first.len()];
