@@ -526,7 +526,12 @@ typedef struct bitmirror_colour {
    * One of `BITMIRROR_SITING_*`.
    */
   uint32_t siting;
-  uint64_t reserved[2];
+  /**
+   * The bits of the samples that were encoded, 8 to 16, whose codes define black, white and grey.
+   * 0 is unknown: 10 for PQ, else 8.
+   */
+  uint64_t depth;
+  uint64_t reserved[1];
 } bitmirror_colour;
 
 /**
@@ -577,10 +582,14 @@ typedef struct bitmirror_block_counts {
    */
   uint32_t repeated;
   /**
-   * Those that lie beyond the frame's layout.
+   * Those that were skipped: beyond the frame's layout, damaged, or parts that do not fit.
    */
   uint32_t rejected;
-  uint64_t reserved[2];
+  /**
+   * Those that did not arrive and were taken from the frame before.
+   */
+  uint64_t concealed;
+  uint64_t reserved[1];
 } bitmirror_block_counts;
 
 /**
@@ -619,7 +628,8 @@ typedef struct bitmirror_totals {
    */
   uint64_t frames_partial;
   /**
-   * Frames that the policy refused, had no known size, waited too long, or were reset.
+   * Frames that the policy refused, had no known size, were a mix of two, waited too long, or
+   * were reset.
    */
   uint64_t frames_dropped;
   /**
@@ -650,7 +660,11 @@ typedef struct bitmirror_totals {
    * Packets that were malformed or over the limit.
    */
   uint64_t packets_refused;
-  uint64_t reserved[6];
+  /**
+   * The sum over all frames.
+   */
+  uint64_t blocks_concealed;
+  uint64_t reserved[5];
 } bitmirror_totals;
 
 /**
@@ -700,6 +714,14 @@ typedef struct bitmirror_picture {
  * How the records of one frame are wrapped.
  */
 typedef uint32_t bitmirror_framing;
+
+/**
+ * The bytes from `start` up to, but not including, `end`.
+ */
+typedef struct bitmirror_byte_range {
+  size_t start;
+  size_t end;
+} bitmirror_byte_range;
 
 /**
  * The fastest one that this CPU has and that implements the arithmetic.
@@ -968,7 +990,7 @@ typedef uint32_t bitmirror_framing;
 #define BITMIRROR_LOSS_OVER_HALF 1
 
 /**
- * With the whole of its coarsest level.
+ * With the whole of its coarsest level. This is the one to choose.
  */
 #define BITMIRROR_LOSS_COARSEST_LEVEL 2
 
@@ -996,6 +1018,16 @@ typedef uint32_t bitmirror_framing;
  * In either form of the Moonlight forks: with padding records, or as counted packets.
  */
 #define BITMIRROR_FRAMING_MOONLIGHT 2
+
+/**
+ * In planck's chunks, each with the frame header first and zeros last.
+ */
+#define BITMIRROR_FRAMING_PLANCK 3
+
+/**
+ * As the counted packets of artemis-android-pyrowave, which begin with `PYRW`.
+ */
+#define BITMIRROR_FRAMING_ARTEMIS 4
 
 /**
  * Planes of Y, Cb and Cr, a byte a sample.
@@ -1439,6 +1471,9 @@ bitmirror_status bitmirror_idwt(const struct bitmirror_context *context,
 
 /**
  * Makes an assembler with the backend and the limit of `context`. It works on the calling thread.
+ *
+ * # Safety
+ * `context` is null or live. `assembler` is writable.
  */
 bitmirror_status bitmirror_assembler_new(const struct bitmirror_context *context,
                                          bitmirror_loss_policy policy,
@@ -1446,20 +1481,92 @@ bitmirror_status bitmirror_assembler_new(const struct bitmirror_context *context
 
 /**
  * Frees an assembler, which may be null.
+ *
+ * # Safety
+ * `assembler` is null, or live and not used again.
  */
 void bitmirror_assembler_free(struct bitmirror_assembler *assembler);
 
 /**
+ * Gives the negotiated size and colour, so that a first frame survives the loss of its header. They
+ * hold until a header says otherwise, and again after a reset. `counter` and `blocks` are ignored.
+ *
+ * # Safety
+ * `assembler` is live and used by no other thread, and `header` is readable.
+ */
+bitmirror_status bitmirror_assembler_assume_shape(struct bitmirror_assembler *assembler,
+                                                  const struct bitmirror_frame_header *header);
+
+/**
+ * Lets a numbered frame wait for its packets while up to `frames` later ones begin, from 0 (the
+ * default) to 8. Those then wait their turn, so a loss delays the picture by as many frames.
+ *
+ * # Safety
+ * `assembler` is live and used by no other thread.
+ */
+bitmirror_status bitmirror_assembler_set_window(struct bitmirror_assembler *assembler,
+                                                uint32_t frames);
+
+/**
+ * Unless `conceal` is 0, takes lost blocks from the frame before where the picture has not changed.
+ *
+ * # Safety
+ * `assembler` is live and used by no other thread.
+ */
+bitmirror_status bitmirror_assembler_set_concealment(struct bitmirror_assembler *assembler,
+                                                     uint32_t conceal);
+
+/**
+ * Unless `salvage` is 0, keeps the sound records of a damaged packet. The push still gives the error.
+ *
+ * # Safety
+ * `assembler` is live and used by no other thread.
+ */
+bitmirror_status bitmirror_assembler_set_salvage(struct bitmirror_assembler *assembler,
+                                                 uint32_t salvage);
+
+/**
+ * Tells which blocks were sent of the frame whose packet was pushed last, so that the loss policy
+ * need not guess: block `i` is bit `i % 32` of word `i / 32`. The mask may stop early.
+ *
+ * # Safety
+ * `assembler` is live and used by no other thread, and `mask` is readable for `words` words.
+ */
+bitmirror_status bitmirror_assembler_set_sent_blocks(struct bitmirror_assembler *assembler,
+                                                     const uint32_t *mask,
+                                                     size_t words);
+
+/**
  * Copies in a packet: any run of whole records. After an error nothing of it has been kept, and
  * the assembler can go on. Four frames can wait beside the newest; one more drops the oldest.
+ *
+ * # Safety
+ * `assembler` is live and used by no other thread, and `packet` is readable for `len` bytes.
  */
 bitmirror_status bitmirror_assembler_push(struct bitmirror_assembler *assembler,
                                           const uint8_t *packet,
                                           size_t len);
 
 /**
+ * Copies in a packet of the frame that the transport calls `number`: an RTP timestamp, or an index.
+ * Numbers rise from frame to frame, by any step, and may wrap. Frames can then never be mixed. Reset
+ * the assembler when the numbering begins anew, and do not push packets without a number as well.
+ *
+ * # Safety
+ * `assembler` is live and used by no other thread, and `packet` is readable for `len` bytes.
+ */
+bitmirror_status bitmirror_assembler_push_numbered(struct bitmirror_assembler *assembler,
+                                                   const uint8_t *packet,
+                                                   size_t len,
+                                                   uint32_t number);
+
+/**
  * Shows the oldest frame that is due, or returns `BITMIRROR_NONE`. `counts` may be null.
  * Take the frame with `bitmirror_decoder_decode_next` or `bitmirror_assembler_skip`.
+ *
+ * # Safety
+ * `assembler` is live and changed by no other thread, `header` is writable, and `counts` is
+ * null or writable.
  */
 bitmirror_status bitmirror_assembler_peek(const struct bitmirror_assembler *assembler,
                                           struct bitmirror_frame_header *header,
@@ -1467,27 +1574,43 @@ bitmirror_status bitmirror_assembler_peek(const struct bitmirror_assembler *asse
 
 /**
  * Takes the oldest frame that is due without decoding it, or returns `BITMIRROR_NONE`.
+ *
+ * # Safety
+ * `assembler` is live and used by no other thread.
  */
 bitmirror_status bitmirror_assembler_skip(struct bitmirror_assembler *assembler);
 
 /**
- * Stops waiting for the rest of the newest frame, as at a deadline or the end of a stream.
+ * Stops waiting for the rest of every frame, as at a deadline or the end of a stream.
+ *
+ * # Safety
+ * `assembler` is live and used by no other thread.
  */
 bitmirror_status bitmirror_assembler_flush(struct bitmirror_assembler *assembler);
 
 /**
- * Drops every frame, and forgets the counter and the size, as after a seek or a reconnection.
+ * Drops every frame, and forgets the counter, the numbering and the size, as after a seek or a
+ * reconnection. The settings stay.
+ *
+ * # Safety
+ * `assembler` is live and used by no other thread.
  */
 bitmirror_status bitmirror_assembler_reset(struct bitmirror_assembler *assembler);
 
 /**
  * Tells what has arrived of the newest frame. `BITMIRROR_NONE` if it has been taken or flushed.
+ *
+ * # Safety
+ * `assembler` is live and changed by no other thread, and `progress` is writable.
  */
 bitmirror_status bitmirror_assembler_progress(const struct bitmirror_assembler *assembler,
                                               struct bitmirror_progress *progress);
 
 /**
  * Gives the account of all packets so far. A reset does not clear it.
+ *
+ * # Safety
+ * `assembler` is live and changed by no other thread, and `totals` is writable.
  */
 bitmirror_status bitmirror_assembler_totals(const struct bitmirror_assembler *assembler,
                                             struct bitmirror_totals *totals);
@@ -1552,7 +1675,11 @@ bitmirror_status bitmirror_decoder_decode_next(struct bitmirror_decoder *decoder
                                                struct bitmirror_block_counts *counts);
 
 /**
- * Makes a deframer. Only `BITMIRROR_FRAMING_PUNKTFUNK` looks at `window_bytes`.
+ * Makes a deframer. `window_bytes` is the size of a punktfunk window or a planck chunk, and is
+ * ignored otherwise.
+ *
+ * # Safety
+ * `deframer` is writable.
  */
 bitmirror_status bitmirror_deframer_new(bitmirror_framing framing,
                                         size_t window_bytes,
@@ -1560,12 +1687,19 @@ bitmirror_status bitmirror_deframer_new(bitmirror_framing framing,
 
 /**
  * Frees a deframer, which may be null.
+ *
+ * # Safety
+ * `deframer` is null, or live and not used again.
  */
 void bitmirror_deframer_free(struct bitmirror_deframer *deframer);
 
 /**
  * Gives the records of one frame, for a decoder or an assembler. They belong to the deframer,
  * last until its next call, and must not be that call's input.
+ *
+ * # Safety
+ * `deframer` is live and used by no other thread, `framed` is readable for `framed_len` bytes, and
+ * `records` and `records_len` are writable.
  */
 bitmirror_status bitmirror_deframer_deframe(struct bitmirror_deframer *deframer,
                                             const uint8_t *framed,
@@ -1574,7 +1708,29 @@ bitmirror_status bitmirror_deframer_deframe(struct bitmirror_deframer *deframer,
                                             size_t *records_len);
 
 /**
+ * Like `bitmirror_deframer_deframe`, when the transport knows which bytes of `framed` are `lost`. No
+ * record that they touch is in the result. `record_starts` has offsets at which a record is known to
+ * begin, such as those of the payloads that Moonlight flags. Both lists rise, and either may be null
+ * if its count is 0.
+ *
+ * # Safety
+ * That of `bitmirror_deframer_deframe`, and each list is readable for its count.
+ */
+bitmirror_status bitmirror_deframer_deframe_with_losses(struct bitmirror_deframer *deframer,
+                                                        const uint8_t *framed,
+                                                        size_t framed_len,
+                                                        const struct bitmirror_byte_range *lost,
+                                                        size_t lost_count,
+                                                        const size_t *record_starts,
+                                                        size_t record_start_count,
+                                                        const uint8_t **records,
+                                                        size_t *records_len);
+
+/**
  * Finds the first header in a frame or a packet, cheaply. `BITMIRROR_NONE` if there is none.
+ *
+ * # Safety
+ * `data` is readable for `len` bytes, and `header` is writable.
  */
 bitmirror_status bitmirror_peek_header(const uint8_t *data,
                                        size_t len,
