@@ -27,9 +27,14 @@ fn cpu_against_gpu(criterion: &mut Criterion) {
         for (name, timing) in [
             ("cpu, one thread", Timing::CpuOneThread),
             ("cpu, all threads", Timing::CpuAllThreads),
+            ("fixed, one thread", Timing::FixedOneThread),
+            ("fixed, all threads", Timing::FixedAllThreads),
             ("device", Timing::Device),
             ("device with transfers", Timing::DeviceWithTransfers),
         ] {
+            if !workload.has(timing) {
+                continue;
+            }
             group.bench_function(name, |bencher| {
                 bencher.iter_custom(|runs| (0..runs).map(|_| workload.time(timing).unwrap()).sum());
             });

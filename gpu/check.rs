@@ -5,9 +5,10 @@ use std::fmt;
 use half::f16;
 
 use super::job::{Element, Job, Layout, Rig};
-use super::jobs::Subject;
+use super::jobs::{Subject, wavelet::IDWT};
+use super::shaders::Shader;
 use crate::arithmetic::same_bits;
-use crate::{Arithmetic, Backend, Execution, Result};
+use crate::{Arithmetic, Precision, Result};
 
 /// How one kernel fared. It prints as a line for people.
 #[derive(Clone, Debug)]
@@ -21,37 +22,59 @@ pub struct Verdict {
     pub elements: usize,
     /// The input, the first element that differs and both values, in words. `None` if all agree.
     pub difference: Option<String>,
+    /// The precision that `idwt` and `frame` were held to. Other kernels have none.
+    pub precision: Option<Precision>,
+    /// Why the device cannot run the kernel, if nothing was tried.
+    pub skipped: Option<String>,
     by_interval: bool,
+    /// Which functions of which files ran, and how they were bound. Empty for the built-in ones.
+    origin: String,
 }
 
 impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { kernel, cases, elements, .. } = self;
         let how = if self.by_interval { "within their intervals" } else { "with equal bits" };
-        match &self.difference {
-            None => write!(f, "ok       {kernel}: {cases} cases, {elements} elements {how}"),
-            Some(difference) => write!(f, "DIFFERS  {kernel}: {difference}"),
+        let at = match self.precision {
+            Some(Precision::Mixed | Precision::Metal) if *kernel == IDWT => {
+                ", at precision 1 or metal".into()
+            }
+            Some(precision) => format!(", at precision {precision}"),
+            None => String::new(),
+        };
+        match (&self.skipped, &self.difference) {
+            (Some(reason), _) => write!(f, "SKIPPED  {kernel}: {reason}")?,
+            (_, Some(difference)) => write!(f, "DIFFERS  {kernel}: {difference}{at}")?,
+            _ => write!(f, "ok       {kernel}: {cases} cases, {elements} elements {how}{at}")?,
         }
+        if self.origin.is_empty() { Ok(()) } else { write!(f, " ({})", self.origin) }
     }
 }
 
 pub(super) fn check(rig: Rig, subject: &Subject, arithmetic: Arithmetic) -> Result<Verdict> {
-    let reference =
-        Execution::default().with_backend(Backend::Reference).with_arithmetic(arithmetic);
     let mut verdict = Verdict {
         kernel: subject.name,
         cases: 0,
         elements: 0,
         difference: None,
+        precision: subject.has_precision().then_some(rig.precision),
+        skipped: rig.obstacle(),
         by_interval: false,
+        origin: Shader::origins(rig.shaders),
     };
-    for mut job in (subject.cases)(rig)? {
-        job.rewind_cpu();
-        job.run_on_cpu(reference)?;
-        rig.device.run(&job.dispatches)?;
+    if verdict.skipped.is_some() {
+        return Ok(verdict);
+    }
+    let jobs = (subject.cases)(rig)?;
+    if let [shader] = rig.shaders {
+        verdict.origin += &shader.reordering(&jobs[0].dispatches[0].kernel.order);
+    }
+    for mut job in jobs {
+        job.run_reference(rig, arithmetic.with_precision(rig.precision))?;
+        let seen = rig.device.run(&job.with_transfers())?;
         verdict.cases += 1;
         verdict.by_interval |= job.intervals.is_some();
-        verdict.difference = compare(rig, &job, &mut verdict.elements)?;
+        verdict.difference = compare(&job, &seen, &mut verdict.elements);
         if verdict.difference.is_some() {
             break;
         }
@@ -59,11 +82,11 @@ pub(super) fn check(rig: Rig, subject: &Subject, arithmetic: Arithmetic) -> Resu
     Ok(verdict)
 }
 
-fn compare(rig: Rig, job: &Job, elements: &mut usize) -> Result<Option<String>> {
-    for output in &job.outputs {
-        let seen: Vec<u8> = rig.device.contents(&output.memory)?;
+/// The first difference between the CPU's outputs and those `seen` on the device.
+fn compare(job: &Job, seen: &[Vec<u8>], elements: &mut usize) -> Option<String> {
+    for (output, seen) in job.outputs.iter().zip(seen) {
         let element = output.layout.element;
-        let pairs = || Number::all(element, &seen).zip(Number::all(element, output.on_cpu()));
+        let pairs = || Number::all(element, seen).zip(Number::all(element, output.on_cpu()));
         let interval = |index: usize| job.intervals.as_ref().map(|intervals| &intervals[index]);
         let mut misses = pairs().enumerate().filter(|&(index, (seen, expected))| {
             let is_within = interval(index).zip(seen.float()).is_some_and(|(i, x)| i.contains(&x));
@@ -73,7 +96,7 @@ fn compare(rig: Rig, job: &Job, elements: &mut usize) -> Result<Option<String>> 
         *elements += count;
         if let Some((index, (seen, expected))) = misses.next() {
             let allowed = interval(index).map(|i| format!(", and {i:?} is allowed"));
-            return Ok(Some(format!(
+            return Some(format!(
                 "case \"{}\", {} at {}: the device has {seen}, the reference {expected}{}; \
                  {} of {count} differ",
                 job.case,
@@ -81,10 +104,10 @@ fn compare(rig: Rig, job: &Job, elements: &mut usize) -> Result<Option<String>> 
                 place(output.layout, index),
                 allowed.unwrap_or_default(),
                 1 + misses.count(),
-            )));
+            ));
         }
     }
-    Ok(None)
+    None
 }
 
 fn place(Layout { channels, width, height, layers, .. }: Layout, index: usize) -> String {

@@ -8,17 +8,38 @@ mod metal;
 mod tests;
 
 use std::any::Any;
+use std::fmt;
 use std::rc::Rc;
 use std::time::Duration;
 
-use super::DeviceKind;
 use crate::{Error, ErrorKind, Result};
-#[cfg(test)]
 pub(super) use host::Host;
 
 /// The sizes of the arrays in `runtime/bindings.h`.
 pub(super) const BUFFER_SLOTS: usize = 8;
 pub(super) const TEXTURE_SLOTS: usize = 2;
+
+/// Something that runs MSL.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum DeviceKind {
+    /// The default GPU of a Mac.
+    Metal,
+    /// The first NVIDIA GPU, through NVRTC, with textures in software.
+    Cuda,
+    /// One CPU core, through the C++ compiler that `CXX` names, or else `c++`.
+    Host,
+}
+
+impl fmt::Display for DeviceKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Metal => "metal",
+            Self::Cuda => "cuda",
+            Self::Host => "host",
+        })
+    }
+}
 
 /// MSL text, and the name by which messages call it.
 #[derive(Clone, Debug)]
@@ -51,6 +72,10 @@ pub(super) struct Handle(Rc<dyn Any>);
 impl Handle {
     fn new(object: impl Any) -> Self {
         Self(Rc::new(object))
+    }
+
+    fn is(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.0, &other.0)
     }
 
     fn get<T: Any>(&self) -> &T {
@@ -136,21 +161,30 @@ impl Memory {
 #[derive(Clone)]
 pub(super) struct Kernel {
     pub module: Handle,
-    pub name: &'static str,
+    pub name: String,
+    pub order: Order,
 }
 
-/// One launch. Buffers and textures are bound at their positions in the lists.
+/// For each index of a kernel's buffers and of its textures, the position in a [`Dispatch`]'s list
+/// of what is bound there. Past the end of these, the position is the index.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Order {
+    pub buffers: Vec<usize>,
+    pub textures: Vec<usize>,
+}
+
+/// One launch. Sampler 0 is always a nearest, normalised, mirrored-repeat one.
 #[derive(Clone)]
 pub(super) struct Dispatch {
     pub kernel: Kernel,
     pub buffers: Vec<Memory>,
     pub textures: Vec<Memory>,
-    /// Binds at index 0 a nearest, normalised, mirrored-repeat sampler.
-    pub mirror_sampler: bool,
     /// Binds this much threadgroup memory at index 0.
     pub threadgroup_bytes: usize,
     pub groups: [usize; 3],
     pub group_size: [usize; 3],
+    /// The earlier dispatches of the same [`Work`] that must end before it starts.
+    pub after: Vec<usize>,
 }
 
 impl Dispatch {
@@ -160,10 +194,10 @@ impl Dispatch {
             kernel,
             buffers: Vec::new(),
             textures: Vec::new(),
-            mirror_sampler: false,
             threadgroup_bytes: 0,
             groups: [0, 1, 2].map(|axis| threads[axis].div_ceil(group_size[axis])),
             group_size,
+            after: Vec::new(),
         }
     }
 
@@ -171,6 +205,38 @@ impl Dispatch {
         let owned = |list: &[&Memory]| list.iter().copied().cloned().collect();
         Self { buffers: owned(buffers), textures: owned(textures), ..self }
     }
+
+    /// Its buffers, and its textures, by the kernel's indices.
+    fn bound(&self) -> [impl Iterator<Item = &Memory>; 2] {
+        let Order { buffers, textures } = &self.kernel.order;
+        [(&self.buffers, buffers), (&self.textures, textures)].map(|(list, order)| {
+            (0..list.len()).map(move |index| &list[*order.get(index).unwrap_or(&index)])
+        })
+    }
+
+    /// Whether `memory`, or a view of it, is among its bindings.
+    fn binds(&self, memory: &Memory) -> bool {
+        self.buffers.iter().chain(&self.textures).any(|bound| bound.handle.is(&memory.handle))
+    }
+}
+
+/// What is submitted to a device at once. A dispatch waits for the uploads that it binds, and a
+/// download for the dispatches that bind it.
+#[derive(Default)]
+pub(super) struct Work<'a> {
+    /// Memory, and all its new contents.
+    pub uploads: Vec<(&'a Memory, &'a [u8])>,
+    pub dispatches: &'a [Dispatch],
+    pub downloads: Vec<&'a Memory>,
+}
+
+/// [`Work`] that is ready to run, with its transfers staged in memory that the device can reach.
+pub(super) trait Recording {
+    /// Runs the work, waits, and returns the time by the device's own clock.
+    fn replay(&mut self) -> Result<Duration>;
+
+    /// What the last replay brought back, for each of the downloads.
+    fn downloaded(&self) -> Result<Vec<Vec<u8>>>;
 }
 
 pub(super) trait Device {
@@ -180,17 +246,10 @@ pub(super) trait Device {
     /// Compiles with safe math, contraction off, and these boolean function constants by index.
     fn compile(&self, source: &Source, constants: &[bool]) -> Result<Handle>;
 
-    /// A buffer of `bytes`, or a texture if `image` says which. Its contents are unspecified.
-    fn allocate(&self, bytes: usize, image: Option<Image>) -> Result<Handle>;
+    /// A buffer, or with `image` a texture, that holds `contents`.
+    fn allocate(&self, image: Option<Image>, contents: &[u8]) -> Result<Handle>;
 
-    /// Replaces the contents. Panics unless `bytes` has their length.
-    fn write(&self, memory: &Memory, bytes: &[u8]) -> Result<()>;
-
-    /// Copies the contents out. Panics unless `bytes` has their length.
-    fn read(&self, memory: &Memory, bytes: &mut [u8]) -> Result<()>;
-
-    /// Runs the dispatches in order, waits, and returns the time by the device's own clock.
-    fn run(&self, dispatches: &[Dispatch]) -> Result<Duration>;
+    fn record(&self, work: &Work) -> Result<Box<dyn Recording>>;
 }
 
 impl dyn Device {
@@ -203,15 +262,21 @@ impl dyn Device {
     pub fn filled(&self, image: Option<Image>, contents: &[u8]) -> Result<Memory> {
         let bytes = contents.len();
         assert!(bytes > 0 && image.is_none_or(|image| image.bytes() == bytes));
-        let memory = Memory { handle: self.allocate(bytes, image)?, bytes, image };
-        self.write(&memory, contents)?;
-        Ok(memory)
+        Ok(Memory { handle: self.allocate(image, contents)?, bytes, image })
     }
 
-    pub fn contents<T: bytemuck::Pod>(&self, memory: &Memory) -> Result<Vec<T>> {
-        let mut contents = vec![T::zeroed(); memory.bytes / size_of::<T>()];
-        self.read(memory, bytemuck::cast_slice_mut(&mut contents))?;
-        Ok(contents)
+    /// Does `work` once, and returns its downloads.
+    pub fn run(&self, work: &Work) -> Result<Vec<Vec<u8>>> {
+        let mut recording = self.record(work)?;
+        recording.replay()?;
+        recording.downloaded()
+    }
+
+    /// What `output` holds after `dispatch`.
+    pub fn result<T: bytemuck::Pod>(&self, dispatch: Dispatch, output: &Memory) -> Result<Vec<T>> {
+        let work = Work { dispatches: &[dispatch], downloads: vec![output], ..Work::default() };
+        let bytes = self.run(&work)?.concat();
+        Ok(bytes.chunks(size_of::<T>()).map(bytemuck::pod_read_unaligned).collect())
     }
 }
 
@@ -222,7 +287,7 @@ pub(super) fn open(kind: DeviceKind) -> Result<Box<dyn Device>> {
         #[cfg(not(target_os = "macos"))]
         DeviceKind::Metal => return Err(Error::unsupported("the metal device needs macOS")),
         DeviceKind::Cuda => Box::new(cuda::Cuda::open()?),
-        DeviceKind::Host => Box::new(host::Host::open(&[])?),
+        DeviceKind::Host => Box::new(Host::open(32, &[])?),
     })
 }
 

@@ -4,10 +4,11 @@ use std::ops::RangeInclusive;
 
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 
-use super::device::{Device, Dispatch, Format, Image, Kernel, Memory};
-use super::jobs::wavelet::OwnedFrame;
-use super::shaders::Shaders;
-use crate::{Execution, Result};
+use super::device::{Device, Dispatch, Format, Image, Kernel, Memory, Work};
+use super::frames::OwnedFrame;
+use super::probe::Probe;
+use super::shaders::Shader;
+use crate::{Arithmetic, Backend, Execution, Precision, Result, Subnormals};
 
 /// What outputs start as, so that a missing or stray write shows. It is no NaN in any format.
 const UNWRITTEN: u8 = 0x5a;
@@ -94,6 +95,8 @@ pub(super) struct Job {
     pub outputs: Vec<Output>,
     /// Replaces the demand for equal bits.
     pub intervals: Option<Intervals>,
+    /// Whether the CPU can also do the work in [`Arithmetic::FIXED`].
+    pub has_fixed: bool,
     /// What changes from frame to frame, unlike parameters and tables.
     inputs: Vec<(Memory, Vec<u8>)>,
     cpu: CpuSide,
@@ -113,16 +116,38 @@ impl Job {
         (self.cpu)(&mut self.outputs, execution)
     }
 
-    pub fn upload(&self, device: &dyn Device) -> Result<()> {
-        let in_place = self.outputs.iter().filter_map(|o| Some((&o.memory, o.in_place.as_ref()?)));
-        let inputs = self.inputs.iter().map(|(memory, bytes)| (memory, bytes));
-        inputs.chain(in_place).try_for_each(|(memory, bytes)| device.write(memory, bytes))
+    /// What the device should hold, by the reference in `arithmetic`.
+    pub fn run_reference(&mut self, rig: Rig, arithmetic: Arithmetic) -> Result<()> {
+        let reference = Execution::default().with_backend(Backend::Reference);
+        self.rewind_cpu();
+        self.run_on_cpu(reference.with_arithmetic(arithmetic))?;
+        let stores = rig.probe.map(|probe| probe.texture_stores);
+        for output in &mut self.outputs {
+            pass_through(output.memory.image, stores, &mut output.words);
+        }
+        Ok(())
     }
 
-    /// Replaces the CPU's copy of each output with the device's.
-    pub fn download(&mut self, device: &dyn Device) -> Result<()> {
-        let read = |output: &mut Output| device.read(&output.memory.clone(), output.on_cpu_mut());
-        self.outputs.iter_mut().try_for_each(read)
+    /// The dispatches, between the uploads of the inputs and the downloads of the outputs.
+    pub fn with_transfers(&self) -> Work<'_> {
+        let in_place =
+            self.outputs.iter().filter_map(|o| Some((&o.memory, o.in_place.as_deref()?)));
+        let inputs = self.inputs.iter().map(|(memory, bytes)| (memory, &bytes[..]));
+        Work {
+            uploads: inputs.chain(in_place).collect(),
+            dispatches: &self.dispatches,
+            downloads: self.outputs.iter().map(|output| &output.memory).collect(),
+        }
+    }
+}
+
+/// Does to `texels` what the load from, or the store to, a texture of `image` does to subnormals.
+fn pass_through<T: Pod>(image: Option<Image>, subnormals: Option<Subnormals>, texels: &mut [T]) {
+    if let (Some(image), Some(subnormals @ Subnormals::Flushed)) = (image, subnormals)
+        && Element::of(image.format) == Element::F32
+    {
+        let arithmetic = Arithmetic { subnormals, ..Arithmetic::SPEC };
+        cast_slice_mut(texels).iter_mut().for_each(|x| *x = arithmetic.flush(*x));
     }
 }
 
@@ -130,14 +155,31 @@ impl Job {
 #[derive(Clone, Copy)]
 pub(super) struct Rig<'a> {
     pub device: &'a (dyn Device + 'static),
-    pub shaders: &'a Shaders,
-    /// Whole PyroWave frames that the user supplied, each with a name.
+    /// What is known of the device, once it has been probed.
+    pub probe: Option<&'a Probe>,
+    /// One shader for each kernel that the jobs dispatch.
+    pub shaders: &'a [&'a Shader],
+    /// It chooses the formats of a frame's textures, and the variant of our own `idwt`.
+    pub precision: Precision,
+    /// Whole PyroWave frames that the user supplied.
     pub frames: &'a [OwnedFrame],
 }
 
 impl<'a> Rig<'a> {
-    pub fn kernel(self, name: &'static str) -> Result<Kernel> {
-        self.shaders.kernel(self.device, name, false)
+    pub fn shader(self, kernel: &str) -> &'a Shader {
+        let found = self.shaders.iter().find(|shader| shader.kernel == kernel);
+        found.expect("a subject lists the kernels that it dispatches")
+    }
+
+    pub fn kernel(self, kernel: &str) -> Result<Kernel> {
+        self.shader(kernel).compiled(self.device, false, self.precision)
+    }
+
+    /// Why the device cannot run these shaders, if the probe has found a reason.
+    pub fn obstacle(self) -> Option<String> {
+        let lacks_simdgroups = self.probe?.simdgroup_failure.is_some();
+        (lacks_simdgroups && self.shaders.iter().any(|shader| shader.uses_simdgroups()))
+            .then(|| "its file uses simdgroup functions, which this device lacks".into())
     }
 
     /// A buffer of parameters or tables.
@@ -146,22 +188,32 @@ impl<'a> Rig<'a> {
     }
 
     pub fn draft(self, case: impl Into<String>) -> Draft<'a> {
-        Draft { device: self.device, case: case.into(), inputs: Vec::new(), outputs: Vec::new() }
+        Draft { rig: self, case: case.into(), inputs: Vec::new(), outputs: Vec::new() }
     }
 }
 
 /// A job whose memory is being set up.
 pub(super) struct Draft<'a> {
-    device: &'a (dyn Device + 'static),
+    rig: Rig<'a>,
     case: String,
     inputs: Vec<(Memory, Vec<u8>)>,
     outputs: Vec<Output>,
 }
 
 impl Draft<'_> {
-    /// A buffer, or with `image` a texture, that the kernel reads.
-    pub fn input<T: Pod>(&mut self, image: Option<Image>, values: &[T]) -> Result<Memory> {
-        let memory = self.device.filled(image, cast_slice(values))?;
+    pub fn input_buffer<T: Pod>(&mut self, values: &[T]) -> Result<Memory> {
+        self.input(None, values)
+    }
+
+    /// Afterwards `texels` are as the device loads them, for the CPU's side to use.
+    pub fn input_texture<T: Pod>(&mut self, image: Image, texels: &mut [T]) -> Result<Memory> {
+        let memory = self.input(Some(image), texels)?;
+        pass_through(Some(image), self.rig.probe.map(|probe| probe.texture_loads), texels);
+        Ok(memory)
+    }
+
+    fn input<T: Pod>(&mut self, image: Option<Image>, values: &[T]) -> Result<Memory> {
+        let memory = self.rig.device.filled(image, cast_slice(values))?;
         self.inputs.push((memory.clone(), cast_slice(values).to_vec()));
         Ok(memory)
     }
@@ -197,7 +249,7 @@ impl Draft<'_> {
     ) -> Result<Memory> {
         let words = vec![u32::from_ne_bytes([UNWRITTEN; 4]); layout.bytes().div_ceil(4)];
         let contents = in_place.as_deref().unwrap_or(&cast_slice(&words)[..layout.bytes()]);
-        let memory = self.device.filled(image, contents)?;
+        let memory = self.rig.device.filled(image, contents)?;
         self.outputs.push(Output { name, layout, memory: memory.clone(), in_place, words });
         Ok(memory)
     }
@@ -213,6 +265,14 @@ impl Draft<'_> {
             let outputs: &mut [Output; N] = outputs.try_into().expect("one for each output");
             cpu(outputs.each_mut().map(Output::on_cpu_mut), execution)
         };
-        Job { case, dispatches, outputs, intervals: None, inputs, cpu: Box::new(cpu) }
+        Job {
+            case,
+            dispatches,
+            outputs,
+            intervals: None,
+            has_fixed: false,
+            inputs,
+            cpu: Box::new(cpu),
+        }
     }
 }

@@ -28,6 +28,13 @@ pub(super) struct Subject {
     pub workloads: fn(Rig) -> Result<Vec<Job>>,
 }
 
+impl Subject {
+    /// Whether its results depend on PyroWave's precision.
+    pub fn has_precision(&self) -> bool {
+        self.entries.contains(&wavelet::IDWT)
+    }
+}
+
 pub(super) fn subjects() -> impl Iterator<Item = &'static Subject> {
     [
         wavelet::SUBJECTS,

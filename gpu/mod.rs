@@ -17,47 +17,31 @@
 mod bench;
 mod check;
 mod device;
+mod frames;
+mod interface;
 mod job;
 mod jobs;
 mod probe;
 mod shaders;
+#[cfg(test)]
+mod simulated;
 mod translate;
 
+use std::cell::OnceCell;
 use std::fmt;
 
 pub use bench::{Timing, Workload};
 pub use check::Verdict;
+pub use device::DeviceKind;
 pub use probe::Probe;
 
 use crate::pyrowave::Frame;
-use crate::{Arithmetic, Result};
-use device::{Device, Source};
+use crate::{Arithmetic, Precision, Result};
+use device::{Device, Host, Source};
+use frames::OwnedFrame;
 use job::Rig;
-use jobs::Subject;
-use jobs::wavelet::OwnedFrame;
-use shaders::Shaders;
-
-/// Something that runs MSL.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum DeviceKind {
-    /// The default GPU of a Mac.
-    Metal,
-    /// The first NVIDIA GPU, through NVRTC, with textures in software.
-    Cuda,
-    /// One CPU core, through the C++ compiler that `CXX` names, or else `c++`.
-    Host,
-}
-
-impl fmt::Display for DeviceKind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Metal => "metal",
-            Self::Cuda => "cuda",
-            Self::Host => "host",
-        })
-    }
-}
+use jobs::{Subject, wavelet};
+use shaders::{Shader, Shaders};
 
 /// A device, and the shaders to run on it. It prints as the device's description.
 pub struct Gpu {
@@ -66,6 +50,7 @@ pub struct Gpu {
     shaders: Shaders,
     device: Box<dyn Device>,
     frames: Vec<OwnedFrame>,
+    probe: OnceCell<Probe>,
 }
 
 impl Gpu {
@@ -74,8 +59,20 @@ impl Gpu {
     /// # Errors
     /// This machine lacks the device, or the compiler that it needs.
     pub fn open(kind: DeviceKind) -> Result<Self> {
-        let device = device::open(kind)?;
-        Ok(Self { kind, shaders: Shaders::bundled(), device, frames: Vec::new() })
+        Ok(Self::new(kind, device::open(kind)?))
+    }
+
+    /// Opens the `host` device with simdgroups of `simd_width` lanes, instead of 32.
+    ///
+    /// # Errors
+    /// The width is not 4, 8, 16, 32 or 64, or there is no compiler.
+    pub fn open_host(simd_width: u32) -> Result<Self> {
+        Ok(Self::new(DeviceKind::Host, Box::new(Host::open(simd_width, &[])?)))
+    }
+
+    fn new(kind: DeviceKind, device: Box<dyn Device>) -> Self {
+        let shaders = Shaders::bundled(&jobs::entries());
+        Self { kind, shaders, device, frames: Vec::new(), probe: OnceCell::new() }
     }
 
     /// Replaces all the shaders with the known entry points of another file, which messages will
@@ -84,49 +81,117 @@ impl Gpu {
     /// # Errors
     /// The file has no known entry point.
     pub fn use_msl(&mut self, name: &str, text: &str) -> Result<()> {
-        self.shaders = Shaders::foreign(Source::new(name, text), &jobs::entries())?;
-        Ok(())
+        self.use_msl_files(&[(name, text)], &[])
+    }
+
+    /// As [`Self::use_msl`], for several files, each a name and a text.
+    ///
+    /// A kernel such as `idwt` is the function of that name, or of one that ends in `_idwt`,
+    /// unless `entries` pairs the kernel with another. If several files have it, each is run.
+    ///
+    /// # Errors
+    /// A file has no known entry point, or `entries` names a kernel or a function that is not there.
+    pub fn use_msl_files(
+        &mut self,
+        files: &[(&str, &str)],
+        entries: &[(&str, &str)],
+    ) -> Result<()> {
+        let sources = files.iter().map(|(name, text)| Source::new(name, text));
+        self.shaders.replace(sources.collect(), entries)
+    }
+
+    /// Whether the shaders include a PyroWave kernel, without which added frames go unused.
+    pub fn decodes_frames(&self) -> bool {
+        !self.shaders.sets(&[wavelet::DEQUANT, wavelet::IDWT], true).is_empty()
     }
 
     /// Adds a frame to those that are checked. Added frames are timed instead of generated ones.
+    ///
+    /// If another file has only one of the two PyroWave kernels, this crate's shader is the other.
     pub fn add_frame(&mut self, name: &str, frame: &Frame<'_>) {
         self.frames.push(OwnedFrame::new(name, frame));
     }
 
-    /// Measures the device's simdgroups and arithmetic.
+    /// Measures the device's simdgroups, arithmetic and textures. From then on, checks allow for
+    /// textures that flush subnormals, and kernels that the device cannot run are skipped.
     ///
     /// # Errors
     /// The device fails.
     pub fn probe(&self) -> Result<Probe> {
-        probe::probe(&*self.device)
+        let probe = probe::probe(&*self.device)?;
+        Ok(self.probe.get_or_init(|| probe).clone())
     }
 
-    /// Holds each kernel in turn against its reference in `arithmetic`.
+    /// Holds each kernel in turn against its reference in `arithmetic`, at its precision.
     ///
     /// An item is an error if a shader does not compile, or the device fails.
     pub fn check(&self, arithmetic: Arithmetic) -> impl Iterator<Item = Result<Verdict>> {
-        self.subjects().map(move |subject| check::check(self.rig(), subject, arithmetic))
+        self.check_finding_precision(arithmetic, &[])
+    }
+
+    /// As [`Self::check`], but an `idwt` that is much closer to one of the precisions in `others`,
+    /// such as [`Precision::ALL`], is held to that one.
+    pub fn check_finding_precision(
+        &self,
+        arithmetic: Arithmetic,
+        others: &[Precision],
+    ) -> impl Iterator<Item = Result<Verdict>> {
+        self.subjects().map(move |(subject, shaders)| {
+            let precision = self.find_precision(subject, &shaders, arithmetic, others)?;
+            check::check(self.rig(&shaders, precision), subject, arithmetic)
+        })
     }
 
     /// Sets up, kernel by kernel, the work on which to compare speeds.
     ///
     /// An item is an error if a shader does not compile, or the device fails.
     pub fn workloads(&self) -> impl Iterator<Item = Result<Workload<'_>>> {
-        self.subjects().flat_map(|subject| {
-            let workload = |job| Ok(Workload { kernel: subject.name, device: &*self.device, job });
-            match (subject.workloads)(self.rig()) {
-                Ok(jobs) => jobs.into_iter().map(workload).collect(),
-                Err(error) => vec![Err(error)],
-            }
+        self.subjects().flat_map(|(subject, shaders)| match self.workloads_of(subject, &shaders) {
+            Ok(workloads) => workloads.into_iter().map(Ok).collect(),
+            Err(error) => vec![Err(error)],
         })
     }
 
-    fn subjects(&self) -> impl Iterator<Item = &'static Subject> {
-        jobs::subjects().filter(|subject| subject.entries.iter().all(|name| self.shaders.has(name)))
+    fn workloads_of(&self, subject: &Subject, shaders: &[&Shader]) -> Result<Vec<Workload<'_>>> {
+        let precision = self.find_precision(subject, shaders, Arithmetic::SPEC, Precision::ALL)?;
+        let rig = self.rig(shaders, precision);
+        let jobs = if rig.obstacle().is_some() { Vec::new() } else { (subject.workloads)(rig)? };
+        let origin = Shader::origins(shaders);
+        let workloads = jobs.into_iter().map(|mut job| {
+            if !origin.is_empty() {
+                job.case += &format!(" ({origin})");
+            }
+            Workload::new(subject.name, &*self.device, job)
+        });
+        Ok(workloads.collect())
     }
 
-    fn rig(&self) -> Rig<'_> {
-        Rig { device: &*self.device, shaders: &self.shaders, frames: &self.frames }
+    /// Each subject, once for each set of shaders that can run it.
+    fn subjects(&self) -> impl Iterator<Item = (&'static Subject, Vec<&Shader>)> {
+        jobs::subjects().flat_map(|subject| {
+            let sets = self.shaders.sets(subject.entries, !self.frames.is_empty());
+            sets.into_iter().map(move |shaders| (subject, shaders))
+        })
+    }
+
+    fn find_precision(
+        &self,
+        subject: &Subject,
+        shaders: &[&Shader],
+        arithmetic: Arithmetic,
+        others: &[Precision],
+    ) -> Result<Precision> {
+        let rig = self.rig(shaders, arithmetic.precision);
+        if subject.has_precision() && !others.is_empty() && rig.obstacle().is_none() {
+            wavelet::find_precision(rig, arithmetic, others)
+        } else {
+            Ok(rig.precision)
+        }
+    }
+
+    fn rig<'a>(&'a self, shaders: &'a [&'a Shader], precision: Precision) -> Rig<'a> {
+        let (device, probe) = (&*self.device, self.probe.get());
+        Rig { device, probe, shaders, precision, frames: &self.frames }
     }
 }
 

@@ -3,10 +3,10 @@
 use bytemuck::cast_slice;
 use half::f16;
 
-use super::device::{Device, Dispatch, Format, Handle, Image, Kernel, Source};
+use super::device::{Device, Dispatch, Format, Handle, Image, Kernel, Order, Source};
 use crate::arithmetic::same_bits;
 use crate::cases::rng::Rng;
-use crate::{Arithmetic, Contraction, HalfStore, Result, Subnormals, UnormStore};
+use crate::{Arithmetic, Contraction, Error, HalfStore, Result, Subnormals, UnormStore};
 
 const GROUP: usize = 64;
 const TRIALS: usize = 16 * GROUP;
@@ -15,12 +15,19 @@ const TRIALS: usize = 16 * GROUP;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Probe {
-    /// The lanes in a simdgroup.
+    /// The lanes in a simdgroup, or 0 if the device has no working simdgroups.
     pub simdgroup_width: u32,
     /// The arithmetic that fits it best.
     pub arithmetic: Arithmetic,
     /// Each way in which even that one does not fit, in words. Empty if it fits.
     pub misfits: Vec<String>,
+    /// What a load from an f32 texture does with subnormals.
+    pub texture_loads: Subnormals,
+    /// What a store to an f32 texture does with subnormals.
+    pub texture_stores: Subnormals,
+    /// How a simdgroup function failed, if it did, as it may on a virtual GPU. Kernels that need
+    /// one are then skipped.
+    pub simdgroup_failure: Option<String>,
 }
 
 struct Prober<'a> {
@@ -33,20 +40,41 @@ struct Prober<'a> {
 /// An input, and what the device made of it.
 type Observation<I> = (I, f32);
 
+const MSL: &str = include_str!("shaders/probe.metal");
+
 pub(super) fn probe(device: &(dyn Device + 'static)) -> Result<Probe> {
-    let source = Source::new("probe.metal", include_str!("shaders/probe.metal"));
-    let module = device.compile(&source, &[])?;
-    let mut prober = Prober { device, module, rng: Rng::new(0x9b0be), misfits: Vec::new() };
-    let simdgroup_width = prober.simdgroup_width()?;
+    let prober = |prefix: &str| {
+        let module = device.compile(&Source::new("probe.metal", &[prefix, MSL].concat()), &[])?;
+        Ok::<_, Error>(Prober { device, module, rng: Rng::new(0x9b0be), misfits: Vec::new() })
+    };
+    let with_simdgroups = prober("").and_then(|prober| Ok((prober.simdgroup_width()?, prober)));
+    let (simdgroup_width, mut prober, simdgroup_failure) = match with_simdgroups {
+        Ok((width, prober)) => (width, prober, None),
+        Err(error) => (0, prober("#define WITHOUT_SIMDGROUPS\n")?, Some(error.to_string())),
+    };
     let (contraction, subnormals) = prober.alu()?;
     let (half_store, unorm_store) = (prober.half_store()?, prober.unorm_store()?);
-    let arithmetic = Arithmetic { contraction, half_store, unorm_store, subnormals };
-    Ok(Probe { simdgroup_width, arithmetic, misfits: prober.misfits })
+    let [texture_loads, texture_stores] = prober.f32_textures()?;
+    Ok(Probe {
+        simdgroup_width,
+        arithmetic: Arithmetic {
+            contraction,
+            half_store,
+            unorm_store,
+            subnormals,
+            ..Arithmetic::SPEC
+        },
+        misfits: prober.misfits,
+        texture_loads,
+        texture_stores,
+        simdgroup_failure,
+    })
 }
 
 impl Prober<'_> {
-    fn dispatch(&self, name: &'static str, threads: usize) -> Dispatch {
-        let kernel = Kernel { module: self.module.clone(), name };
+    fn dispatch(&self, name: &str, threads: usize) -> Dispatch {
+        let kernel =
+            Kernel { module: self.module.clone(), name: name.into(), order: Order::default() };
         Dispatch::covering(kernel, [threads, 1, 1], [GROUP, 1, 1])
     }
 
@@ -85,18 +113,21 @@ impl Prober<'_> {
         f32::from_bits(self.rng.bits() & 0x807f_ffff | self.rng.within(exponents) << 23)
     }
 
-    fn simdgroup_width(&mut self) -> Result<u32> {
+    /// The lanes in a simdgroup, or an error unless a prefix sum over some of them is right.
+    fn simdgroup_width(&self) -> Result<u32> {
         let results = self.device.buffer(&[0; GROUP * 8])?;
-        self.device.run(&[self.dispatch("probe_simdgroup", GROUP).bind(&[&results], &[])])?;
-        let results: Vec<[u32; 2]> = self.device.contents(&results)?;
+        let dispatch = self.dispatch("probe_simdgroup", GROUP).bind(&[&results], &[]);
+        let results: Vec<[u32; 2]> = self.device.result(dispatch, &results)?;
         let width = results[0][0];
-        let sums: Vec<_> =
-            (0..).zip(&results).map(|(lane, [_, sum])| (lane, *sum as f32)).collect();
-        self.fit("simdgroup prefix sum", &[()], &sums, |(), thread: u32| {
-            let is_active = |lane: &u32| lane % 3 != 2;
+        let is_active = |thread: &u32| thread % 3 != 2;
+        for (thread, &[_, sum]) in (0..).zip(&results).filter(|(thread, _)| is_active(thread)) {
             let lanes = (thread - thread % width.max(1)..=thread).filter(is_active);
-            if is_active(&thread) { lanes.map(|lane| lane + 1).sum::<u32>() as f32 } else { 0.0 }
-        });
+            let expected: u32 = lanes.map(|lane| lane + 1).sum();
+            if sum != expected {
+                let cause = format!("a prefix sum gave {sum} in thread {thread}, not {expected}");
+                return Err(Error::unsupported(cause));
+            }
+        }
         Ok(width)
     }
 
@@ -105,8 +136,8 @@ impl Prober<'_> {
         let [inputs, results] = [(); 2].map(|()| self.device.buffer(cast_slice(operands)));
         let (inputs, results) = (inputs?, results?);
         let dispatch = self.dispatch("probe_arithmetic", operands.len());
-        self.device.run(&[dispatch.bind(&[&inputs, &results], &[])])?;
-        let results: Vec<[f32; 4]> = self.device.contents(&results)?;
+        let dispatch = dispatch.bind(&[&inputs, &results], &[]);
+        let results: Vec<[f32; 4]> = self.device.result(dispatch, &results)?;
         let column = |i: usize| operands.iter().zip(&results).map(|(&v, r)| (v, r[i])).collect();
         Ok([0, 1, 2, 3].map(column))
     }
@@ -143,9 +174,25 @@ impl Prober<'_> {
         let image = Image::new(format, values.len(), 1);
         let target = self.device.filled(Some(image), &vec![0; image.bytes()])?;
         let inputs = self.device.buffer(cast_slice(values))?;
-        self.device
-            .run(&[self.dispatch("probe_store", values.len()).bind(&[&inputs], &[&target])])?;
-        self.device.contents(&target)
+        let dispatch = self.dispatch("probe_store", values.len()).bind(&[&inputs], &[&target]);
+        self.device.result(dispatch, &target)
+    }
+
+    /// What an f32 texture does with subnormals when it is read, and when it is written.
+    fn f32_textures(&mut self) -> Result<[Subnormals; 2]> {
+        let values: Vec<f32> = (0..TRIALS).map(|_| self.float(0..=1)).collect();
+        let image = Image::new(Format::R32Float, TRIALS, 1);
+        let source = self.device.filled(Some(image), cast_slice(&values))?;
+        let results = self.device.buffer(&vec![0; image.bytes()])?;
+        let dispatch = self.dispatch("probe_load", TRIALS).bind(&[&results], &[&source]);
+        let loaded = ("f32 texture load", self.device.result(dispatch, &results)?);
+        let stored = ("f32 texture store", self.store(Format::R32Float, &values)?);
+        Ok([loaded, stored].map(|(what, results)| {
+            let seen: Vec<_> = values.iter().copied().zip(results).collect();
+            self.fit(what, &[Subnormals::Kept, Subnormals::Flushed], &seen, |subnormals, x| {
+                Arithmetic { subnormals, ..Arithmetic::SPEC }.flush(x)
+            })
+        }))
     }
 
     fn half_store(&mut self) -> Result<HalfStore> {
@@ -166,40 +213,18 @@ impl Prober<'_> {
         let mut values: Vec<f32> =
             (0..TRIALS).map(|_| f16::from_f32(self.float(118..=126)).to_f32() + 0.5).collect();
         values[0] = 0.5;
+        // Next to a tie between two codes, it shows whether the product is rounded to f32 first.
+        for top in [255.0, 65535.0] {
+            values.extend((0..GROUP).map(|code| (code as f32 + 0.5) / top));
+        }
         let bytes: Vec<u8> = self.store(Format::R8Unorm, &values)?;
         let words: Vec<u16> = self.store(Format::R16Unorm, &values)?;
         let narrow = values.iter().zip(bytes).map(|(&x, code)| ((x, 8), f32::from(code)));
         let wide = values.iter().zip(words).map(|(&x, code)| ((x, 16), f32::from(code)));
         let seen: Vec<_> = narrow.chain(wide).collect();
-        let choices = [UnormStore::NearestEven, UnormStore::FixedPoint];
+        let choices = [UnormStore::NearestEven, UnormStore::FixedPoint, UnormStore::ExactProduct];
         Ok(self.fit("unorm store of (value, bits)", &choices, &seen, |unorm_store, (x, bits)| {
             Arithmetic { unorm_store, ..Arithmetic::SPEC }.store_unorm(x, bits).into()
         }))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::gpu::device::Host;
-
-    /// Probes a host whose kernels start with `definition` of a macro.
-    fn probe_with(definition: &str) -> Probe {
-        probe(&Host::open(&[&format!("-D{definition}")]).unwrap()).unwrap()
-    }
-
-    #[test]
-    fn a_store_toward_zero_is_recognised() {
-        let probe = probe_with(
-            "MSL_HALF_TEXEL(x)=(half_bits(x) - (fabs(half_value(half_bits(x))) > fabs(x)))",
-        );
-        let expected = Arithmetic { half_store: HalfStore::TowardZero, ..Arithmetic::SPEC };
-        assert_eq!((probe.arithmetic, probe.misfits), (expected, Vec::new()));
-    }
-
-    #[test]
-    fn a_store_that_nothing_models_is_a_misfit() {
-        let probe = probe_with("MSL_HALF_TEXEL(x)=(half_bits(x) | 1)");
-        assert!(matches!(&probe.misfits[..], [only] if only.starts_with("f16 store")), "{probe:?}");
     }
 }

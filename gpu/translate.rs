@@ -10,7 +10,7 @@ mod tokens;
 
 use super::device::Source;
 use crate::Result;
-pub(super) use entries::Entry;
+pub(super) use entries::{Binding, Entry, Table};
 use tokens::Tokens;
 
 macro_rules! runtime {
@@ -19,8 +19,16 @@ macro_rules! runtime {
     };
 }
 
-const METAL_STDLIB: &str =
-    runtime!("bindings.h", "scalars.h", "vectors.h", "functions.h", "textures.h", "threads.h");
+const METAL_STDLIB: &str = runtime!(
+    "bindings.h",
+    "scalars.h",
+    "vectors.h",
+    "functions.h",
+    "matrices.h",
+    "textures.h",
+    "threads.h",
+    "simdgroups.h"
+);
 
 /// A whole translation unit, and the kernels in it.
 pub(super) struct Translation {
@@ -28,16 +36,25 @@ pub(super) struct Translation {
     pub entries: Vec<Entry>,
 }
 
-/// The names of the kernels that `source` defines. It need not keep to the subset.
-pub(super) fn kernel_names(source: &Source) -> Vec<String> {
+/// The name of each kernel that `source` defines, and its parameters if they can be read. The file
+/// need not keep to the subset.
+pub(super) fn kernels(source: &Source) -> Vec<(String, Option<Entry>)> {
     let tokens = Tokens::new(source);
-    entries::find(&tokens).map(|name| tokens.text(name).to_owned()).collect()
+    let kernel = |name| (tokens.text(name).to_owned(), entries::read(&tokens, name).ok());
+    entries::find(&tokens).map(kernel).collect()
+}
+
+/// Whether `source` calls a simdgroup function.
+pub(super) fn uses_simdgroups(source: &Source) -> bool {
+    let tokens = Tokens::new(source);
+    (0..tokens.len()).any(|at| tokens.text(at).starts_with("simd_") && tokens.text(at + 1) == "(")
 }
 
 /// Translates `source`, giving its function constants the values of `constants`, by index.
 pub(super) fn translate(source: &Source, constants: &[bool]) -> Result<Translation> {
     let mut tokens = Tokens::new(source);
-    let entries = entries::read(&tokens)?;
+    let entries = entries::find(&tokens).map(|name| entries::read(&tokens, name));
+    let entries = entries.collect::<Result<Vec<_>>>()?;
     rules::apply(&mut tokens, constants)?;
     // Inside `metal`, its names hide the global ones that CUDA and libc declare.
     let mut text = format!(
@@ -46,7 +63,7 @@ pub(super) fn translate(source: &Source, constants: &[bool]) -> Result<Translati
     );
     for entry in &entries {
         text += &source.line_directive(entry.line);
-        text += &entry.wrapper();
+        text += &entry.wrapper(&tokens)?;
     }
     Ok(Translation { text, entries })
 }
@@ -117,6 +134,13 @@ mod tests {
             rewritten("constant bool A [[function_constant(0)]], B [[ function_constant(1) ]];"),
             "constexpr bool A = true, B = false ;"
         );
+        assert_eq!(
+            rewritten(
+                "constant bool A [[function_constant(0)]], B [[function_constant(1)]]; \
+                 f(is_function_constant_defined(A), is_function_constant_defined(B));"
+            ),
+            "constexpr bool A = true, B = false; f(true, false);"
+        );
     }
 
     #[test]
@@ -135,6 +159,8 @@ mod tests {
         for (end, _) in text.char_indices() {
             let _ = translate(&Source::new("test.metal", &text[..end]), &[]);
         }
-        assert_eq!(kernel_names(&Source::new("test.metal", text)), ["k"]);
+        assert!(
+            matches!(&kernels(&Source::new("test.metal", text))[..], [(k, Some(_))] if k == "k")
+        );
     }
 }

@@ -1,6 +1,9 @@
 //! The MSL kernels against their references, and the check against planted faults.
 
 mod common;
+#[cfg(all(feature = "gpu", feature = "cli"))]
+#[path = "gpu/ports.rs"]
+mod ports;
 
 #[cfg(feature = "cli")]
 fn bitmirror(arguments: &[&str]) -> std::process::Command {
@@ -30,7 +33,8 @@ fn without_the_feature_the_command_says_how_to_get_it() {
 mod library {
     use std::path::{Path, PathBuf};
 
-    use bitmirror::gpu::{DeviceKind, Gpu, Verdict};
+    use bitmirror::gpu::{DeviceKind, Gpu, Timing, Verdict};
+    use bitmirror::pyrowave::{Options, Reader};
     use bitmirror::{Arithmetic, ErrorKind, Result};
 
     use super::common;
@@ -51,7 +55,10 @@ mod library {
         assert_eq!(probe.misfits, [""; 0]);
         let verdicts = gpu.check(probe.arithmetic).map(|verdict| {
             let verdict = verdict.unwrap();
-            assert!(verdict.difference.is_none() && verdict.elements > 0, "{verdict}");
+            match verdict.skipped {
+                Some(_) => common::skip(&verdict.to_string()),
+                None => assert!(verdict.difference.is_none() && verdict.elements > 0, "{verdict}"),
+            }
             verdict.kernel
         });
         verdicts.collect()
@@ -158,10 +165,30 @@ mod library {
     }
 
     #[test]
+    fn only_a_frame_is_timed_in_the_fixed_arithmetic() {
+        let mut gpu = Gpu::open(DeviceKind::Host).unwrap();
+        // With an unknown name, the bulk conversion and its large workload drop out.
+        let small = altered("convert.metal", "void saturate_u32", "void unknown");
+        let dequant = altered("dequant.metal", "", "");
+        gpu.use_msl_files(&[("dequant", &dequant), ("convert", &small)], &[]).unwrap();
+        let stream = std::fs::File::open(common::data("pyrowave/small/tiny-2x2-420.wave")).unwrap();
+        let mut reader = Reader::new(stream, Options::default()).unwrap();
+        gpu.add_frame("tiny", &reader.next_frame().unwrap().unwrap());
+        let timed = gpu.workloads().map(|workload| {
+            let mut workload = workload.unwrap();
+            let timing = Timing::FixedOneThread;
+            (workload.kernel(), workload.has(timing) && workload.time(timing).is_ok())
+        });
+        let expected = [("wavelet_dequant", false), ("frame", true), ("v_1", false)];
+        assert_eq!(timed.collect::<Vec<_>>(), expected);
+    }
+
+    #[test]
     fn a_kernel_that_strays_is_an_error() {
         let error =
             check_altered("detile.metal", "tiled[from", "tiled[-4096 + (long)from").unwrap_err();
         assert!(error.to_string().starts_with("detile crashed"), "{error}");
+        assert!(error.to_string().contains("byte -16384 of [[buffer(0)]]"), "{error}");
     }
 
     #[test]

@@ -4,16 +4,15 @@
 //! is therefore an error like any other, and cannot take the caller with it.
 
 use std::ffi::OsString;
-use std::fs::{self, File};
-use std::io::{Read, Write};
+use std::fs;
 use std::path::Path;
 use std::process::{Command, Output, Stdio};
 use std::time::Duration;
 
 use tempfile::{NamedTempFile, TempDir, TempPath};
 
-use super::{Device, Dispatch, Handle, Image, Memory, Source, failure};
-use crate::gpu::translate::{Entry, translate};
+use super::{Device, Dispatch, Handle, Image, Memory, Recording, Source, Work, failure};
+use crate::gpu::translate::translate;
 use crate::{Error, Result};
 
 const SCHEDULER: &str =
@@ -30,7 +29,11 @@ const FLAGS: [&str; 7] = [
     "-fno-exceptions",
 ];
 
+/// The exit code by which `host.cpp` says that the kernel is at fault.
+const STOPPED: i32 = 3;
+
 pub(in crate::gpu) struct Host {
+    simd_width: u32,
     compiler: OsString,
     /// What every kernel is compiled and linked with.
     arguments: Vec<OsString>,
@@ -39,16 +42,29 @@ pub(in crate::gpu) struct Host {
 
 struct Program {
     path: TempPath,
-    entries: Vec<Entry>,
+    simd_width: u32,
+}
+
+/// Work for the host. Its memory is files, so there is nothing to stage.
+struct Script {
+    uploads: Vec<(Memory, Vec<u8>)>,
+    dispatches: Vec<Dispatch>,
+    downloads: Vec<Memory>,
+    downloaded: Vec<Vec<u8>>,
 }
 
 impl Host {
     /// Compiles the scheduler, which also proves the compiler. `flags` are added for each kernel.
-    pub fn open(flags: &[&str]) -> Result<Self> {
+    pub fn open(simd_width: u32, flags: &[&str]) -> Result<Self> {
+        if ![4, 8, 16, 32, 64].contains(&simd_width) {
+            let cause = format!("a simdgroup has 4, 8, 16, 32 or 64 lanes, not {simd_width}");
+            return Err(Error::argument(cause));
+        }
         let compiler = std::env::var_os("CXX").filter(|name| !name.is_empty());
         let folder = tempfile::Builder::new().prefix("bitmirror-").tempdir()?;
         let scheduler = folder.path().join("scheduler.o");
         let mut host = Self {
+            simd_width,
             compiler: compiler.unwrap_or("c++".into()),
             arguments: vec!["-c".into()],
             folder,
@@ -89,8 +105,8 @@ impl Device for Host {
 
     fn compile(&self, source: &Source, constants: &[bool]) -> Result<Handle> {
         let translation = translate(source, constants)?;
-        let entries = translation.entries;
-        let table: String = entries
+        let table: String = translation
+            .entries
             .iter()
             .map(|entry| format!("{{\"{}\", {}}},", entry.name, entry.symbol()))
             .collect();
@@ -100,51 +116,75 @@ impl Device for Host {
         if !output.status.success() {
             return Err(source.rejected(&String::from_utf8_lossy(&output.stderr)));
         }
-        Ok(Handle::new(Program { path, entries }))
+        Ok(Handle::new(Program { path, simd_width: self.simd_width }))
     }
 
-    fn allocate(&self, _: usize, _: Option<Image>) -> Result<Handle> {
-        self.new_file().map(Handle::new)
+    fn allocate(&self, _: Option<Image>, contents: &[u8]) -> Result<Handle> {
+        let path = self.new_file()?;
+        fs::write(&path, contents)?;
+        Ok(Handle::new(path))
     }
 
-    fn write(&self, memory: &Memory, bytes: &[u8]) -> Result<()> {
-        assert_eq!(bytes.len(), memory.bytes);
-        Ok(File::options().write(true).open(memory.handle.get::<TempPath>())?.write_all(bytes)?)
-    }
-
-    fn read(&self, memory: &Memory, bytes: &mut [u8]) -> Result<()> {
-        assert_eq!(bytes.len(), memory.bytes);
-        Ok(File::open(memory.handle.get::<TempPath>())?.read_exact(bytes)?)
-    }
-
-    fn run(&self, dispatches: &[Dispatch]) -> Result<Duration> {
-        dispatches.iter().map(launch).sum()
+    fn record(&self, work: &Work) -> Result<Box<dyn Recording>> {
+        let owned = |&(memory, bytes): &(&Memory, &[u8])| (memory.clone(), bytes.to_vec());
+        Ok(Box::new(Script {
+            uploads: work.uploads.iter().map(owned).collect(),
+            dispatches: last_first(work.dispatches).map(|i| work.dispatches[i].clone()).collect(),
+            downloads: work.downloads.iter().copied().cloned().collect(),
+            downloaded: Vec::new(),
+        }))
     }
 }
 
+impl Recording for Script {
+    fn replay(&mut self) -> Result<Duration> {
+        for (memory, bytes) in &self.uploads {
+            fs::write(file_of(memory), bytes)?;
+        }
+        let time = self.dispatches.iter().map(launch).sum::<Result<_>>()?;
+        let read = |memory| Ok(fs::read(file_of(memory))?);
+        self.downloaded = self.downloads.iter().map(read).collect::<Result<_>>()?;
+        Ok(time)
+    }
+
+    fn downloaded(&self) -> Result<Vec<Vec<u8>>> {
+        Ok(self.downloaded.clone())
+    }
+}
+
+fn file_of(memory: &Memory) -> &Path {
+    memory.handle.get::<TempPath>()
+}
+
+/// Always the last dispatch that may start, so that a missing dependency changes the result.
+fn last_first(dispatches: &[Dispatch]) -> impl Iterator<Item = usize> {
+    let mut ended = vec![false; dispatches.len()];
+    std::iter::from_fn(move || {
+        let may_start = |&i: &usize| !ended[i] && dispatches[i].after.iter().all(|&j| ended[j]);
+        let next = (0..dispatches.len()).rfind(may_start)?;
+        ended[next] = true;
+        Some(next)
+    })
+}
+
 fn launch(dispatch: &Dispatch) -> Result<Duration> {
-    let program: &Program = dispatch.kernel.module.get();
-    let name = &Entry::for_dispatch(&program.entries, dispatch)?.name;
+    let (program, name): (&Program, _) = (dispatch.kernel.module.get(), &dispatch.kernel.name);
     let mut command = Command::new(&program.path);
-    let sizes = dispatch.groups.iter().chain(&dispatch.group_size);
-    command.arg(name).args(sizes.chain([&dispatch.threadgroup_bytes]).map(usize::to_string));
-    for (kind, list) in [("buffer", &dispatch.buffers), ("texture", &dispatch.textures)] {
-        for (index, memory) in list.iter().enumerate() {
-            command.arg(kind).arg(index.to_string()).arg(memory.handle.get::<TempPath>());
+    let rest = [program.simd_width as usize, dispatch.threadgroup_bytes];
+    let sizes = dispatch.groups.iter().chain(&dispatch.group_size).chain(&rest);
+    command.arg(name).args(sizes.map(usize::to_string));
+    for (kind, list) in ["buffer", "texture"].into_iter().zip(dispatch.bound()) {
+        for (index, memory) in list.enumerate() {
+            command.arg(kind).arg(index.to_string()).arg(file_of(memory));
             command.args(memory.image.into_iter().flat_map(Image::fields).map(|n| n.to_string()));
         }
     }
     let output = command.stdin(Stdio::null()).output();
     let output = output.map_err(|error| failure(format!("cannot start {name}: {error}")))?;
+    let why = String::from_utf8_lossy(output.stderr.trim_ascii());
     match String::from_utf8_lossy(&output.stdout).parse() {
         Ok(nanoseconds) if output.status.success() => Ok(Duration::from_nanos(nanoseconds)),
-        _ if output.stderr.is_empty() => Err(failure(format!(
-            "{name} crashed ({}); does it reach outside a buffer?",
-            output.status
-        ))),
-        _ => {
-            let why = String::from_utf8_lossy(&output.stderr);
-            Err(failure(format!("{name} was stopped: {}", why.trim_end())))
-        }
+        _ if output.status.code() == Some(STOPPED) => Err(failure(format!("{name} {why}"))),
+        _ => Err(failure(format!("{name} could not run ({}). {why}", output.status))),
     }
 }

@@ -38,7 +38,7 @@ pub(super) const SUBJECTS: &[Subject] = &[
 fn bulk(rig: Rig, name: &str, values: Vec<f32>) -> Result<Job> {
     let mut draft = rig.draft(name);
     let buffers = [
-        &draft.input(None, &values)?,
+        &draft.input_buffer(&values)?,
         &draft.output_buffer("results", Layout::plane(Element::U32, values.len(), 1))?,
         &rig.constants(&[values.len() as u32])?,
     ];
@@ -50,7 +50,7 @@ fn bulk(rig: Rig, name: &str, values: Vec<f32>) -> Result<Job> {
 }
 
 /// The source is a square with `texels` on its diagonal, and the destination one of `side`.
-/// There is a dispatch for each (k, n) of `runs`.
+/// There is a dispatch for each (place, limit) of `runs`, and no two write the same texel.
 fn diagonal(
     rig: Rig,
     name: &str,
@@ -64,19 +64,22 @@ fn diagonal(
     let mut draft = rig.draft(name);
     let textures = [
         &draft.output_texture("destination", Image::new(Format::Rgba32Uint, side, side))?,
-        &draft.input(Some(Image::new(Format::Rgba32Float, source_side, source_side)), &square)?,
+        &draft.input_texture(
+            Image::new(Format::Rgba32Float, source_side, source_side),
+            &mut square,
+        )?,
     ];
-    let dispatch = |&(k, n): &(i32, i32)| {
-        let uniforms = rig.constants(&[[0; 4], [0; 4], [0; 4], [k, 0, n, 0]])?;
+    let dispatch = |&(place, limit): &(i32, i32)| {
+        let uniforms = rig.constants(&[[0; 4], [0; 4], [0; 4], [place, 0, limit, 0]])?;
         let one_group = Dispatch::covering(rig.kernel(DIAGONAL)?, [1; 3], [32, 1, 8]);
         Ok(Dispatch { threadgroup_bytes: 4096, ..one_group.bind(&[&uniforms], &textures) })
     };
     let dispatches = runs.iter().map(dispatch).collect::<Result<_>>()?;
     Ok(draft.finish(dispatches, move |[destination], execution| {
-        runs.iter().try_for_each(|&(k, n)| {
+        runs.iter().try_for_each(|&(place, limit)| {
             let source = Plane::packed(&square, source_side, source_side)?;
             let destination = PlaneMut::packed(cast_slice_mut(destination), side, side)?;
-            convert::diagonal_texel(source, k, n, destination, execution)
+            convert::diagonal_texel(source, place, limit, destination, execution)
         })
     }))
 }

@@ -29,7 +29,7 @@ fn job(rig: Rig, case: Tiled) -> Result<Job> {
     let mut draft = rig.draft(&case.name);
     let layout = Layout { element: Element::U32, channels, width, height, layers };
     let buffers = [
-        &draft.input(None, &case.bytes)?,
+        &draft.input_buffer(&case.bytes)?,
         &rig.constants(x_terms)?,
         &rig.constants(y_terms)?,
         &draft.output_buffer("linear", layout)?,

@@ -111,7 +111,7 @@ fn workloads(rig: Rig, transforms: &[Transform]) -> Result<Vec<Job>> {
 fn deinterleave(rig: Rig, case: Rgb8) -> Result<Job> {
     let Rgb8 { source_size: (columns, rows), stride, size: (width, height), offset, .. } = case;
     let mut draft = rig.draft(format!("{}, {width}x{height}", case.name));
-    let source = draft.input(None, &case.bytes)?;
+    let source = draft.input_buffer(&case.bytes)?;
     let layout = Layout::plane(Element::F32, width, height);
     let mut plane = |i: usize| draft.output_buffer(PLANE_NAMES[i], layout);
     let (a, b, c) = (plane(0)?, plane(1)?, plane(2)?);

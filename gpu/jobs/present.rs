@@ -102,9 +102,10 @@ fn draw<S: Texel, T: Texel>(
     let mut draft = rig.draft(format!("{}{width}x{height} {}", from.unwrap_or_default(), T::NAME));
     let mut dispatch = Dispatch::covering(rig.kernel(entry)?, [width, height, 1], TILE_GROUP);
     dispatch.textures.push(draft.output_texture("target", Image::new(T::FORMAT, width, height))?);
-    let ((columns, rows), pixels) = source.map(|s| (s.size, s.pixels)).unwrap_or_default();
+    let ((columns, rows), mut pixels) = source.map(|s| (s.size, s.pixels)).unwrap_or_default();
     if !pixels.is_empty() {
-        dispatch.textures.push(draft.input(Some(Image::new(S::FORMAT, columns, rows)), &pixels)?);
+        let image = Image::new(S::FORMAT, columns, rows);
+        dispatch.textures.push(draft.input_texture(image, &mut pixels)?);
     }
     if !parameters.is_empty() {
         dispatch.buffers.push(rig.constants(parameters)?);

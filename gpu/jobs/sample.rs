@@ -54,14 +54,14 @@ fn parameters(case: &Sampling, component: usize) -> [[u32; 4]; 5] {
     ]
 }
 
-fn job(rig: Rig, entry: &'static str, case: Sampling, component: usize) -> Result<Job> {
+fn job(rig: Rig, entry: &'static str, mut case: Sampling, component: usize) -> Result<Job> {
     let ([width, height, layers], count) = (case.size.map(|side| side as usize), case.points.len());
     let mut draft = rig.draft(&case.name);
     let image = Image::new(Format::Rgba32Float, width, height).array(layers);
-    let texels = draft.input(Some(image), &case.texels)?;
+    let texels = draft.input_texture(image, &mut case.texels)?;
     let layout = Layout { channels: 4, ..Layout::plane(Element::F32, count, 1) };
     let buffers = [
-        &draft.input(None, &case.points)?,
+        &draft.input_buffer(&case.points)?,
         &draft.output_buffer("samples", layout)?,
         &rig.constants(&parameters(&case, component))?,
     ];

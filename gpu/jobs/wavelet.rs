@@ -2,7 +2,7 @@
 
 mod frame;
 
-use bytemuck::{Pod, cast_slice_mut};
+use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use half::f16;
 
 use super::{Subject, TIMED_SIZE, words};
@@ -10,17 +10,17 @@ use crate::cases::block::Recipe;
 use crate::cases::rng::Rng;
 use crate::cases::values;
 use crate::dequant::{self, BLOCK};
-use crate::gpu::device::{Dispatch, Format, Image, Memory};
+use crate::gpu::device::{Dispatch, Format, Image, Kernel, Memory};
+use crate::gpu::frames;
 use crate::gpu::job::{Job, Rig};
 use crate::idwt::{self, Shift};
 use crate::pyrowave::bitstream::layout::Band;
 use crate::pyrowave::decode::reference::dequantise;
 use crate::shader::SIMD_WIDTH;
-use crate::{Coefficient, Execution, Plane, PlaneMut, Result};
-pub(in crate::gpu) use frame::OwnedFrame;
+use crate::{Arithmetic, Coefficient, Error, Execution, Plane, PlaneMut, Precision, Result};
 
-const DEQUANT: &str = "wavelet_dequant";
-const IDWT: &str = "idwt";
+pub(in crate::gpu) const DEQUANT: &str = "wavelet_dequant";
+pub(in crate::gpu) const IDWT: &str = "idwt";
 
 pub(super) const SUBJECTS: &[Subject] = &[
     Subject { name: DEQUANT, entries: &[DEQUANT], cases: band_cases, workloads: band_workload },
@@ -39,7 +39,8 @@ const VIDEO_LIKE: Recipe =
 
 /// `recipe` without the quantiser codes from 200 on, if the shader may leave those undefined.
 fn defined(rig: Rig, recipe: Recipe) -> Recipe {
-    let last = *recipe.quant_codes.end().min(if rig.shaders.is_bundled() { &255 } else { &199 });
+    let last = if rig.shader(DEQUANT).is_bundled() { 255 } else { 199 };
+    let last = last.min(*recipe.quant_codes.end());
     Recipe { quant_codes: *recipe.quant_codes.start()..=last, ..recipe }
 }
 
@@ -54,11 +55,43 @@ fn format_of<T>() -> Format {
     if size_of::<T>() == 2 { Format::R16Float } else { Format::R32Float }
 }
 
+/// The `wavelet_dequant` under test. Its block offsets and its payload are often declared alike,
+/// with names that say nothing, so a trial tells them apart.
+fn unpacker(rig: Rig) -> Result<Kernel> {
+    let kernel = rig.kernel(DEQUANT)?;
+    if rig.shader(DEQUANT).is_bundled() {
+        return Ok(kernel);
+    }
+    // The right way round, these are one block with every bit set. The wrong way round they are a
+    // missing block, so neither order reads out of bounds.
+    let (offsets, payload) = (rig.constants(&[0u8; 4096])?, rig.constants(&[0xffu8; 4096])?);
+    let finds_the_block = |kernel: &Kernel| {
+        let band = Band { level: 0, component: 0, kind: 0, width: 32, height: 32, blocks: 0..1 };
+        let image = Image::new(Format::R32Float, band.width, band.height).array(1);
+        let texture = rig.device.filled(Some(image), &vec![0; image.bytes()])?;
+        let dispatch = unpack(rig, kernel, &band, [&offsets, &payload], &texture)?;
+        rig.device
+            .result(dispatch, &texture)
+            .map(|texels: Vec<f32>| texels.iter().any(|&x| x != 0.0))
+    };
+    let mut exchanged = kernel.clone();
+    for position in exchanged.order.buffers.iter_mut().filter(|position| **position < 2) {
+        *position = 1 - *position;
+    }
+    Ok(if !finds_the_block(&kernel)? && finds_the_block(&exchanged)? { exchanged } else { kernel })
+}
+
 /// Unpacks `band` into its layer of `bands`.
-fn unpack(rig: Rig, band: &Band, coded: [&Memory; 2], bands: &Memory) -> Result<Dispatch> {
+fn unpack(
+    rig: Rig,
+    kernel: &Kernel,
+    band: &Band,
+    coded: [&Memory; 2],
+    bands: &Memory,
+) -> Result<Dispatch> {
     let (across, down) = (band.width.div_ceil(BLOCK), band.height.div_ceil(BLOCK));
     let parameters = words([band.width, band.height, band.kind, band.blocks.start, across, 0]);
-    let dispatch = Dispatch::covering(rig.kernel(DEQUANT)?, [128 * across, down, 1], [128, 1, 1]);
+    let dispatch = Dispatch::covering(kernel.clone(), [128 * across, down, 1], [128, 1, 1]);
     Ok(dispatch.bind(&[coded[0], coded[1], &rig.constants(&parameters)?], &[bands]))
 }
 
@@ -73,10 +106,9 @@ fn synthesise(
     // The kernel takes its size and its grid transposed. A group covers 16x16 of each band.
     let reciprocals = [height, width].map(|side| (1.0 / side as f32).to_bits());
     let parameters = rig.constants(&[words([height, width]), reciprocals])?;
-    let kernel = rig.shaders.kernel(rig.device, IDWT, shift == Shift::Dc)?;
+    let kernel = rig.shader(IDWT).compiled(rig.device, shift == Shift::Dc, rig.precision)?;
     let threads = [64 * height.div_ceil(16), width.div_ceil(16), 1];
-    let dispatch = Dispatch::covering(kernel, threads, [64, 1, 1]);
-    Ok(Dispatch { mirror_sampler: true, ..dispatch.bind(&[&parameters], &[bands, output]) })
+    Ok(Dispatch::covering(kernel, threads, [64, 1, 1]).bind(&[&parameters], &[bands, output]))
 }
 
 /// The band fills the texture's last layer, and the layers before it must stay as they are.
@@ -88,9 +120,10 @@ fn band_job<T: Coefficient + Pod>(
 ) -> Result<Job> {
     let Band { width, height, .. } = band;
     let mut draft = rig.draft(format!("{name}, {width}x{height} f{}", 8 * size_of::<T>()));
-    let coded = [&draft.input(None, &offsets)?, &draft.input(None, &with_tail(&payload))?];
+    let coded = [&draft.input_buffer(&offsets)?, &draft.input_buffer(&with_tail(&payload))?];
     let image = Image::new(format_of::<T>(), width, height).array(band.kind + 1);
-    let dispatch = unpack(rig, &band, coded, &draft.output_texture("band", image)?)?;
+    let texture = draft.output_texture("band", image)?;
+    let dispatch = unpack(rig, &unpacker(rig)?, &band, coded, &texture)?;
     Ok(draft.finish(vec![dispatch], move |[texels], execution| {
         let layer = &mut cast_slice_mut::<_, T>(texels)[band.kind * width * height..];
         let output = PlaneMut::packed(layer, width, height)?;
@@ -128,9 +161,10 @@ fn band_cases(rig: Rig) -> Result<Vec<Job>> {
         jobs.push(made_up_band::<f32>(rig, name, size, index % 4, &recipe)?);
         jobs.push(made_up_band::<f16>(rig, name, size, 3 - index % 4, &recipe)?);
     }
-    let real = &frame::bundled()?[0];
+    let real = &frames::bundled()?[0];
     for band in real.header.shape.bands().filter(|band| (band.component, band.kind) == (0, 1)) {
-        let job = if band.is_half() { band_job::<f16> } else { band_job::<f32> };
+        let is_half = rig.precision.has_half_bands(band.level);
+        let job = if is_half { band_job::<f16> } else { band_job::<f32> };
         jobs.push(job(rig, &real.name, band, (real.offsets.clone(), real.payload.clone()))?);
     }
     Ok(jobs)
@@ -145,14 +179,15 @@ fn level_job<T: Coefficient + Pod>(
     rig: Rig,
     name: &str,
     (width, height): (usize, usize),
-    texels: Vec<T>,
+    mut texels: Vec<T>,
     shift: Shift,
     crop: usize,
 ) -> Result<Job> {
     let picture = Image::new(Format::R32Float, 2 * width - crop, 2 * height - crop);
     let bits = 8 * size_of::<T>();
     let mut draft = rig.draft(format!("{name}, {}x{} from f{bits}", picture.width, picture.height));
-    let bands = draft.input(Some(Image::new(format_of::<T>(), width, height).array(4)), &texels)?;
+    let image = Image::new(format_of::<T>(), width, height).array(4);
+    let bands = draft.input_texture(image, &mut texels)?;
     let output = draft.output_texture("picture", picture)?;
     let dispatch = synthesise(rig, (width, height), &bands, shift, &output)?;
     Ok(draft.finish(vec![dispatch], move |[samples], execution| {
@@ -160,6 +195,35 @@ fn level_job<T: Coefficient + Pod>(
         let output = PlaneMut::packed(cast_slice_mut(samples), picture.width, picture.height)?;
         idwt::level([band(0)?, band(1)?, band(2)?, band(3)?], shift, output, execution)
     }))
+}
+
+/// The precision of the `idwt` under test: that of `arithmetic`, unless one of `others` is much
+/// closer to it.
+///
+/// Closeness rather than equality lets a shader with a small fault be judged at its own precision.
+pub(in crate::gpu) fn find_precision(
+    rig: Rig,
+    arithmetic: Arithmetic,
+    others: &[Precision],
+) -> Result<Precision> {
+    let texels = values::uniform(4 * 32 * 32, -1.0..1.0, &mut Rng::new(1));
+    let mut job = level_job(rig, "noise", (32, 32), texels, Shift::None, 0)?;
+    let seen: Vec<f32> = rig.device.result(job.dispatches[0].clone(), &job.outputs[0].memory)?;
+    let mut median_error = |precision| {
+        job.run_reference(rig, arithmetic.with_precision(precision))?;
+        let expected: &[f32] = cast_slice(job.outputs[0].on_cpu());
+        let mut errors: Vec<f32> = seen.iter().zip(expected).map(|(a, b)| (a - b).abs()).collect();
+        errors.sort_by(f32::total_cmp);
+        Ok::<_, Error>(errors[errors.len() / 2])
+    };
+    let mut best = (arithmetic.precision, median_error(arithmetic.precision)? / 2.0);
+    for &other in others {
+        let error = median_error(other)?;
+        if error < best.1 {
+            best = (other, error);
+        }
+    }
+    Ok(best.0)
 }
 
 fn halves(values: &[f32]) -> Vec<f16> {
@@ -187,7 +251,7 @@ fn level_cases(rig: Rig) -> Result<Vec<Job>> {
     texels.iter_mut().step_by(199).zip(values::SPECIAL).for_each(|(texel, odd)| *texel = odd);
     jobs.push(level_job(rig, "special values", (40, 40), texels, Shift::Dc, 0)?);
 
-    let real = &frame::bundled()?[0];
+    let real = &frames::bundled()?[0];
     let (mut texels, shape) = (Vec::new(), real.header.shape);
     for band in shape.bands().take(4) {
         texels.extend(dequantise(&real.borrow(), &band, SIMD_WIDTH, Execution::default())?.samples);

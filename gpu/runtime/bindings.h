@@ -1,4 +1,4 @@
-// What a dispatch hands to a kernel. device/cuda.rs has the same layout in Rust.
+// What a dispatch hands to a kernel. device/cuda/graph.rs has the same layout in Rust.
 
 namespace msl {
 
@@ -26,6 +26,7 @@ struct Position {
 // Between a kernel and the scheduler in host.cpp.
 struct Running {
     Position thread, group, group_size, group_count;
+    unsigned lanes;
     void *threadgroup_memory;
 };
 extern Running running;
@@ -38,7 +39,8 @@ extern const Entry entries[];
 
 // The lanes of a simdgroup that met at one call, and what each of them brought.
 struct Meeting {
-    unsigned mask, words[32];
+    unsigned long long mask;
+    unsigned words[64];
 };
 
 void wait_for_threadgroup();

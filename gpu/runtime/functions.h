@@ -50,10 +50,24 @@ template <integer T> constexpr T abs(T x) { return x < T(0) ? T(-x) : x; }
 MSL_VECTOR_2(min) MSL_VECTOR_2(max) MSL_VECTOR_2(fmin) MSL_VECTOR_2(fmax) MSL_VECTOR_3(clamp)
 MSL_VECTOR_1(saturate) MSL_VECTOR_1(abs)
 
+template <floating T> inline T sign(T x) { return x > 0 ? 1 : x < 0 ? -1 : x == 0 ? float(x) : 0; }
+template <floating T> inline T step(T edge, given<T> x) { return x < edge ? 0.0f : 1.0f; }
+template <floating T> inline T mix(T x, given<T> y, given<T> part) { return x + (y - x) * part; }
+template <floating T> inline T ldexp(T x, int exponent) { return MSL_LIBM(ldexp)(x, exponent); }
+MSL_VECTOR_1(sign) MSL_VECTOR_2(step) MSL_VECTOR_3(mix)
+
+// MSL leaves the order of this sum open. Here it is left to right.
+template <floating T, int N> constexpr T dot(vec<T, N> p, given<vec<T, N>> q) {
+    T sum = p[0] * q[0];
+    for (int i = 1; i < N; i++) sum += p[i] * q[i];
+    return sum;
+}
+
 namespace precise {
 using metal::exp2, metal::log2, metal::pow, metal::sqrt;
 using metal::clamp, metal::fmax, metal::fmin, metal::max, metal::min, metal::saturate;
 }
+namespace fast = precise;
 
 template <scalar T> constexpr T select(T no, given<T> yes, bool test) { return test ? yes : no; }
 template <class T, int N, class V = vec<T, N>>
@@ -79,6 +93,15 @@ template <integer T> requires(sizeof(T) <= 4) inline T popcount(T x) {
 #endif
 }
 
+template <word T> inline T ctz(T x) { return popcount(~uint(x) & (uint(x) - 1)); }
+
+template <word T> inline T clz(T x) {
+    uint smeared = x;
+    for (int shift = 1; shift < 32; shift *= 2) smeared |= smeared >> shift;
+    return popcount(~smeared);
+}
+MSL_VECTOR_1(popcount) MSL_VECTOR_1(ctz) MSL_VECTOR_1(clz)
+
 // Signed fields are sign-extended.
 template <word T> constexpr T extract_bits(T x, uint offset, uint count) {
     return count == 0 ? 0 : T(uint(x) << (32 - offset - count)) >> (32 - count);
@@ -88,5 +111,13 @@ template <word T> constexpr T insert_bits(T base, given<T> field, uint offset, u
     uint mask = low_bits(count) << (offset & 31);
     return (uint(base) & ~mask) | (uint(field) << (offset & 31) & mask);
 }
+
+template <word T, int N, class V = vec<T, N>>
+constexpr V extract_bits(vec<T, N> p, uint offset, uint count)
+    MSL_EACH(V, extract_bits(p[i], offset, count))
+
+template <word T, int N, class V = vec<T, N>>
+constexpr V insert_bits(vec<T, N> p, given<vec<T, N>> q, uint offset, uint count)
+    MSL_EACH(V, insert_bits(p[i], q[i], offset, count))
 
 }

@@ -1,6 +1,6 @@
 // Runs one dispatch of a translated kernel, and prints the nanoseconds that it took.
 //
-//     PROGRAM KERNEL GROUPS(x y z) THREADS(x y z) THREADGROUP_BYTES
+//     PROGRAM KERNEL GROUPS(x y z) THREADS(x y z) LANES THREADGROUP_BYTES
 //             [buffer INDEX FILE | texture INDEX FILE WIDTH HEIGHT LAYERS FORMAT]...
 //
 // Each GPU thread is a fibre that runs until it ends or has to wait for others. The order is
@@ -20,7 +20,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <time.h>
 #include <ucontext.h>
 #include <unistd.h>
@@ -29,8 +28,10 @@ msl::Running msl::running;
 
 namespace {
 
-constexpr unsigned lanes = 32, max_threads = 1024, patience_seconds = 10;
+constexpr unsigned max_threads = 1024, patience_seconds = 10;
 constexpr size_t stack_bytes = 256 << 10, guard_bytes = 1 << 20;
+// The exit code when the kernel is at fault. device/host.rs knows it.
+constexpr int stopped = 3;
 
 enum State { ready, at_meeting, at_barrier, ended };
 
@@ -49,6 +50,15 @@ msl::Bindings bindings;
 void (*kernel)(const msl::Bindings &);
 volatile sig_atomic_t progressed;
 
+// Bound memory, and what a message calls it.
+struct Region {
+    char name[32];
+    char *start;
+    size_t bytes;
+};
+
+Region regions[16], *regions_end = regions;
+
 [[noreturn]] void fail(const char *what) {
     perror(what);
     exit(1);
@@ -65,10 +75,17 @@ void *fenced(size_t bytes, int file) {
     return start;
 }
 
-void *map_file(const char *path) {
+void *bind(const char *kind, unsigned index, size_t bytes, int file) {
+    Region &region = *regions_end++;
+    snprintf(region.name, sizeof region.name, "[[%s(%u)]]", kind, index);
+    region.bytes = bytes;
+    return region.start = static_cast<char *>(fenced(bytes, file));
+}
+
+void *bind_file(const char *kind, unsigned index, const char *path) {
     int file = open(path, O_RDWR);
     if (file < 0) fail(path);
-    return fenced(lseek(file, 0, SEEK_END), file);
+    return bind(kind, index, lseek(file, 0, SEEK_END), file);
 }
 
 // ucontext only makes the stacks: switching with it would cost a system call each time.
@@ -114,7 +131,7 @@ void run_simdgroup(Fibre *lane, unsigned count) {
         meeting = {};
         for (unsigned i = 0; i < count; i++) {
             if (lane[i].state != at_meeting || lane[i].line != earliest) continue;
-            meeting.mask |= 1u << i;
+            meeting.mask |= 1ull << i;
             meeting.words[i] = lane[i].word;
             lane[i].state = ready;
         }
@@ -122,6 +139,7 @@ void run_simdgroup(Fibre *lane, unsigned count) {
 }
 
 void run_threadgroup(unsigned threads) {
+    unsigned lanes = msl::running.lanes;
     for (State waiting = ended;; waiting = at_barrier) {
         unsigned released = 0;
         for (unsigned i = 0; i < threads; i++)
@@ -133,10 +151,46 @@ void run_threadgroup(unsigned threads) {
     progressed = 1;
 }
 
-void watch(int) {
-    static const char message[] = "a threadgroup does not end\n";
-    if (!progressed) _exit(write(STDERR_FILENO, message, sizeof message - 1) ? 1 : 2);
-    progressed = 0;
+// The message continues a sentence that starts with the kernel's name. A kernel holds no lock of
+// the C library, so a signal handler may print.
+[[noreturn]] void stop(const char *what) {
+    msl::Position thread = msl::running.thread, group = msl::running.group;
+    fprintf(stderr, "%s, in thread (%u, %u, %u) of threadgroup (%u, %u, %u)\n", what,
+            thread.x, thread.y, thread.z, group.x, group.y, group.z);
+    _exit(stopped);
+}
+
+void watch(int signal, siginfo_t *details, void *) {
+    if (signal == SIGALRM) {
+        if (!progressed) stop("was stopped: a threadgroup does not end");
+        progressed = 0;
+        alarm(patience_seconds);
+        return;
+    }
+    if (signal == SIGFPE) stop("crashed: it divided an integer by zero");
+    if (signal == SIGILL || signal == SIGTRAP) stop("crashed: it did something undefined");
+    for (const Region *region = regions; region != regions_end; region++) {
+        long long offset = static_cast<char *>(details->si_addr) - region->start;
+        if (size_t(offset + guard_bytes) >= region->bytes + 2 * guard_bytes) continue;
+        char what[128];
+        snprintf(what, sizeof what, "crashed: it reached byte %lld of %s, which has %zu", offset,
+                 region->name, region->bytes);
+        stop(what);
+    }
+    stop("crashed: it reached far outside its buffers");
+}
+
+// The handler has a stack of its own, in case a fibre has overrun its stack.
+void start_watching() {
+    stack_t stack = {};
+    stack.ss_sp = fenced(stack_bytes, -1);
+    stack.ss_size = stack_bytes;
+    sigaltstack(&stack, nullptr);
+    struct sigaction action = {};
+    action.sa_sigaction = watch;
+    action.sa_flags = SA_SIGINFO | SA_ONSTACK;
+    const int signals[] = {SIGALRM, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGTRAP};
+    for (int signal : signals) sigaction(signal, &action, nullptr);
     alarm(patience_seconds);
 }
 
@@ -164,21 +218,16 @@ int main(int, char **words) {
     kernel = entry->run;
     msl::Position groups = msl::running.group_count = {number(), number(), number()};
     msl::Position size = msl::running.group_size = {number(), number(), number()};
-    msl::running.threadgroup_memory = fenced(number(), -1);
+    msl::running.lanes = number();
+    msl::running.threadgroup_memory = bind("threadgroup", 0, number(), -1);
     while (*++words) {
-        bool is_buffer = strcmp(*words, "buffer") == 0;
+        const char *kind = *words;
         unsigned index = number();
-        void *memory = map_file(*++words);
-        if (is_buffer) bindings.buffers[index] = memory;
+        void *memory = bind_file(kind, index, *++words);
+        if (strcmp(kind, "buffer") == 0) bindings.buffers[index] = memory;
         else bindings.textures[index] = {memory, number(), number(), number(), number()};
     }
-
-    rlimit no_core_file = {0, 0};
-    setrlimit(RLIMIT_CORE, &no_core_file);
-    struct sigaction watchdog = {};
-    watchdog.sa_handler = watch;
-    sigaction(SIGALRM, &watchdog, nullptr);
-    alarm(patience_seconds);
+    start_watching();
 
     unsigned threads = size.x * size.y * size.z;
     for (unsigned i = 0; i < threads; i++) {

@@ -10,9 +10,11 @@ using size_t = decltype(sizeof 0);
 using int8_t = signed char;
 using int16_t = short;
 using int32_t = int;
+using int64_t = long long;
 using uint8_t = uchar;
 using uint16_t = ushort;
 using uint32_t = uint;
+using uint64_t = ulong;
 
 template <class A, class B> constexpr bool same_type = false;
 template <class A> constexpr bool same_type<A, A> = true;
@@ -61,11 +63,31 @@ inline float half_value(ushort bits) {
 }
 #endif
 
+// The same at compile time, for `constant half`, where NVRTC 12 cannot look at a float's bits.
+// So a constant -0 becomes +0, and one that is not finite does not compile.
+constexpr ushort constant_half_bits(float x) {
+    float size = x < 0 ? -x : x, spacing = 0x1p-24f;
+    if (!(size < 65520)) return half_bits(x);
+    uint bits = x < 0 ? 0x8000 : 0;
+    for (; size >= 2048 * spacing; spacing *= 2) bits += 0x400;
+    return bits + uint(size / spacing + 0x1p23f - 0x1p23f);
+}
+
+constexpr float constant_half_value(ushort bits) {
+    uint exponent = bits >> 10 & 31, fraction = bits & 0x3ff;
+    if (exponent == 31) return half_value(bits);
+    float size = exponent ? (0x400 + fraction) * 0x1p-25f * (1 << exponent) : fraction * 0x1p-24f;
+    return bits & 0x8000 ? -size : size;
+}
+
 struct half {
     ushort bits;
     half() = default;
-    half(float x) : bits(half_bits(x)) {}
-    operator float() const { return half_value(bits); }
+    constexpr half(float x)
+        : bits(__builtin_is_constant_evaluated() ? constant_half_bits(x) : half_bits(x)) {}
+    constexpr operator float() const {
+        return __builtin_is_constant_evaluated() ? constant_half_value(bits) : half_value(bits);
+    }
 };
 
 template <class T> concept floating = same_type<T, float> || same_type<T, half>;
@@ -79,13 +101,17 @@ concept half_operands = (same_type<A, half> && (same_type<B, half> || integer<B>
 
 #define MSL_HALF_OPERATOR(op) \
     template <class A, class B> requires half_operands<A, B> \
-    inline half operator op(A a, B b) { return float(half(a)) op float(half(b)); } \
-    template <scalar B> inline half &operator op##=(half &a, B b) { return a = a op b; }
+    constexpr half operator op(A a, B b) { return float(half(a)) op float(half(b)); } \
+    template <scalar B> constexpr half &operator op##=(half &a, B b) { return a = a op b; }
 MSL_HALF_OPERATOR(+) MSL_HALF_OPERATOR(-) MSL_HALF_OPERATOR(*) MSL_HALF_OPERATOR(/)
-template <class T> requires same_type<T, half> inline half operator-(T x) { return -float(x); }
+template <class T> requires same_type<T, half> constexpr half operator-(T x) { return -float(x); }
 
 // A conversion as GPUs do it: where C++ is undefined, NaN gives 0 and the rest saturates.
 template <class To, class From> constexpr To converted(From from) {
+#ifdef __CUDACC_RTC__
+    if constexpr (floating<From> && same_type<To, int>)
+        if (!__builtin_is_constant_evaluated()) return __float2int_rz(from);
+#endif
     if constexpr (floating<From> && same_type<To, uint>) {
         float x = from;
         return x >= 0x1p32f ? ~0u : x > 0.0f ? uint(x) : 0u;

@@ -1,4 +1,4 @@
-// MSL's vector types.
+// MSL's vectors and arrays.
 
 namespace metal {
 
@@ -83,7 +83,14 @@ private:
 };
 
 #define MSL_VECTORS(T) using T##2 = vec<T, 2>; using T##3 = vec<T, 3>; using T##4 = vec<T, 4>;
-MSL_VECTORS(bool) MSL_VECTORS(uchar) MSL_VECTORS(short) MSL_VECTORS(ushort)
+MSL_VECTORS(bool) MSL_VECTORS(char) MSL_VECTORS(uchar) MSL_VECTORS(short) MSL_VECTORS(ushort)
 MSL_VECTORS(int) MSL_VECTORS(uint) MSL_VECTORS(half) MSL_VECTORS(float)
+
+template <class T, size_t N> struct array {
+    T elements[N];
+    constexpr T &operator[](size_t i) { return elements[i]; }
+    constexpr const T &operator[](size_t i) const { return elements[i]; }
+    constexpr size_t size() const { return N; }
+};
 
 }

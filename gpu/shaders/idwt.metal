@@ -9,6 +9,34 @@ using namespace metal;
 
 #pragma METAL fp contract(off)
 
+// Upstream's PYROWAVE_PRECISION: 0 lifts in half, and 2 keeps the tile in float.
+#ifndef PRECISION
+#define PRECISION 1
+#endif
+
+#if PRECISION == 2
+typedef float2 Stored;
+#else
+typedef half2 Stored;
+#endif
+
+#if PRECISION == 0
+typedef half Sample;
+typedef half2 SamplePair;
+#else
+typedef float Sample;
+typedef float2 SamplePair;
+#endif
+
+// In upstream's SPIR-V, the half constants of precision 0 are truncated rather than rounded.
+static Sample weight_of(float exact)
+{
+#ifdef TRUNCATED_WEIGHTS
+    exact = as_type<float>(as_type<uint>(exact) & 0xffffe000u);
+#endif
+    return Sample(exact);
+}
+
 constant bool ADD_MID_GREY [[function_constant(0)]];
 
 struct TransposedBand {
@@ -33,7 +61,7 @@ constant int RUN = 8;
 
 // Two neighbouring lines, sample by sample. The odd length spreads lines over the memory banks.
 struct LinePair {
-    half2 samples[SPAN + 1];
+    Stored samples[SPAN + 1];
 };
 
 // Where to gather texels `first` and `first + 1` of one axis. The sampler repeats the edge texel,
@@ -54,18 +82,18 @@ static float4 gather_quad(texture2d_array<float, access::sample> bands, sampler 
     return bands.gather(mirror, corner * band.reciprocal_size.yx, layer).wzxy;
 }
 
-static void lift(thread float2 *window, int step_index, float weight)
+static void lift(thread SamplePair *window, int step_index, float weight)
 {
     for (int i = step_index + 2; i < RUN + 2 * APRON - 1 - step_index; i += 2)
-        window[i] -= weight * (window[i - 1] + window[i + 1]);
+        window[i] -= weight_of(weight) * (window[i - 1] + window[i + 1]);
 }
 
 // Makes run `run` of pair `pair`, and stores it transposed, ready for the other direction.
 static void synthesise(const threadgroup LinePair *from, threadgroup LinePair *to, int pair, int run)
 {
-    float2 window[RUN + 2 * APRON];
+    SamplePair window[RUN + 2 * APRON];
     for (int i = 0; i < RUN + 2 * APRON; i++)
-        window[i] = float2(from[pair].samples[RUN * run + i]) * (i % 2 == 0 ? LOW_GAIN : HIGH_GAIN);
+        window[i] = SamplePair(from[pair].samples[RUN * run + i]) * weight_of(i % 2 == 0 ? LOW_GAIN : HIGH_GAIN);
 
     lift(window, 0, DELTA);
     lift(window, 1, GAMMA);
@@ -73,10 +101,10 @@ static void synthesise(const threadgroup LinePair *from, threadgroup LinePair *t
     lift(window, 3, ALPHA);
 
     for (int i = 0; i < RUN; i += 2) {
-        float2 even = window[APRON + i], odd = window[APRON + i + 1];
+        SamplePair even = window[APRON + i], odd = window[APRON + i + 1];
         int line = (RUN * run + i) / 2;
-        to[line].samples[2 * pair] = half2(float2(even.x, odd.x));
-        to[line].samples[2 * pair + 1] = half2(float2(even.y, odd.y));
+        to[line].samples[2 * pair] = Stored(SamplePair(even.x, odd.x));
+        to[line].samples[2 * pair + 1] = Stored(SamplePair(even.y, odd.y));
     }
 }
 
@@ -102,7 +130,7 @@ kernel void idwt(texture2d_array<float, access::sample> bands [[texture(0)]],
             float4 high = gather_quad(bands, mirror, band, first, 2u * parity + 1u);
             for (int i = 0; i < 4; i++) {
                 int y = 2 * (at.y + i / 2) + int(parity);
-                columns[at.x + i % 2].samples[y] = half2(float2(low[i], high[i]));
+                columns[at.x + i % 2].samples[y] = Stored(float2(low[i], high[i]));
             }
         }
     }
@@ -118,9 +146,9 @@ kernel void idwt(texture2d_array<float, access::sample> bands [[texture(0)]],
 
     int x = index % TILE;
     for (int y = index / TILE; y < TILE; y += THREADS / TILE) {
-        float value = float2(columns[x / 2].samples[y])[x % 2];
+        Sample value = SamplePair(columns[x / 2].samples[y])[x % 2];
         uint2 at = uint2(origin + int2(x, y));
         if (at.x < picture.get_width() && at.y < picture.get_height())
-            picture.write(float4(ADD_MID_GREY ? value + 0.5f : value), at);
+            picture.write(float4(float(ADD_MID_GREY ? value + Sample(0.5f) : value)), at);
     }
 }

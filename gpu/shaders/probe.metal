@@ -10,10 +10,13 @@ kernel void probe_simdgroup(device uint2 *results [[buffer(0)]],
                             uint index [[thread_index_in_threadgroup]],
                             uint width [[threads_per_simdgroup]])
 {
-    // Every third lane sits out, and must not count.
     uint sum = 0u;
+    // A device without simdgroups may refuse the whole file for this call.
+#ifndef WITHOUT_SIMDGROUPS
+    // Every third lane sits out, and must not count.
     if (index % 3u != 2u)
         sum = simd_prefix_inclusive_sum(index + 1u);
+#endif
     results[index] = uint2(width, sum);
 }
 
@@ -30,4 +33,11 @@ kernel void probe_store(const device float *values [[buffer(0)]],
                         uint index [[thread_position_in_grid]])
 {
     target.write(float4(values[index]), uint2(index, 0u));
+}
+
+kernel void probe_load(device float *values [[buffer(0)]],
+                       texture2d<float, access::read> source [[texture(0)]],
+                       uint index [[thread_position_in_grid]])
+{
+    values[index] = source.read(uint2(index, 0u)).x;
 }

@@ -1,13 +1,16 @@
 //! Finds the kernels of a file, and writes for each a function that supplies its arguments.
 
+use std::fmt;
+
 use super::tokens::Tokens;
-use crate::gpu::device::{BUFFER_SLOTS, Dispatch, TEXTURE_SLOTS};
-use crate::{Error, Result};
+use crate::Result;
+use crate::gpu::device::{BUFFER_SLOTS, TEXTURE_SLOTS};
 
 /// The attributes for which `runtime/threads.h` has a function of the same name.
-const POSITIONS: [&str; 11] = [
+const POSITIONS: [&str; 12] = [
     "simdgroup_index_in_threadgroup",
     "simdgroups_per_threadgroup",
+    "thread_execution_width",
     "thread_index_in_simdgroup",
     "thread_index_in_threadgroup",
     "thread_position_in_grid",
@@ -19,12 +22,43 @@ const POSITIONS: [&str; 11] = [
     "threads_per_threadgroup",
 ];
 
+/// Metal's argument tables. Each numbers its entries from 0.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::gpu) enum Table {
+    Buffer,
+    Texture,
+    Sampler,
+    Threadgroup,
+}
+
+/// Each table's attribute, and how many of its entries the `host` and `cuda` devices have.
+const TABLES: [(Table, &str, usize); 4] = [
+    (Table::Buffer, "buffer", BUFFER_SLOTS),
+    (Table::Texture, "texture", TEXTURE_SLOTS),
+    (Table::Sampler, "sampler", 1),
+    (Table::Threadgroup, "threadgroup", 1),
+];
+
+/// A parameter that the application binds. It prints as its attribute.
+pub(in crate::gpu) struct Binding {
+    pub table: Table,
+    pub index: usize,
+    pub name: String,
+    /// The tokens of its type, with a `typedef` or `using` spelled out.
+    pub declared_as: Vec<String>,
+    /// The token that starts its attribute.
+    at: usize,
+}
+
+impl fmt::Display for Binding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "[[{}({})]]", TABLES[self.table as usize].1, self.index)
+    }
+}
+
 /// Where a kernel's argument comes from.
 enum Argument {
-    Buffer(usize),
-    Texture(usize),
-    Sampler,
-    ThreadgroupMemory,
+    Bound(Binding),
     Position(&'static str),
 }
 
@@ -46,53 +80,67 @@ pub(super) fn find<'a>(tokens: &'a Tokens) -> impl Iterator<Item = usize> + 'a {
     })
 }
 
-pub(super) fn read(tokens: &Tokens) -> Result<Vec<Entry>> {
-    let entry = |name| {
-        let arguments = arguments(tokens, name + 1)?;
-        Ok(Entry { name: tokens.text(name).into(), line: tokens.line(name), arguments })
-    };
-    find(tokens).map(entry).collect()
-}
-
-fn arguments(tokens: &Tokens, open: usize) -> Result<Vec<Argument>> {
-    let close = tokens.past_group(open) - 1;
-    let (mut arguments, mut attribute, mut angle_depth) = (Vec::new(), None, 0);
+/// The kernel whose name is the token at `name`.
+pub(super) fn read(tokens: &Tokens, name: usize) -> Result<Entry> {
+    let (open, close) = (name + 1, tokens.past_group(name + 1) - 1);
+    let (mut arguments, mut declaration) = (Vec::new(), Vec::new());
+    let (mut attribute, mut angle_depth) = (None, 0);
     let mut at = open + 1;
     while at <= close && close > open + 1 {
         match tokens.text(at) {
-            "<" => angle_depth += 1,
-            ">" => angle_depth -= 1,
             "[" if tokens.are(at, &["[", "["]) => {
-                attribute = attribute.or(Some(at + 2));
+                attribute = attribute.or((tokens.text(at + 2) != "maybe_unused").then_some(at + 2));
                 at = tokens.past_group(at) - 1;
             }
             text if at == close || (text == "," && angle_depth == 0) => {
                 let missing = || tokens.refuse(at, "a kernel parameter without an attribute");
-                arguments.push(argument(tokens, attribute.take().ok_or_else(missing)?)?);
+                let attribute = attribute.take().ok_or_else(missing)?;
+                arguments.push(argument(tokens, &std::mem::take(&mut declaration), attribute)?);
             }
-            _ => {}
+            text => {
+                angle_depth += i32::from(text == "<") - i32::from(text == ">");
+                declaration.push(text);
+            }
         }
         at += 1;
     }
-    Ok(arguments)
+    Ok(Entry { name: tokens.text(name).into(), line: tokens.line(name), arguments })
 }
 
-fn argument(tokens: &Tokens, at: usize) -> Result<Argument> {
-    let name = tokens.text(at);
+/// The parameter that is `declaration`, and has the attribute that starts at `at`.
+fn argument(tokens: &Tokens, declaration: &[&str], at: usize) -> Result<Argument> {
+    let attribute = tokens.text(at);
     let index = (tokens.text(at + 1) == "(").then(|| tokens.text(at + 2));
-    match (name, index.and_then(|index| index.parse().ok())) {
-        ("buffer", Some(index)) if index < BUFFER_SLOTS => Ok(Argument::Buffer(index)),
-        ("texture", Some(index)) if index < TEXTURE_SLOTS => Ok(Argument::Texture(index)),
-        ("sampler", Some(0)) => Ok(Argument::Sampler),
-        ("threadgroup", Some(0)) => Ok(Argument::ThreadgroupMemory),
-        _ => match POSITIONS.iter().find(|&&known| known == name) {
-            Some(known) => Ok(Argument::Position(known)),
-            None => {
-                let index = index.map(|index| format!("({index})")).unwrap_or_default();
-                Err(tokens.refuse(at, format_args!("the attribute [[{name}{index}]]")))
-            }
-        },
+    let table = TABLES.iter().find(|table| table.1 == attribute);
+    let number = index.and_then(|index| index.trim_end_matches(['u', 'U']).parse().ok());
+    if let (Some(&(table, ..)), Some(index), [words @ .., name]) = (table, number, declaration) {
+        let declared_as = words.iter().flat_map(|word| spelled_out(tokens, word)).collect();
+        return Ok(Argument::Bound(Binding {
+            table,
+            index,
+            name: (*name).into(),
+            declared_as,
+            at,
+        }));
     }
+    let known = POSITIONS.into_iter().find(|&known| known == attribute);
+    known.map(Argument::Position).ok_or_else(|| {
+        let index = index.map(|index| format!("({index})")).unwrap_or_default();
+        tokens.refuse(at, format_args!("the attribute [[{attribute}{index}]]"))
+    })
+}
+
+/// The statement that makes `word` an alias for a type, or else `word` itself.
+fn spelled_out(tokens: &Tokens, word: &str) -> Vec<String> {
+    let statement = |start: usize| -> Vec<&str> {
+        (start..tokens.len()).map(|at| tokens.text(at)).take_while(|&text| text != ";").collect()
+    };
+    let alias = (0..tokens.len()).find_map(|at| match tokens.text(at) {
+        "using" if tokens.are(at + 1, &[word, "="]) => Some(statement(at)),
+        "typedef" => Some(statement(at)).filter(|words| words.last() == Some(&word)),
+        _ => None,
+    });
+    alias.unwrap_or(vec![word]).into_iter().map(String::from).collect()
 }
 
 impl Entry {
@@ -101,43 +149,31 @@ impl Entry {
         format!("msl_entry_{}", self.name)
     }
 
-    pub(super) fn wrapper(&self) -> String {
-        let values = self.arguments.iter().map(|argument| match argument {
-            Argument::Buffer(index) => format!("bindings.buffers[{index}]"),
-            Argument::Texture(index) => format!("bindings.textures[{index}]"),
-            Argument::Sampler => "metal::sampler()".into(),
-            Argument::ThreadgroupMemory => "msl::threadgroup_memory()".into(),
-            Argument::Position(name) => format!("msl::{name}()"),
-        });
-        format!(
+    pub fn bindings(&self) -> impl Iterator<Item = &Binding> {
+        self.arguments.iter().filter_map(|argument| match argument {
+            Argument::Bound(binding) => Some(binding),
+            Argument::Position(_) => None,
+        })
+    }
+
+    pub(super) fn wrapper(&self, tokens: &Tokens) -> Result<String> {
+        let value = |argument: &Argument| match *argument {
+            Argument::Position(name) => Ok(format!("msl::{name}()")),
+            Argument::Bound(ref binding @ Binding { table, index, at, .. }) => match table {
+                _ if index >= TABLES[table as usize].2 => {
+                    Err(tokens.refuse(at, format_args!("the attribute {binding}")))
+                }
+                Table::Buffer => Ok(format!("bindings.buffers[{index}]")),
+                Table::Texture => Ok(format!("bindings.textures[{index}]")),
+                Table::Sampler => Ok("metal::sampler(metal::address::mirrored_repeat)".into()),
+                Table::Threadgroup => Ok("msl::threadgroup_memory()".into()),
+            },
+        };
+        Ok(format!(
             "MSL_ENTRY {}(MSL_BINDINGS) {{ msl::Kernel<metal::shader::{}>::run({}); }}\n",
             self.symbol(),
             self.name,
-            values.collect::<Vec<_>>().join(", ")
-        )
-    }
-
-    /// The kernel of `entries` that `dispatch` names, if all that it takes is bound.
-    pub fn for_dispatch<'a>(entries: &'a [Self], dispatch: &Dispatch) -> Result<&'a Self> {
-        let name = dispatch.kernel.name;
-        let Some(entry) = entries.iter().find(|entry| entry.name == name) else {
-            return Err(Error::argument(format!("there is no kernel called {name}")));
-        };
-        let unbound = entry.arguments.iter().find_map(|argument| match *argument {
-            Argument::Buffer(i) if i >= dispatch.buffers.len() => Some(format!("buffer({i})")),
-            Argument::Texture(i) if i >= dispatch.textures.len() => Some(format!("texture({i})")),
-            Argument::Sampler if !dispatch.mirror_sampler => Some("sampler(0)".into()),
-            Argument::ThreadgroupMemory if dispatch.threadgroup_bytes == 0 => {
-                Some("threadgroup(0)".into())
-            }
-            _ => None,
-        });
-        match unbound {
-            None => Ok(entry),
-            Some(slot) => Err(Error::malformed(format!(
-                "{name} at line {} takes [[{slot}]], which is not among that kernel's bindings",
-                entry.line
-            ))),
-        }
+            self.arguments.iter().map(value).collect::<Result<Vec<_>>>()?.join(", ")
+        ))
     }
 }

@@ -11,10 +11,15 @@ pub(super) fn apply(tokens: &mut Tokens, constants: &[bool]) -> Result<()> {
         .filter(|&at| places[at] == Place::Record && tokens.before(at) != ".")
         .map(|at| tokens.text(at))
         .collect();
+    let given = function_constants(tokens, constants.len());
     for (at, &place) in places.iter().enumerate() {
         match tokens.text(at) {
             "#" if tokens.text(at + 1) == "include" => include(tokens, at)?,
             "[" if tokens.text(at + 1) == "[" => attribute(tokens, at, constants)?,
+            "is_function_constant_defined" if tokens.text(at + 1) == "(" => {
+                tokens.erase(at..tokens.past_group(at + 1));
+                tokens.replace(at, given.contains(tokens.text(at + 2)).to_string());
+            }
             "kernel" => tokens.replace(at, ""),
             "device" | "thread" | "threadgroup" | "constant" => address_space(tokens, at, place),
             text if is_number(text) => literal(tokens, at),
@@ -73,6 +78,15 @@ fn include(tokens: &mut Tokens, at: usize) -> Result<()> {
     }
     tokens.erase(at..end);
     Ok(())
+}
+
+/// The names of the function constants with an index below `count`.
+fn function_constants<'a>(tokens: &Tokens<'a>, count: usize) -> HashSet<&'a str> {
+    let is_given = |&at: &usize| {
+        tokens.are(at, &["[", "[", "function_constant", "("])
+            && tokens.text(at + 4).parse().is_ok_and(|index: usize| index < count)
+    };
+    (0..tokens.len()).filter(is_given).map(|at| tokens.before(at)).collect()
 }
 
 /// Attributes are dropped, but that of a function constant becomes its initialiser.

@@ -1,0 +1,103 @@
+//! `gpu check` on files as other people write them: our shaders under other names, with other
+//! bindings and at other precisions.
+
+use super::library::altered;
+use super::{bitmirror, common, outcome};
+
+/// Checks `files` on the host. They are called `0.metal`, `1.metal` and so on.
+fn check(files: &[&str], flags: &[&str]) -> (i32, String) {
+    let folder = tempfile::tempdir().unwrap();
+    let mut command = bitmirror(&["check", "--device", "host"]);
+    for (index, text) in files.iter().enumerate() {
+        std::fs::write(folder.path().join(format!("{index}.metal")), text).unwrap();
+        command.args(["--msl", &format!("{index}.metal")]);
+    }
+    outcome(command.args(flags).current_dir(&folder))
+}
+
+fn has_line(text: &str, start: &str, end: &str) -> bool {
+    text.lines().any(|line| line.starts_with(start) && line.ends_with(end))
+}
+
+fn exchanged(text: &str, a: &str, b: &str) -> String {
+    text.split(a).map(|part| part.replace(b, a)).collect::<Vec<_>>().join(b)
+}
+
+fn idwt_at(precision: u8, name: &str) -> String {
+    let text = altered("idwt.metal", "void idwt", &format!("void {name}"));
+    format!("#define PRECISION {precision}\n{text}")
+}
+
+fn tiny_stream() -> String {
+    common::data("pyrowave/small/tiny-2x2-420.wave").display().to_string()
+}
+
+#[test]
+fn generated_files_pass_with_one_entry_name_and_their_own_order_of_bindings() {
+    // Neither the names nor the declarations tell these offsets from the payload.
+    let dequant = altered("dequant.metal", "void wavelet_dequant", "void main0")
+        .replace("word_offsets", "_12")
+        .replace("payload", "_34");
+    let dequant = exchanged(&dequant, "buffer(0)", "buffer(2)");
+    let idwt = exchanged(&idwt_at(2, "main0"), "texture(0)", "texture(1)");
+    let flags = ["--entry", "wavelet_dequant=main0", "--entry", "idwt=main0", "--simd-width", "64"];
+    let (code, text) = check(&[&dequant, &idwt], &flags);
+    assert!(code == 0 && text.contains("simdgroup   64 lanes"), "{text}");
+    assert!(text.contains("word_offsets at [[buffer(2)]]"), "{text}");
+    assert!(
+        text.contains("at precision 2 (main0 in 1.metal, with bands at [[texture(1)]]"),
+        "{text}"
+    );
+    assert!(has_line(&text, "ok       frame", "2 (main0 in 0.metal, main0 in 1.metal)"), "{text}");
+}
+
+#[test]
+fn each_of_several_files_is_judged_at_its_own_precision() {
+    let faulty = idwt_at(2, "other_idwt").replace("-0.052980118572961f", "-0.05298f");
+    let truncating = format!("#define TRUNCATED_WEIGHTS\n{}", idwt_at(0, "idwt"));
+    let (code, text) = check(&[&idwt_at(0, "my_idwt"), &faulty, &truncating], &[]);
+    assert!(has_line(&text, "ok       idwt", "precision 0-spirv (idwt in 2.metal)"), "{text}");
+    assert!(
+        code == 1 && has_line(&text, "ok       idwt", "precision 0 (my_idwt in 0.metal)"),
+        "{text}"
+    );
+    assert!(has_line(&text, "DIFFERS  idwt", "precision 2 (other_idwt in 1.metal)"), "{text}");
+}
+
+#[test]
+fn a_stream_runs_through_one_kernel_of_the_users_and_one_of_ours() {
+    let flags = ["--stream", &tiny_stream(), "--precision", "metal"];
+    let (code, text) = check(&[&altered("dequant.metal", "", "")], &flags);
+    let end = "precision metal (wavelet_dequant in 0.metal, the built-in idwt)";
+    assert!(code == 0 && has_line(&text, "ok       frame: 5 cases", end), "{text}");
+}
+
+#[test]
+fn a_port_that_counts_on_32_lanes_fails_at_another_width() {
+    let text = altered("dequant.metal", "simdgroup, simd_width}", "simdgroup, 32u}");
+    let (code, text) = check(&[&text], &["--simd-width", "16"]);
+    assert!(code == 1 && text.contains("DIFFERS  wavelet_dequant"), "{text}");
+}
+
+#[test]
+fn a_crash_is_told_in_the_kernels_terms() {
+    let text = altered("detile.metal", "tiled[from", "tiled[(1l << 40) + from");
+    let (code, text) = check(&[&text], &[]);
+    assert!(code == 1 && text.contains("far outside its buffers, in thread (0, 0, 0)"), "{text}");
+}
+
+#[test]
+fn a_flag_that_would_do_nothing_is_refused() {
+    let detile = altered("detile.metal", "", "");
+    for (flags, complaint) in [
+        (["--stream", &tiny_stream()], "--stream would go unused"),
+        (["--entry", "detile=main0"], "the kernel functions are detile"),
+        (["--entry", "untile=detile"], "untile is not a known kernel"),
+        (["--simd-width", "12"], "4, 8, 16, 32, 64"),
+    ] {
+        let (code, text) = check(&[&detile], &flags);
+        assert!(code == 2 && text.contains(complaint), "{text}");
+    }
+    let (code, text) = outcome(&mut bitmirror(&["check", "--device", "cuda", "--simd-width", "8"]));
+    assert!(code == 2 && text.contains("--device host"), "{text}");
+}
