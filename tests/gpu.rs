@@ -1,5 +1,8 @@
 //! The MSL kernels against their references, and the check against planted faults.
 
+#[cfg(feature = "gpu")]
+#[path = "gpu/address_spaces.rs"]
+mod address_spaces;
 mod common;
 #[cfg(all(feature = "gpu", feature = "cli"))]
 #[path = "gpu/ports.rs"]
