@@ -27,7 +27,7 @@ impl<S: Native> Number for Fixed<S> {
     type Dequantiser = Scaled<S>;
 
     const RUN: usize = S::SHORT_RUN;
-    const LOCKSTEP: bool = S::REGISTERS >= 16;
+    const LOCKSTEP: usize = S::REGISTERS / 8;
 
     #[inline(always)]
     fn simd(self) -> S {

@@ -33,7 +33,7 @@ impl<S: Native> Number for Float<S> {
     type Dequantiser = Rounded<S>;
 
     const RUN: usize = S::FLOAT_RUN;
-    const LOCKSTEP: bool = true;
+    const LOCKSTEP: usize = 4;
 
     #[inline(always)]
     fn simd(self) -> S {

@@ -39,9 +39,9 @@ pub(crate) trait Number: Copy + Send + Sync + 'static {
     const LANES: usize = size_of::<Self::Stored>() / size_of::<Self::Sample>();
     /// The run of [paired rows](crate::simd::Native).
     const RUN: usize;
-    /// Whether four vectors take each lifting step together. One vector's steps are a chain too
-    /// long for a CPU to overlap with the next one's, but four need many registers.
-    const LOCKSTEP: bool;
+    /// How many vectors take each lifting step together: 1, 2 or 4. One vector's steps are a chain
+    /// too long for a CPU to overlap with the next one's, but more need more registers.
+    const LOCKSTEP: usize;
 
     fn simd(self) -> Self::Simd;
     /// For a band of `kind`: 0 for LL, then HL, LH and HH.

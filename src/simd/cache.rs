@@ -57,7 +57,8 @@ impl Lookahead {
 
     #[inline(always)]
     pub(crate) fn fetch(&mut self, lines: usize) {
-        if self.next < self.limit {
+        // Arm cores notice whole lines being written and do not read them, unless asked to.
+        if cfg!(target_arch = "x86_64") && self.next < self.limit {
             for _ in 0..lines {
                 prefetch(std::ptr::without_provenance(self.next));
                 self.next = self.next.wrapping_add(64);

@@ -57,10 +57,10 @@ impl<N: Number> Lifting<N> {
         odd: Option<&[N::Stored; TURN]>,
         store: impl FnMut(usize, Value<N>, Value<N>),
     ) {
-        if const { N::LOCKSTEP } {
-            self.turn_by::<ALONG_ROWS, TURN>(n, even, odd, store);
-        } else {
-            self.turn_by::<ALONG_ROWS, 1>(n, even, odd, store);
+        match const { N::LOCKSTEP } {
+            1 => self.turn_by::<ALONG_ROWS, 1>(n, even, odd, store),
+            2 => self.turn_by::<ALONG_ROWS, 2>(n, even, odd, store),
+            _ => self.turn_by::<ALONG_ROWS, TURN>(n, even, odd, store),
         }
     }
 
