@@ -90,7 +90,7 @@ impl Vectors for Neon {
         }
         (a: U8, b: U8) -> [U8; 2] { zip8: [vzip1q_u8(a, b), vzip2q_u8(a, b)], }
         (a: I16, b: I16) -> [I16; 2] {
-            zip16: [vzip1q_u16(a, b), vzip2q_u16(a, b)],
+            zip16: [opaque(vzip1q_u16(a, b)), vzip2q_u16(a, b)],
             unzip16: [vuzp1q_u16(a, b), vuzp2q_u16(a, b)],
         }
         (a: I32, b: I32) -> [I32; 2] {
@@ -104,6 +104,16 @@ impl Vectors for Neon {
             pack_u16: vqmovun_high_s32(vqmovun_s32(a), b),
         }
     }
+}
+
+/// Hides a value from LLVM, which would merge a zip and its store into the slower `st2`.
+#[inline(always)]
+fn opaque(mut v: uint16x8_t) -> uint16x8_t {
+    // SAFETY: there is no instruction.
+    unsafe {
+        std::arch::asm!("/* {:v} */", inout(vreg) v, options(pure, nomem, nostack, preserves_flags));
+    }
+    v
 }
 
 impl Quad for Neon {

@@ -178,9 +178,9 @@ impl<N: Number> Columns<N> {
     }
 
     fn mirror_sides(&mut self, slots: Range<usize>) {
-        for slot in slots {
-            let pair: &mut [N::Sample] =
-                bytemuck::cast_slice_mut(&mut self.lifted[slot * self.stride..]);
+        let samples: &mut [N::Sample] = bytemuck::cast_slice_mut(&mut self.lifted);
+        let pairs = samples.chunks_exact_mut(2 * N::LANES * self.stride);
+        for pair in pairs.take(slots.end).skip(slots.start) {
             for (outside, image) in self.mirror {
                 (pair[outside], pair[outside + N::RUN]) = (pair[image], pair[image + N::RUN]);
             }

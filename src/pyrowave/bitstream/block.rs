@@ -82,7 +82,9 @@ impl Cell {
 
     #[inline(always)]
     pub(crate) fn planes_len(self) -> usize {
-        let extra = self.control.count_ones() + (self.control & 0xaaaa).count_ones();
+        // The upper bit of each pair counts twice.
+        let control = u32::from(self.control);
+        let extra = (control | (control & 0xaaaa) << 16).count_ones();
         8 * self.base_planes() + extra as usize
     }
 }

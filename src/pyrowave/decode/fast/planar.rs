@@ -5,7 +5,7 @@ use bytemuck::{Pod, bytes_of};
 use crate::PlaneMut;
 use crate::number::{Number, Pair};
 use crate::pyrowave::PixelFormat;
-use crate::simd::{Native, Vectors};
+use crate::simd::{Derived, Native, Vectors};
 
 /// Calls [`fill_row`] on the sources that the closure's arguments are named after.
 macro_rules! fill {
@@ -40,6 +40,9 @@ pub(super) fn store<N: Number>(
                         fill!(row, 2, |source| s.shift_left16(n.shorts(source, y, 10), 6));
                     }
                     PixelFormat::YuvF32 => fill!(row, 4, |source| n.floats(source[0][y])),
+                    _ if N::LANES == <N::Simd>::BYTES / 2 => fill!(row, 1, |source| {
+                        [n.bytes(source, y), n.bytes(&source[source.len() / 2..], y)]
+                    }),
                     _ => fill!(row, 1, |source| n.bytes(source, y)),
                 }
             }
