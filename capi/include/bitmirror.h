@@ -178,11 +178,11 @@ typedef struct bitmirror_options {
 typedef uint32_t bitmirror_config;
 
 /**
- * A 2D, single-sample GFX10 surface. The first four fields are required.
+ * A single-sample GFX10 surface: 2D, an array or a volume. The first four fields are required.
  */
 typedef struct bitmirror_surface {
   /**
-   * The swizzle mode: 1, 2, 5, 6, 9, 10, 17, 18, 21, 22, or 24 to 27.
+   * The swizzle mode: 0 (linear), 1, 2, 5, 6, 9, 10, 17, 18, 21, 22, or 24 to 27.
    */
   uint32_t mode;
   /**
@@ -225,7 +225,17 @@ typedef struct bitmirror_surface {
    * Rows of pixels in an element. 0 is 1.
    */
   uint32_t element_height;
-  uint64_t reserved[4];
+  /**
+   * Slices in level 0 of a volume, which take the place of layers in every call. 0 is a 2D
+   * surface, whose layout differs from that of a volume of one slice.
+   */
+  uint64_t depth;
+  /**
+   * In mode 0 with one level: elements from one row to the next, which must come to a multiple of
+   * 256 bytes. 0 is the least that holds a row.
+   */
+  uint64_t pitch;
+  uint64_t reserved[2];
 } bitmirror_surface;
 
 /**
@@ -237,7 +247,7 @@ typedef struct bitmirror_surface_sizes {
    */
   size_t tiled_bytes;
   /**
-   * Every level of one layer, tiled.
+   * Every level of one layer, or of `block_depth` slices, tiled.
    */
   size_t slice_bytes;
   /**
@@ -252,11 +262,19 @@ typedef struct bitmirror_surface_sizes {
    * Rows of elements in this level.
    */
   uint32_t height;
-  uint64_t reserved[4];
+  /**
+   * Slices in this level: 1, except in a volume.
+   */
+  uint32_t depth;
+  /**
+   * Slices that a block covers.
+   */
+  uint32_t block_depth;
+  uint64_t reserved[3];
 } bitmirror_surface_sizes;
 
 /**
- * A rectangle of elements in one level of one layer.
+ * A rectangle of elements in one level of one layer or slice.
  */
 typedef struct bitmirror_rectangle {
   uint32_t level;
@@ -1146,6 +1164,9 @@ bitmirror_status bitmirror_context_backend(const struct bitmirror_context *conte
 
 /**
  * Checks a surface, and tells its sizes and those of one level.
+ *
+ * # Safety
+ * `surface` is readable and `sizes` is writable.
  */
 bitmirror_status bitmirror_surface_measure(const struct bitmirror_surface *surface,
                                            uint32_t level,
@@ -1153,6 +1174,9 @@ bitmirror_status bitmirror_surface_measure(const struct bitmirror_surface *surfa
 
 /**
  * Copies one level of every layer to `linear`, tightly packed, layer by layer.
+ *
+ * # Safety
+ * `context` is null or live, `surface` is readable, and each buffer is valid for its length.
  */
 bitmirror_status bitmirror_detile(const struct bitmirror_context *context,
                                   const struct bitmirror_surface *surface,
@@ -1164,6 +1188,9 @@ bitmirror_status bitmirror_detile(const struct bitmirror_context *context,
 
 /**
  * The inverse of `bitmirror_detile`. The other levels and the padding keep their bytes.
+ *
+ * # Safety
+ * `context` is null or live, `surface` is readable, and each buffer is valid for its length.
  */
 bitmirror_status bitmirror_tile(const struct bitmirror_context *context,
                                 const struct bitmirror_surface *surface,
@@ -1175,6 +1202,10 @@ bitmirror_status bitmirror_tile(const struct bitmirror_context *context,
 
 /**
  * Copies a rectangle to rows that start `stride` bytes apart in `linear`.
+ *
+ * # Safety
+ * `context` is null or live, the structs are readable, and each buffer is valid for its length.
+ * The bytes between the rows of `linear` are not touched, so other threads may use them.
  */
 bitmirror_status bitmirror_detile_rectangle(const struct bitmirror_context *context,
                                             const struct bitmirror_surface *surface,
@@ -1187,6 +1218,10 @@ bitmirror_status bitmirror_detile_rectangle(const struct bitmirror_context *cont
 
 /**
  * The inverse of `bitmirror_detile_rectangle`. All else in `tiled` keeps its bytes.
+ *
+ * # Safety
+ * `context` is null or live, the structs are readable, and each buffer is valid for its length.
+ * The bytes between the rows of `linear` are not touched, so other threads may use them.
  */
 bitmirror_status bitmirror_tile_rectangle(const struct bitmirror_context *context,
                                           const struct bitmirror_surface *surface,
@@ -1198,7 +1233,10 @@ bitmirror_status bitmirror_tile_rectangle(const struct bitmirror_context *contex
                                           size_t tiled_len);
 
 /**
- * Gives the kernel's parameters and tables for one level of one layer.
+ * Gives the kernel's parameters and tables for one level of one layer or slice.
+ *
+ * # Safety
+ * `surface` is readable and `dispatch` is writable.
  */
 bitmirror_status bitmirror_surface_dispatch(const struct bitmirror_surface *surface,
                                             uint32_t level,
@@ -1209,6 +1247,10 @@ bitmirror_status bitmirror_surface_dispatch(const struct bitmirror_surface *surf
  * SharpEmu's detile kernel. `table` is the x terms or the block table; with a block table,
  * `y_terms` may be null. Like the original, it uses the same tables for all `layers`, which in the
  * `_X` modes is right only for the first.
+ *
+ * # Safety
+ * `context` is null or live, `parameters` is readable, and each table and buffer is valid for its
+ * length.
  */
 bitmirror_status bitmirror_detile_kernel(const struct bitmirror_context *context,
                                          const struct bitmirror_detile_parameters *parameters,

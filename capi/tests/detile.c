@@ -73,6 +73,31 @@ static void the_kernel_takes_a_block_table(void) {
     assert(!memcmp(other, table, sizeof table));
 }
 
+static void a_volume_has_addrlibs_size_and_order(void) {
+    /* From volumes.tsv. 4KB_S at 4 bytes an element counts x0 y0 z0 y1 x1 z1. */
+    bitmirror_surface volume = {.mode = 5, .bytes_per_element = 4, .width = 15, .height = 29,
+                                .depth = 13};
+    bitmirror_surface_sizes sizes;
+    OK(bitmirror_surface_measure(&volume, 0, &sizes));
+    assert(sizes.tiled_bytes == 32768 && sizes.depth == 13 && sizes.block_depth == 8);
+    OK(bitmirror_detile(NULL, &volume, 0, BYTES(tiled), BYTES(other)));
+    assert(other[1] == 1 && other[15] == 2 && other[15 * 29] == 4 && other[2 * 15 * 29] == 32);
+    OK(bitmirror_tile(NULL, &volume, 0, BYTES(other), BYTES(retiled)));
+    for (size_t i = 0; i < sizes.linear_bytes / 4; i++) assert(retiled[other[i]] == other[i]);
+
+    volume.mode = 6;
+    FAILS(bitmirror_surface_measure(&volume, 0, &sizes), "has no volumes");
+}
+
+static void linear_rows_are_padded(void) {
+    bitmirror_surface rows = {.mode = 0, .bytes_per_element = 4, .width = 70, .height = 2};
+    OK(bitmirror_detile(NULL, &rows, 0, BYTES(tiled), BYTES(other)));
+    assert(other[69] == 69 && other[70] == 128);
+    rows.pitch = 256;
+    OK(bitmirror_detile(NULL, &rows, 0, BYTES(tiled), BYTES(other)));
+    assert(other[70] == 256);
+}
+
 static void mistakes_are_named(void) {
     bitmirror_surface bad = surface;
     bad.mode = 8;
@@ -94,6 +119,8 @@ int main(void) {
     rectangles_are_parts_of_the_level();
     the_kernel_takes_a_surfaces_tables();
     the_kernel_takes_a_block_table();
+    a_volume_has_addrlibs_size_and_order();
+    linear_rows_are_padded();
     mistakes_are_named();
     return 0;
 }

@@ -48,7 +48,10 @@ pub struct bitmirror_dispatch {
     pub reserved: [u64; 2],
 }
 
-/// Gives the kernel's parameters and tables for one level of one layer.
+/// Gives the kernel's parameters and tables for one level of one layer or slice.
+///
+/// # Safety
+/// `surface` is readable and `dispatch` is writable.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bitmirror_surface_dispatch(
     surface: *const bitmirror_surface,
@@ -86,6 +89,10 @@ pub unsafe extern "C" fn bitmirror_surface_dispatch(
 /// SharpEmu's detile kernel. `table` is the x terms or the block table; with a block table,
 /// `y_terms` may be null. Like the original, it uses the same tables for all `layers`, which in the
 /// `_X` modes is right only for the first.
+///
+/// # Safety
+/// `context` is null or live, `parameters` is readable, and each table and buffer is valid for its
+/// length.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bitmirror_detile_kernel(
     context: *const bitmirror_context,
