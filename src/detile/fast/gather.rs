@@ -1,8 +1,9 @@
 //! Detiling by quads.
 //!
 //! A row of blocks is read a panel at a time, while the next panel is prefetched in address order:
-//! memory sees one sequential reader, and the jumps hit the cache. Each row of quads passes through
-//! a small stage, from which it leaves as whole cache lines whatever the output's alignment.
+//! memory sees a few sequential readers, and the jumps hit the cache. A large output is written in whole
+//! cache lines. If its rows are aligned alike, four quads make a line of each directly. Otherwise a
+//! row of quads passes through a small stage.
 
 use std::ops::Range;
 
@@ -55,47 +56,64 @@ impl Kernel for Gather<'_> {
         let (region, block) = (&window.region, window.swizzle.block);
         let Range { start: left, end: right } = region.bytes;
         let (quad_rows, quad_layers) = block.quad_shape();
-        let mut writers: Vec<_> =
-            linear.into_iter().map(|rows| LineWriter::new(simd, rows, streaming)).collect();
+        let mut writer = LineWriter::new(simd, linear, streaming);
         let mut stage = Stage([[[0; QUAD_BYTES]; _]; _]);
+        let whole_quads = left.is_multiple_of(QUAD_BYTES) && right.is_multiple_of(QUAD_BYTES);
+        let output_row = |y: usize, z: usize| (z - layers.start, y - stripe.start);
 
         for rows in cut(stripe.clone(), block.rows) {
-            let blocks = &tiled[window.row_of_blocks(rows.start, layers.start)..];
+            let blocks = tiled[window.row_of_blocks(rows.start, layers.start)..].as_chunks().0;
             for panel in cut(left..right, window.panel_bytes()) {
-                // Each row of quads prefetches an equal share of the next panel.
-                let ahead = next_panel(window, tiled, &panel, &rows, &layers).as_chunks().0;
-                let shares = rows.len().div_ceil(quad_rows) * layers.len().div_ceil(quad_layers);
-                let mut ahead = ahead.chunks(ahead.len().div_ceil(shares).max(1));
-                let staged = panel.start.saturating_sub(LINE).max(left)..panel.end;
-                let columns = window.columns(&staged);
-                let stage_start = staged.start / QUAD_BYTES * QUAD_BYTES;
+                let mut ahead = Prefetcher::new(next_panel(window, tiled, &panel, &rows, &layers));
+                // The bytes that this panel writes of an output row. Its edges move left to where a
+                // cache line starts, so that no line is written in two parts.
+                let span = |writer: &mut LineWriter<'_, S>, row| {
+                    let (start, end) = (panel.start - left, panel.end - left);
+                    let end = if panel.end == right {
+                        end
+                    } else {
+                        end.saturating_sub(writer.phase(row, end))
+                    };
+                    start.saturating_sub(writer.phase(row, start))..end
+                };
 
                 for zs in cut(layers.clone(), quad_layers) {
                     for ys in cut(rows.clone(), quad_rows) {
-                        simd.outlined(Fill {
-                            weave: window.swizzle.weave,
-                            blocks: blocks.as_chunks().0,
-                            columns,
-                            terms: window.row_terms(ys.start, zs.start),
-                            ahead: ahead.next().unwrap_or_default(),
-                            stage: &mut stage,
-                        });
+                        let terms = window.row_terms(ys.start, zs.start);
+                        let weave = window.swizzle.weave;
+                        let four = block.quad(output_row(ys.start, zs.start));
+                        if streaming && panel.start == left {
+                            for (plane, y) in four {
+                                writer.prefetch_start((plane, y + 2 * quad_rows));
+                            }
+                        }
+
+                        if whole_quads
+                            && ys.len() * zs.len() == QUAD_ROWS
+                            && writer.suits_four(four)
+                        {
+                            let bytes = if streaming {
+                                span(&mut writer, four[0])
+                            } else {
+                                panel.start - left..panel.end - left
+                            };
+                            let columns = window.columns(&(left + bytes.start..left + bytes.end));
+                            let quads = Quads { weave, blocks, columns, terms, ahead: &mut ahead };
+                            quads.write(simd, &mut writer, four, bytes.start);
+                            continue;
+                        }
+
+                        let staged = panel.start.saturating_sub(LINE).max(left)..panel.end;
+                        let columns = window.columns(&staged);
+                        let quads = Quads { weave, blocks, columns, terms, ahead: &mut ahead };
+                        simd.outlined(ToStage { quads, stage: &mut stage });
+                        let stage_start = staged.start / QUAD_BYTES * QUAD_BYTES;
                         for z in zs.clone() {
-                            let writer = &mut writers[z - layers.start];
                             for y in ys.clone() {
-                                // A panel's edges move left to where a cache line of the output
-                                // starts, so that no line is written in two parts.
-                                let to = y - stripe.start;
-                                let [start, end] = [panel.start, panel.end].map(|x| match x {
-                                    _ if x == right => right - left,
-                                    _ => (x - left).saturating_sub(writer.phase(x - left, to)),
-                                });
+                                let bytes = span(&mut writer, output_row(y, z));
                                 let row = stage.0[block.row_in_quad(y, z)].as_flattened();
-                                writer.write(
-                                    start,
-                                    to,
-                                    &row[left + start - stage_start..][..end - start],
-                                );
+                                let from = &row[left + bytes.start - stage_start..][..bytes.len()];
+                                writer.write(output_row(y, z), bytes.start, from);
                             }
                         }
                     }
@@ -105,34 +123,86 @@ impl Kernel for Gather<'_> {
     }
 }
 
-/// Unweaves a row of quads into the stage. As a kernel of its own, its loop has all the registers.
-struct Fill<'a> {
+/// A row of quads in a row of blocks.
+struct Quads<'a, 'b> {
     weave: Weave,
     blocks: &'a [Vector],
     columns: &'a [usize],
     terms: [usize; 4],
-    /// Lines to prefetch, spread over the quads.
-    ahead: &'a [[u8; LINE]],
+    ahead: &'a mut Prefetcher<'b>,
+}
+
+impl Quads<'_, '_> {
+    /// Unweaves them into four rows, from byte `x` on.
+    #[inline(always)]
+    fn write<S: Simd>(
+        self,
+        simd: S,
+        writer: &mut LineWriter<'_, S>,
+        rows: [(usize, usize); QUAD_ROWS],
+        x: usize,
+    ) {
+        let Self { weave, blocks, columns, terms, ahead } = self;
+        specialise!(weave, weave => writer.write_four(
+            rows,
+            x,
+            columns,
+            #[inline(always)]
+            |column| weave.rows(simd, simd.flipped(blocks, column, terms)),
+            #[inline(always)]
+            || ahead.step(simd),
+        ));
+    }
+}
+
+/// Unweaves quads into the stage. As a kernel of its own, its loop has all the registers.
+struct ToStage<'a, 'b> {
+    quads: Quads<'a, 'b>,
     stage: &'a mut Stage,
 }
 
-impl Kernel for Fill<'_> {
+impl Kernel for ToStage<'_, '_> {
     type Output = ();
 
     #[inline(always)]
     fn run<S: Simd>(self, simd: S) {
-        let Self { weave, blocks, columns, terms, ahead, stage: Stage([a, b, c, d]) } = self;
+        let Quads { weave, blocks, columns, terms, ahead: shared } = self.quads;
+        let (Stage([a, b, c, d]), mut ahead) = (self.stage, *shared);
         let columns = &columns[..columns.len().min(a.len())];
         specialise!(weave, weave => for (i, &column) in columns.iter().enumerate() {
-            if let Some(line) = ahead.get(i) {
-                simd.prefetch(&line[0]);
-            }
+            if i % 4 == 0 { ahead.step(simd); }
             let rows = [&mut a[i], &mut b[i], &mut c[i], &mut d[i]];
             weave.split(simd, simd.flipped(blocks, column, terms), rows);
         });
-        for line in ahead.iter().skip(columns.len()) {
-            simd.prefetch(&line[0]);
+        *shared = ahead;
+    }
+}
+
+/// Prefetches four lines at a step. A quad is as large as a line, so a step for every four quads
+/// that are read keeps pace.
+#[derive(Clone, Copy)]
+struct Prefetcher<'a> {
+    groups: &'a [[[u8; LINE]; 4]],
+    steps: usize,
+}
+
+impl<'a> Prefetcher<'a> {
+    fn new(bytes: &'a [u8]) -> Self {
+        Self { groups: bytes.as_chunks().0.as_chunks().0, steps: 0 }
+    }
+
+    #[inline(always)]
+    fn step<S: Simd>(&mut self, simd: S) {
+        // The CPU's own prefetcher runs ahead within each page of 16 groups, so 8 pages take turns.
+        let step = self.steps;
+        let in_turns = (step & !127) | (step % 8 * 16) | (step / 8 % 16);
+        let index = if step | 127 < self.groups.len() { in_turns } else { step };
+        if let Some(lines) = self.groups.get(index) {
+            for line in lines {
+                simd.prefetch(&line[0]);
+            }
         }
+        self.steps += 1;
     }
 }
 

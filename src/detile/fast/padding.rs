@@ -1,7 +1,10 @@
 //! The linear mode, whose rows differ from packed ones only in their padding.
 
 use super::{Region, STRIPE_ROWS, Strategy, cut, stripes};
+use crate::simd::{Kernel, LineWriter, Simd};
 use crate::{Plane, PlaneMut};
+
+const INSIDE: &str = "the region lies inside the surface";
 
 /// Copies `region` of the level that starts `padded` to layers that lie one below the other.
 pub(in crate::detile) fn remove_padding(
@@ -10,11 +13,11 @@ pub(in crate::detile) fn remove_padding(
     linear: PlaneMut<'_, u8>,
     strategy: Strategy,
 ) {
-    strategy.for_each(stripes(linear, region, STRIPE_ROWS), |(layer, rows, mut linear)| {
-        for (index, y) in rows.enumerate() {
-            let row = &padded[layer * region.slab_bytes + y * region.pitch..];
-            linear.row_mut(index).copy_from_slice(&row[region.bytes.clone()]);
-        }
+    strategy.for_each(stripes(linear, region, STRIPE_ROWS), |(layer, rows, to)| {
+        let start = layer * region.slab_bytes + rows.start * region.pitch + region.bytes.start;
+        let from =
+            Plane::new(&padded[start..], to.width(), to.height(), region.pitch).expect(INSIDE);
+        strategy.isa.run(CopyRows { from, first_row: 0, to, streaming: strategy.streaming });
     });
 }
 
@@ -34,8 +37,35 @@ pub(in crate::detile) fn add_padding(
         rows.map(move |rows| first_row + rows.start..first_row + rows.end).zip(padded)
     });
     strategy.for_each(stripes, |(rows, padded)| {
-        for (y, row) in rows.zip(padded.chunks_mut(region.pitch)) {
-            row[region.bytes.clone()].copy_from_slice(linear.row(y));
-        }
+        let padded = &mut padded[region.bytes.start..];
+        let to = PlaneMut::new(padded, linear.width(), rows.len(), region.pitch).expect(INSIDE);
+        strategy.isa.run(CopyRows {
+            from: linear,
+            first_row: rows.start,
+            to,
+            streaming: strategy.streaming,
+        });
     });
+}
+
+/// Fills `to` with the rows of `from` that start at `first_row`.
+struct CopyRows<'a> {
+    from: Plane<'a, u8>,
+    first_row: usize,
+    to: PlaneMut<'a, u8>,
+    streaming: bool,
+}
+
+impl Kernel for CopyRows<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<S: Simd>(self, simd: S) {
+        let rows = self.to.height();
+        let mut writer = LineWriter::new(simd, vec![self.to], self.streaming);
+        for y in 0..rows {
+            writer.prefetch_start((0, y + 4));
+            writer.write((0, y), 0, self.from.row(self.first_row + y));
+        }
+    }
 }

@@ -54,10 +54,10 @@ impl Kernel for Scatter<'_> {
     fn run<S: Simd>(self, simd: S) {
         let Self { source, layers, rows: stripe, tiled, stage, streaming } = self;
         let (window, block) = (source.window, source.window.swizzle.block);
-        // The narrower a panel, the smaller the stage. A thick block alone has too short rows.
+        // A small stage stays in the cache, but the rows of one thick block are too short to read well.
         let panel_bytes = match block.layers {
             1 => window.panel_bytes().min(BLOCK_BYTES / block.rows),
-            _ => window.panel_bytes(),
+            _ => 2 * window.panel_bytes(),
         };
         stage.resize(if streaming { panel_bytes * block.rows * block.layers + LINE } else { 0 }, 0);
         let aligned = stage.as_ptr().addr().wrapping_neg() % LINE;
@@ -70,14 +70,12 @@ impl Kernel for Scatter<'_> {
                 let staged = streaming && panel.len() * rows.len() * layers.len() == blocks.len();
                 let target =
                     if staged { &mut stage[aligned..][..blocks.len()] } else { &mut *blocks };
-                specialise!(window.swizzle.weave, weave => {
-                    source.weave_panel(simd, weave, &panel, &rows, &layers, target.as_chunks_mut().0)
-                });
+                source.weave_panel(simd, &panel, &rows, &layers, target.as_chunks_mut().0);
                 if staged {
                     let woven = &stage[aligned..][..blocks.len()];
                     let row = PlaneMut::packed(blocks, woven.len(), 1)
                         .expect("one row of its own length");
-                    LineWriter::new(simd, row, true).write(0, 0, woven);
+                    LineWriter::new(simd, vec![row], true).write((0, 0), 0, woven);
                 }
             }
         }
@@ -103,8 +101,8 @@ impl Source<'_> {
     /// The same for the four rows of the quad that starts there.
     #[inline(always)]
     fn quad_rows(&self, x: usize, y: usize, z: usize) -> [&[u8]; QUAD_ROWS] {
-        let (y2, z2) = if self.window.swizzle.block.layers == 1 { (y + 2, z) } else { (y, z + 1) };
-        [self.row(x, y, z), self.row(x, y + 1, z), self.row(x, y2, z2), self.row(x, y2 + 1, z2)]
+        let [a, b, c, d] = self.window.swizzle.block.quad((z, y));
+        [self.row(x, a.1, a.0), self.row(x, b.1, b.0), self.row(x, c.1, c.0), self.row(x, d.1, d.0)]
     }
 
     /// Writes these bytes of these rows and layers to `blocks`, the blocks that they touch.
@@ -112,13 +110,12 @@ impl Source<'_> {
     fn weave_panel<S: Simd>(
         &self,
         simd: S,
-        weave: Weave,
         panel: &Range<usize>,
         rows: &Range<usize>,
         layers: &Range<usize>,
         blocks: &mut [Vector],
     ) {
-        let block = self.window.swizzle.block;
+        let (weave, block) = (self.window.swizzle.weave, self.window.swizzle.block);
         let (quad_rows, quad_layers) = block.quad_shape();
         let origin = self.window.blocks(panel).start / QUAD_BYTES;
         let whole_start = panel.start.next_multiple_of(QUAD_BYTES).min(panel.end);
@@ -131,24 +128,15 @@ impl Source<'_> {
                 let whole = whole_start..if has_all_rows { whole_end } else { whole_start };
                 if !whole.is_empty() {
                     let columns = self.window.columns(&whole);
-                    let [a, b, c, d] = self
-                        .quad_rows(whole.start, ys.start, zs.start)
-                        .map(|row| &row.as_chunks().0[..columns.len()]);
+                    let rows = self.quad_rows(whole.start, ys.start, zs.start);
                     // These rows come up again in the next layers, or else in the next panel.
                     let ahead = if zs.end + quad_layers <= layers.end {
                         self.quad_rows(panel.start, ys.start, zs.end)
                     } else {
                         self.quad_rows(panel.end, ys.start, layers.start)
                     };
-                    for (i, column) in columns.iter().enumerate() {
-                        // A quad is as large as a cache line, so one line for each keeps pace.
-                        if let Some(byte) = ahead[i % QUAD_ROWS].get(i / QUAD_ROWS * LINE) {
-                            simd.prefetch(byte);
-                        }
-                        let x = column - origin;
-                        let places = [x ^ t0, x ^ t1, x ^ t2, x ^ t3];
-                        weave.join(simd, [&a[i], &b[i], &c[i], &d[i]], blocks, places);
-                    }
+                    let (terms, blocks) = ([t0, t1, t2, t3], &mut *blocks);
+                    simd.outlined(Join { weave, rows, ahead, columns, origin, terms, blocks });
                 }
 
                 // A quad that an edge of the window crosses keeps its other bytes.
@@ -171,5 +159,40 @@ impl Source<'_> {
                 }
             }
         }
+    }
+}
+
+/// Weaves a row of whole quads. As a kernel of its own, its loop has all the registers.
+struct Join<'a> {
+    weave: Weave,
+    rows: [&'a [u8]; QUAD_ROWS],
+    /// Rows to prefetch.
+    ahead: [&'a [u8]; QUAD_ROWS],
+    columns: &'a [usize],
+    /// The vector of the row of blocks at which `blocks` starts.
+    origin: usize,
+    terms: [usize; 4],
+    blocks: &'a mut [Vector],
+}
+
+impl<'a> Kernel for Join<'a> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<S: Simd>(self, simd: S) {
+        let Self { weave, rows, ahead, columns, origin, terms: [t0, t1, t2, t3], blocks } = self;
+        let [a, b, c, d] = rows;
+        let quads = |row: &'a [u8]| &row.as_chunks().0[..columns.len()];
+        let [a, b, c, d] = [quads(a), quads(b), quads(c), quads(d)];
+        specialise!(weave, weave => for (i, column) in columns.iter().enumerate() {
+            // A quad is as large as a cache line, so four lines for every four keep pace.
+            if i % 4 == 0 && i * QUAD_BYTES < ahead[0].len() {
+                for row in ahead {
+                    simd.prefetch(&row[i * QUAD_BYTES]);
+                }
+            }
+            let x = column - origin;
+            weave.join(simd, [&a[i], &b[i], &c[i], &d[i]], blocks, [x ^ t0, x ^ t1, x ^ t2, x ^ t3]);
+        });
     }
 }

@@ -7,8 +7,9 @@ use super::{PANEL, Region, STRIPE_ROWS};
 use crate::detile::equation::Equation;
 use crate::detile::{Parameters, Tables};
 
-/// The most bytes in the blocks of a panel, so that two panels fit in a core's second-level cache.
-const PANEL_BLOCK_BYTES: usize = 256 << 10;
+/// The most bytes in the blocks of a panel, so that it and the next fit well in a core's second-level
+/// cache.
+const PANEL_BLOCK_BYTES: usize = 128 << 10;
 
 /// Addresses that keep every quad in four whole vectors. Terms and flips count vectors.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -36,6 +37,13 @@ impl Block {
     #[inline(always)]
     pub(super) fn quad_shape(self) -> (usize, usize) {
         if self.layers == 1 { (QUAD_ROWS, 1) } else { (QUAD_ROWS / 2, 2) }
+    }
+
+    /// The layer and the row of each of a quad's rows, from those of its first.
+    #[inline(always)]
+    pub(super) fn quad(self, (z, y): (usize, usize)) -> [(usize, usize); QUAD_ROWS] {
+        let (z2, y2) = if self.layers == 1 { (z, y + 2) } else { (z + 1, y) };
+        [(z, y), (z, y + 1), (z2, y2), (z2, y2 + 1)]
     }
 
     /// Which of its quad's rows a row of a layer is.

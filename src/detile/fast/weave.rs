@@ -65,9 +65,9 @@ impl Weave {
         })
     }
 
-    /// Copies a quad from its vectors to its rows.
+    /// The rows of the quad that has these vectors.
     #[inline(always)]
-    pub(super) fn split<S: Simd>(self, simd: S, vectors: [&Vector; 4], rows: [&mut Vector; 4]) {
+    pub(super) fn rows<S: Simd>(self, simd: S, vectors: [&Vector; 4]) -> [S::Bytes; 4] {
         let [v0, v1, v2, v3] = load(simd, vectors);
         let [[a, b], [c, d]] = match self {
             Self::Rows => [[v0, v1], [v2, v3]],
@@ -91,6 +91,13 @@ impl Weave {
                 [[a, b], [c, d]]
             }
         };
+        [a, b, c, d]
+    }
+
+    /// Copies a quad from its vectors to its rows.
+    #[inline(always)]
+    pub(super) fn split<S: Simd>(self, simd: S, vectors: [&Vector; 4], rows: [&mut Vector; 4]) {
+        let [a, b, c, d] = self.rows(simd, vectors);
         let [to_a, to_b, to_c, to_d] = rows;
         simd.store_opaque(to_a, a);
         simd.store_opaque(to_b, b);

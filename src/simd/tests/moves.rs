@@ -54,9 +54,44 @@ impl Kernel for Writes {
                 let (mut got, mut want) = ([0; 600], [0; 600]);
                 let rows = PlaneMut::new(&mut got, 270, 2, 300).unwrap();
                 simd.prefetch(&from[len]);
-                LineWriter::new(simd, rows, self.streaming).write(x, 1, &from[..len]);
+                LineWriter::new(simd, vec![rows], self.streaming).write((0, 1), x, &from[..len]);
                 want[300 + x..][..len].copy_from_slice(&from[..len]);
                 assert_eq!(got, want, "{len} bytes at {x}");
+            }
+        }
+    }
+}
+
+struct FourRows {
+    streaming: bool,
+    stride: usize,
+}
+
+impl Kernel for FourRows {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<S: Simd>(self, simd: S) {
+        let Self { streaming, stride } = self;
+        let items: [usize; 12] = from_fn(|i| i);
+        let value = |y: usize, item: usize| (1 + 16 * y + item) as u8;
+        for x in 0..64 {
+            for count in 0..items.len() {
+                let (mut got, mut want) = ([0; 1100], [0; 1100]);
+                let planes = vec![PlaneMut::new(&mut got, 256, 4, stride).unwrap()];
+                let vectors = |item| from_fn(|y| simd.load_opaque(&[value(y, item); 16]));
+                let rows = from_fn(|y| (0, y));
+                LineWriter::new(simd, planes, streaming).write_four(
+                    rows,
+                    x,
+                    &items[..count],
+                    vectors,
+                    || (),
+                );
+                for (y, item) in (0..4).flat_map(|y| (0..count).map(move |item| (y, item))) {
+                    want[y * stride + x + 16 * item..][..16].fill(value(y, item));
+                }
+                assert_eq!(got, want, "{count} vectors at {x}");
             }
         }
     }
@@ -72,4 +107,7 @@ pub(super) fn check(isa: Isa) {
     }
     isa.run(Writes { streaming: false });
     isa.run(Writes { streaming: true });
+    for (streaming, stride) in [(true, 256), (true, 272), (false, 257)] {
+        isa.run(FourRows { streaming, stride });
+    }
 }
