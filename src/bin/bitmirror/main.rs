@@ -45,7 +45,7 @@ enum Command {
     /// Turn a swizzled AMD GFX10 surface into a linear one
     Detile(detile::Args),
     /// Turn a linear surface into a swizzled AMD GFX10 one
-    Tile(detile::Args),
+    Tile(detile::TileArgs),
     /// Run one per-element kernel over raw little-endian f32
     Kernel(kernel::Args),
     /// Check or time the MSL kernels on a device
