@@ -6,6 +6,10 @@ mod common;
 mod addrlib;
 #[cfg(feature = "cli")]
 mod cli;
+#[cfg(feature = "cli")]
+mod formats;
+#[cfg(feature = "cli")]
+mod identify;
 mod kernel;
 mod surface;
 

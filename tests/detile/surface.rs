@@ -164,9 +164,10 @@ fn copies_large_enough_to_stream_and_to_share_equal_the_reference() {
 
 #[test]
 fn volumes_large_enough_to_stream_and_to_share_equal_the_reference() {
-    for (mode, size) in [(25, 2), (26, 4), (21, 8), (0, 16)] {
+    // Rows of whole cache lines are written without the stage.
+    for (mode, size, row_bytes) in [(25, 2, 1300), (26, 4, 1344), (21, 8, 1344), (0, 16, 1312)] {
         let options = SurfaceOptions::default().with_depth(49);
-        let volume = surface(mode, size, 1300 / size, 67, options).unwrap();
+        let volume = surface(mode, size, row_bytes / size, 67, options).unwrap();
         let linear = noise(volume.level(0).unwrap().linear_bytes);
         let tile = |execution| {
             let mut tiled = vec![SENTINEL; volume.tiled_bytes()];

@@ -1,137 +1,163 @@
 //! `bitmirror detile` and `bitmirror tile`.
 
+mod dds;
+mod flags;
+mod format;
+mod identify;
+mod input;
+mod picture;
+mod texture;
+
 use std::io::Write;
-use std::num::ParseIntError;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use bitmirror::Arithmetic;
-use bitmirror::detile::{Config, Level, Mode, Surface, SurfaceOptions};
+use bitmirror::detile::Mode;
 
-use crate::shared::execution::ExecutionArgs;
 use crate::shared::exit::{usage, warn};
 use crate::shared::files::{self, Output};
-use crate::shared::png::{self, ColorType};
+use dds::Dds;
+use flags::Flags;
+use format::Format;
+use texture::Texture;
 
-#[allow(dead_code)]
-pub type TileArgs = Args;
+const NOTES: &str = "Raw linear data is one level, tightly packed, layer by layer or slice by slice. \
+    Tiled data is the whole surface; `tile` leaves zero whatever it is not given. \
+    Multisampled surfaces, DCC and HTILE are not covered.";
 
 #[derive(clap::Args)]
-#[command(after_help = "Linear data is one level, tightly packed, layer by layer. \
-    Tiled data is the whole surface; `tile` leaves its padding and other levels zero.")]
+#[command(after_help = NOTES)]
 pub struct Args {
-    /// The raw surface, or - for standard input
+    /// The tiled data, or - for standard input
     #[arg(value_name = "IN")]
     input: PathBuf,
-    /// The result, or - for standard output; `detile` shows 1- and 4-byte elements in a .png
+    /// A .png of one level, a .dds of all, or else raw elements; - for standard output
+    #[arg(short, long, value_name = "OUT", required_unless_present = "identify")]
+    output: Option<PathBuf>,
+    /// The swizzle mode, as a number or a name: 27, 64KB_R_X, SW_LINEAR
+    #[arg(long, value_name = "N", required_unless_present = "identify")]
+    mode: Option<Mode>,
+    /// Rank modes, configurations and pipeBankXors by how smooth a picture they give
+    #[arg(long, conflicts_with_all = ["output", "depth"])]
+    identify: bool,
+    /// With --identify, print JSON
+    #[arg(long, requires = "identify", conflicts_with = "output")]
+    json: bool,
+    /// Mark the layers of a .dds as the faces of cubes
+    #[arg(long, conflicts_with = "depth")]
+    cube: bool,
+    #[command(flatten)]
+    flags: Flags,
+}
+
+#[derive(clap::Args)]
+#[command(after_help = NOTES)]
+pub struct TileArgs {
+    /// A .dds, which gives its own size and format, or else raw elements; - for standard input
+    #[arg(value_name = "IN")]
+    input: PathBuf,
+    /// The tiled surface, or - for standard output
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
-    /// The swizzle mode, as a number or a name: 27 or 64KB_R_X
+    /// The swizzle mode, as a number or a name: 27, 64KB_R_X, SW_LINEAR
     #[arg(long, value_name = "N")]
     mode: Mode,
-    /// Bytes per element: 1, 2, 4, 8 or 16
-    #[arg(long, value_name = "N")]
-    bpe: u32,
-    /// The size of level 0, in elements, or in pixels with --block
-    #[arg(long, value_name = "WxH", value_parser = parse_size)]
-    size: (u32, u32),
-    /// The pixels in an element of a compressed format: 4x4 for BC1 to BC7
-    #[arg(long, value_name = "WxH", value_parser = parse_size, default_value = "1x1")]
-    block: (u32, u32),
-    /// The GPU: ps5, sharpemu, navi21 or vangogh
-    #[arg(long, value_name = "NAME", default_value_t)]
-    config: Config,
-    /// Array layers or cube faces
-    #[arg(long, value_name = "N", default_value_t = 1)]
-    layers: u32,
-    /// For layers cut out of an array, the index that the first one had there
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    first_layer: u32,
-    /// Mip levels in the tiled surface
-    #[arg(long, value_name = "N", default_value_t = 1)]
-    levels: u32,
-    /// The mip level to copy
-    #[arg(long, value_name = "L", default_value_t = 0)]
-    level: u32,
-    /// The surface's pipeBankXor, in decimal or as 0x...
-    #[arg(long, value_name = "N", value_parser = parse_number, default_value_t = 0)]
-    pipe_bank_xor: u32,
     #[command(flatten)]
-    execution: ExecutionArgs,
-}
-
-fn parse_size(text: &str) -> Result<(u32, u32)> {
-    let (width, height) = text.split_once(['x', 'X']).context("expected a size like 1920x1080")?;
-    Ok((width.parse()?, height.parse()?))
-}
-
-fn parse_number(text: &str) -> Result<u32, ParseIntError> {
-    text.strip_prefix("0x").map_or_else(|| text.parse(), |hex| u32::from_str_radix(hex, 16))
-}
-
-impl Args {
-    fn describe(&self) -> Result<(Surface, Level)> {
-        let options = SurfaceOptions::default()
-            .with_config(self.config)
-            .with_layers(self.layers)
-            .with_first_layer(self.first_layer)
-            .with_levels(self.levels)
-            .with_pipe_bank_xor(self.pipe_bank_xor)
-            .with_pixels_per_element(self.block.0, self.block.1);
-        let (width, height) = self.size;
-        let surface = Surface::new(self.mode, self.bpe, width, height, options).map_err(usage)?;
-        let level = surface.level(self.level).map_err(usage)?;
-        Ok((surface, level))
-    }
-
-    /// The input, which must have at least `needed` bytes.
-    fn read(&self, needed: usize) -> Result<Vec<u8>> {
-        let bytes = files::read(&self.input)?;
-        let (name, found) = (files::input_name(&self.input), bytes.len());
-        ensure!(found >= needed, "{name} has {found} bytes, but the surface needs {needed}");
-        if found > needed {
-            warn(format_args!("{name} has {found} bytes, of which the surface uses {needed}"));
-        }
-        Ok(bytes)
-    }
-
-    fn write(&self, bytes: &[u8]) -> Result<ExitCode> {
-        Output::create(&self.output, &[&self.input])?.write_all(bytes)?;
-        Ok(ExitCode::SUCCESS)
-    }
+    flags: Flags,
 }
 
 pub fn detile(args: Args) -> Result<ExitCode> {
-    let (surface, level) = args.describe()?;
-    let colour = match (files::has_extension(&args.output, "png"), args.bpe) {
-        (false, _) => None,
-        (true, 1) => Some(ColorType::Grayscale),
-        (true, 4) => Some(ColorType::Rgba),
-        (true, size) => {
-            return Err(usage(format!("a PNG shows 1- and 4-byte elements, not {size}-byte ones")));
-        }
+    let Args { input, flags, .. } = &args;
+    let texture = flags.texture()?;
+    let (Some(output), Some(mode)) = (&args.output, args.mode) else {
+        return identify::run(input, flags, &texture, args.mode, args.json);
     };
-    let execution = args.execution.start(Arithmetic::SPEC)?;
-    let tiled = args.read(surface.tiled_bytes())?;
-    let mut linear = vec![0; level.linear_bytes];
-    surface.detile(&tiled, args.level, &mut linear, execution)?;
-    let Some(colour) = colour else { return args.write(&linear) };
-    let rows = level.height as usize * args.layers as usize;
-    args.write(&png::encode(&linear, level.width as usize, rows, colour)?)
+    let surface = texture.surface(mode, flags.options()).map_err(usage)?;
+    let level = surface.level(flags.level).map_err(usage)?;
+    let execution = flags.execution.start(Arithmetic::SPEC)?;
+    let read = || input::read_exactly(input, flags.offset, surface.tiled_bytes());
+    let detile = |tiled: &[u8], level: u32| {
+        let mut linear = zeros(surface.level(level)?.linear_bytes)?;
+        surface.detile(tiled, level, &mut linear, execution)?;
+        anyhow::Ok(linear)
+    };
+
+    let bytes = if files::has_extension(output, "dds") {
+        let format = shown_as(&texture, "DDS file")?;
+        let header = dds::header(&texture.without_levels_before(flags.level), format, args.cube)?;
+        if texture.format.is_none() {
+            warn(format_args!("without --format, the DDS file calls its elements {format}"));
+        }
+        let tiled = read()?;
+        let levels = (flags.level..texture.levels).map(|level| detile(&tiled, level));
+        dds::encode(header, &levels.collect::<Result<Vec<_>>>()?, texture.layers)
+    } else if files::has_extension(output, "png") {
+        let format = shown_as(&texture, "PNG")?;
+        let size = texture.without_levels_before(flags.level).size;
+        picture::png(format, &detile(&read()?, flags.level)?, size, &level)?
+    } else {
+        detile(&read()?, flags.level)?
+    };
+    write(output, input, &bytes)
 }
 
-pub fn tile(args: Args) -> Result<ExitCode> {
-    let (surface, level) = args.describe()?;
-    if [&args.input, &args.output].iter().any(|path| files::has_extension(path, "png")) {
-        return Err(usage("tile reads and writes raw elements, not PNG"));
+pub fn tile(TileArgs { input, output, mode, flags }: TileArgs) -> Result<ExitCode> {
+    if [&input, &output].iter().any(|path| files::has_extension(path, "png")) {
+        return Err(usage("tile reads raw elements or DDS, and writes raw elements, not PNG"));
     }
-    let execution = args.execution.start(Arithmetic::SPEC)?;
-    let linear = args.read(level.linear_bytes)?;
-    // A small level can belong to a surface of any size.
-    let (mut tiled, bytes) = (Vec::new(), surface.tiled_bytes());
-    tiled.try_reserve_exact(bytes).with_context(|| format!("cannot hold {bytes} tiled bytes"))?;
-    tiled.resize(bytes, 0);
-    surface.tile(&linear, args.level, &mut tiled, execution)?;
-    args.write(&tiled)
+    if files::has_extension(&output, "dds") {
+        return Err(usage("a DDS file cannot hold tiled data; detile writes one"));
+    }
+    let execution = flags.execution.start(Arithmetic::SPEC)?;
+    let name = files::input_name(&input);
+
+    let tiled = if files::has_extension(&input, "dds") {
+        let dds = Dds::read(input::open_at(&input, flags.offset)?).context(name.clone())?;
+        flags.check_against(&dds.texture, &name)?;
+        let surface = dds.texture.surface(mode, flags.options()).map_err(usage)?;
+        let levels = dds.levels(&surface).context(name)?;
+        let mut tiled = zeros(surface.tiled_bytes())?;
+        for (level, linear) in (0..).zip(levels) {
+            surface.tile(&linear, level, &mut tiled, execution)?;
+        }
+        tiled
+    } else {
+        let surface = flags.texture()?.surface(mode, flags.options()).map_err(usage)?;
+        let level = surface.level(flags.level).map_err(usage)?;
+        let linear = input::read_exactly(&input, flags.offset, level.linear_bytes)?;
+        let mut tiled = zeros(surface.tiled_bytes())?;
+        surface.tile(&linear, flags.level, &mut tiled, execution)?;
+        tiled
+    };
+    write(&output, &input, &tiled)
+}
+
+/// The format of the elements in a picture file. Two element sizes have an obvious one.
+fn shown_as(texture: &Texture, file: &str) -> Result<&'static Format> {
+    match (texture.format, texture.element_bytes) {
+        (Some(format), _) => Ok(format),
+        (None, 1) if texture.element_pixels == (1, 1) => Format::named("r8"),
+        (None, 4) if texture.element_pixels == (1, 1) => Format::named("rgba8"),
+        (None, size) => Err(usage(format!(
+            "a {file} of these {size}-byte elements needs --format; \
+             without it, only 1- and 4-byte pixels are shown"
+        ))),
+    }
+}
+
+/// A small input can describe a surface of any size, so this fails instead of aborting.
+fn zeros(bytes: usize) -> Result<Vec<u8>> {
+    let mut buffer = Vec::new();
+    ensure!(buffer.try_reserve_exact(bytes).is_ok(), "cannot hold {bytes} bytes in memory");
+    buffer.resize(bytes, 0);
+    Ok(buffer)
+}
+
+fn write(output: &Path, input: &Path, bytes: &[u8]) -> Result<ExitCode> {
+    let mut output = Output::create(output, &[input])?;
+    output.write_all(bytes)?;
+    output.finish()?;
+    Ok(ExitCode::SUCCESS)
 }

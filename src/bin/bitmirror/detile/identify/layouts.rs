@@ -1,0 +1,96 @@
+//! The layouts to try, without repeating those that have the same addresses.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use bitmirror::detile::{Config, Dispatch, Mode, Surface};
+
+use crate::detile::flags::Flags;
+use crate::detile::texture::Texture;
+use crate::shared::exit::usage;
+
+/// No higher bit of a pipeBankXor reaches an address.
+const XOR_BITS: u32 = 8;
+
+/// One way to fill in the flags that are unknown.
+#[derive(Clone, Copy)]
+pub struct Choice {
+    pub mode: Mode,
+    pub config: Config,
+    pub pipe_bank_xor: u32,
+}
+
+impl Choice {
+    /// Sorts those that need the fewest flags first.
+    pub fn oddness(&self) -> (bool, Option<usize>, u32, u32) {
+        let config = Config::ALL.iter().position(|&config| config == self.config);
+        (self.pipe_bank_xor != 0, config, self.mode.number(), self.pipe_bank_xor)
+    }
+}
+
+/// Address tables for the first layer, and the choices that lead to them.
+pub struct Layout {
+    pub dispatch: Dispatch,
+    pub tiled_bytes: usize,
+    pub layer_bytes: usize,
+    /// By *key*: what a pipeBankXor flips in the tables' offsets.
+    pub choices: BTreeMap<u32, Vec<Choice>>,
+}
+
+/// Every layout that the texture can have. A mode, configuration or pipeBankXor that was given is
+/// not searched for.
+pub fn all(texture: &Texture, flags: &Flags, mode: Option<Mode>) -> Result<Vec<Layout>> {
+    let modes = mode.map_or_else(|| [&[Mode::LINEAR], Mode::ALL].concat(), |mode| vec![mode]);
+    let configs = flags.config.as_ref().map_or(Config::ALL, std::slice::from_ref);
+    let (mut layouts, mut refusal) = (Vec::new(), None);
+    for mode in modes {
+        for &config in configs {
+            let surface = |pipe_bank_xor| {
+                let options = flags.options().with_config(config).with_pipe_bank_xor(pipe_bank_xor);
+                texture.surface(mode, options)
+            };
+            let first = Choice { mode, config, pipe_bank_xor: flags.pipe_bank_xor.unwrap_or(0) };
+            if let Err(error) = add(&mut layouts, surface, first, flags) {
+                refusal.get_or_insert(error);
+            }
+        }
+    }
+    refusal.filter(|_| layouts.is_empty()).map_or(Ok(layouts), |error| Err(usage(error)))
+}
+
+/// Adds one mode and configuration. `surface` lays the texture out with a given pipeBankXor.
+fn add(
+    layouts: &mut Vec<Layout>,
+    surface: impl Fn(u32) -> bitmirror::Result<Surface>,
+    first: Choice,
+    flags: &Flags,
+) -> bitmirror::Result<()> {
+    let plain = surface(first.pipe_bank_xor)?;
+    let dispatch = plain.dispatch(flags.level, 0)?;
+
+    // Each bit of a pipeBankXor flips its own bit of the offsets, or none.
+    let mut keyed = vec![(0, first)];
+    if flags.pipe_bank_xor.is_none() && first.mode != Mode::LINEAR {
+        for bit in (0..XOR_BITS).map(|bit| 1 << bit) {
+            let flip = surface(bit)?.dispatch(flags.level, 0)?.y_terms[0] ^ dispatch.y_terms[0];
+            for index in 0..if flip == 0 { 0 } else { keyed.len() } {
+                let (key, choice) = keyed[index];
+                keyed.push((
+                    key ^ flip,
+                    Choice { pipe_bank_xor: choice.pipe_bank_xor | bit, ..choice },
+                ));
+            }
+        }
+    }
+
+    let index =
+        layouts.iter().position(|layout| layout.dispatch == dispatch).unwrap_or_else(|| {
+            let (tiled_bytes, layer_bytes) = (plain.tiled_bytes(), plain.slice_bytes());
+            layouts.push(Layout { dispatch, tiled_bytes, layer_bytes, choices: BTreeMap::new() });
+            layouts.len() - 1
+        });
+    for (key, choice) in keyed {
+        layouts[index].choices.entry(key).or_default().push(choice);
+    }
+    Ok(())
+}
