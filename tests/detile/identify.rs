@@ -103,6 +103,15 @@ fn the_first_line_is_flags_that_detile_takes() {
 }
 
 #[test]
+fn later_layers_tell_apart_modes_that_agree_on_the_first() {
+    let texture = "--size 301x275 --format r8 --layers 2";
+    let linear = PHOTOGRAPH.repeat(2);
+    let tiled = piped("tile", &format!("{texture} --mode 25"), &linear);
+    let text = identify(&format!("{texture} --config ps5"), &tiled);
+    assert!(text.starts_with("--mode 25 --config ps5 --pipe-bank-xor 0x0 "), "{text}");
+}
+
+#[test]
 fn blank_data_and_noise_cannot_decide() {
     let flags = "--size 128x128 --bpe 4";
     assert!(identify(flags, &noise(65536)).contains("cannot decide"));

@@ -24,7 +24,7 @@ use samples::Samples;
 /// How many candidates are listed.
 const LISTED: usize = 10;
 
-/// The lead over the runner-up, in standard errors, that makes the best candidate a safe answer.
+/// The lead over the runner-up, in units of what chance would give, that makes the best candidate a safe answer.
 const DECISIVE: f64 = 1.0;
 
 /// One picture, and every choice that gives it.
@@ -48,11 +48,11 @@ pub fn run(
     let (least, most) = (sizes().min().unwrap_or(0), sizes().max().unwrap_or(0));
     let data = input::read_up_to(&mut input::open_at(path, flags.offset)?, path, most)?;
     layouts.retain(|layout| layout.tiled_bytes <= data.len());
-    let Some(first_layer_bytes) = layouts.iter().map(|layout| layout.layer_bytes).max() else {
+    let Some(used_bytes) = layouts.iter().map(|layout| layout.used_bytes).max() else {
         bail!("{} at the least", input::too_short(path, flags.offset, data.len() as u64, least));
     };
 
-    let samples = Samples::new(&data[..first_layer_bytes], texture);
+    let samples = Samples::new(&data[..used_bytes], texture);
     let candidates = rank(&layouts, &samples, execution.threading != Threading::Single);
     let doubt = doubt(&candidates, samples.is_uniform());
     let listed = &candidates[..candidates.len().min(LISTED)];
@@ -66,11 +66,13 @@ pub fn run(
 
 /// Every different picture, smoothest first.
 fn rank(layouts: &[Layout], samples: &Samples, parallel: bool) -> Vec<Candidate> {
-    let judge = Judge::new(samples, layouts.iter().map(|layout| &layout.dispatch));
+    let judge = Judge::new(samples, layouts.iter().map(|layout| &layout.dispatches[0]));
     let try_keys = |layout: &Layout| {
         let keys: Vec<u32> = layout.choices.keys().copied().collect();
-        let verdicts = judge.verdicts(&layout.dispatch, &keys);
-        let pairs = verdicts.into_iter().zip(layout.choices.values().cloned());
+        let of_layers = layout.dispatches.iter().map(|dispatch| judge.verdicts(dispatch, &keys));
+        let verdicts =
+            of_layers.reduce(|a, b| a.into_iter().zip(b).map(|(a, b)| a.and(b)).collect());
+        let pairs = verdicts.into_iter().flatten().zip(layout.choices.values().cloned());
         pairs.map(|(verdict, choices)| Candidate { verdict, choices }).collect::<Vec<_>>()
     };
     let mut all: Vec<Candidate> = match parallel {

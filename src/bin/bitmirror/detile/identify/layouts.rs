@@ -12,6 +12,10 @@ use crate::shared::exit::usage;
 /// No higher bit of a pipeBankXor reaches an address.
 const XOR_BITS: u32 = 8;
 
+/// The layers that are looked at. Modes that agree on the first differ in what they do with the four
+/// low bits of a layer's index, and these show each bit.
+const LAYERS: [u32; 5] = [0, 1, 2, 4, 8];
+
 /// One way to fill in the flags that are unknown.
 #[derive(Clone, Copy)]
 pub struct Choice {
@@ -28,11 +32,12 @@ impl Choice {
     }
 }
 
-/// Address tables for the first layer, and the choices that lead to them.
+/// Address tables for each layer that is looked at, and the choices that lead to them.
 pub struct Layout {
-    pub dispatch: Dispatch,
+    pub dispatches: Vec<Dispatch>,
     pub tiled_bytes: usize,
-    pub layer_bytes: usize,
+    /// Where the last of those layers ends.
+    pub used_bytes: usize,
     /// By *key*: what a pipeBankXor flips in the tables' offsets.
     pub choices: BTreeMap<u32, Vec<Choice>>,
 }
@@ -50,7 +55,7 @@ pub fn all(texture: &Texture, flags: &Flags, mode: Option<Mode>) -> Result<Vec<L
                 texture.surface(mode, options)
             };
             let first = Choice { mode, config, pipe_bank_xor: flags.pipe_bank_xor.unwrap_or(0) };
-            if let Err(error) = add(&mut layouts, surface, first, flags) {
+            if let Err(error) = add(&mut layouts, surface, first, texture.layers, flags) {
                 refusal.get_or_insert(error);
             }
         }
@@ -63,16 +68,20 @@ fn add(
     layouts: &mut Vec<Layout>,
     surface: impl Fn(u32) -> bitmirror::Result<Surface>,
     first: Choice,
+    layers: u32,
     flags: &Flags,
 ) -> bitmirror::Result<()> {
     let plain = surface(first.pipe_bank_xor)?;
-    let dispatch = plain.dispatch(flags.level, 0)?;
+    let layers = &LAYERS[..LAYERS.partition_point(|&layer| layer < layers)];
+    let dispatches = layers.iter().map(|&layer| plain.dispatch(flags.level, layer));
+    let dispatches = dispatches.collect::<bitmirror::Result<Vec<_>>>()?;
 
     // Each bit of a pipeBankXor flips its own bit of the offsets, or none.
     let mut keyed = vec![(0, first)];
     if flags.pipe_bank_xor.is_none() && first.mode != Mode::LINEAR {
         for bit in (0..XOR_BITS).map(|bit| 1 << bit) {
-            let flip = surface(bit)?.dispatch(flags.level, 0)?.y_terms[0] ^ dispatch.y_terms[0];
+            let flip =
+                surface(bit)?.dispatch(flags.level, 0)?.y_terms[0] ^ dispatches[0].y_terms[0];
             for index in 0..if flip == 0 { 0 } else { keyed.len() } {
                 let (key, choice) = keyed[index];
                 keyed.push((
@@ -84,9 +93,14 @@ fn add(
     }
 
     let index =
-        layouts.iter().position(|layout| layout.dispatch == dispatch).unwrap_or_else(|| {
-            let (tiled_bytes, layer_bytes) = (plain.tiled_bytes(), plain.slice_bytes());
-            layouts.push(Layout { dispatch, tiled_bytes, layer_bytes, choices: BTreeMap::new() });
+        layouts.iter().position(|layout| layout.dispatches == dispatches).unwrap_or_else(|| {
+            let used_bytes = (layers[layers.len() - 1] as usize + 1) * plain.slice_bytes();
+            layouts.push(Layout {
+                dispatches,
+                tiled_bytes: plain.tiled_bytes(),
+                used_bytes,
+                choices: BTreeMap::new(),
+            });
             layouts.len() - 1
         });
     for (key, choice) in keyed {

@@ -29,6 +29,13 @@ pub struct Verdict {
 }
 
 impl Verdict {
+    /// The verdict on two layers together.
+    pub fn and(self, next: Self) -> Self {
+        let pairs = self.pairs + next.pairs;
+        let score = (self.score * self.pairs + next.score * next.pairs) / pairs;
+        Self { score, digest: self.digest.rotate_left(21) ^ next.digest, pairs }
+    }
+
     /// How much smoother this is, in units of what chance alone would make the difference.
     pub fn lead_over(&self, other: &Self) -> f64 {
         (other.score - self.score) * self.pairs / (self.score.max(0.0) * self.pairs + 1.0).sqrt()
@@ -48,7 +55,9 @@ impl Order {
             let places = terms.iter().map(|term| (term ^ terms[0]) as usize);
             places.take_while(|&place| place < patch_elements).collect()
         };
-        Self { columns: inside(&dispatch.x_terms), rows: inside(&dispatch.y_terms) }
+        let order = Self { columns: inside(&dispatch.x_terms), rows: inside(&dispatch.y_terms) };
+        debug_assert_eq!(order.columns.len() * order.rows.len(), patch_elements);
+        order
     }
 
     fn size(&self) -> (usize, usize) {
@@ -82,8 +91,8 @@ pub struct Judge<'a> {
 impl<'a> Judge<'a> {
     /// There is at least one layout, and all have the same size.
     pub fn new<'d>(samples: &'a Samples, layouts: impl Iterator<Item = &'d Dispatch>) -> Self {
-        // 256 bytes would always do, but for the PS5's render modes with 1-byte elements.
-        let patch_elements = (256 / samples.element_bytes).min(128);
+        // 256 bytes are a rectangle too, except in the PS5's modes 24 and 27 with small elements.
+        let patch_elements = (256 / samples.element_bytes).min(64);
         let weights =
             [digest_weights(0x243f_6a88_85a3_08d3), digest_weights(0x1319_8a2e_0370_7344)];
         let mut judge =
@@ -137,6 +146,7 @@ impl<'a> Judge<'a> {
             (first + block * p.block_elements as usize + offset as usize) / self.patch_elements
         };
         let keys: Vec<usize> = keys.iter().map(|&key| key as usize / self.patch_elements).collect();
+        let patch_pairs = pairs(patch_size) as f32;
         let mut totals = vec![(0.0, 0u64); keys.len()];
         let [mut across, mut down] = [(); 2].map(|()| SeamCache::default());
 
@@ -149,15 +159,14 @@ impl<'a> Judge<'a> {
             let size = (patch_size.0.min(width - x), patch_size.1.min(height - y));
             let (unkeyed, weight) =
                 (patch_at(x, y), self.weights[0][x].wrapping_mul(self.weights[1][y]));
-            let pairs = pairs(size) as f32;
             for (&key, (excess, digest)) in keys.iter().zip(&mut totals) {
                 let patch = unkeyed ^ key;
-                let inside = if size == patch_size {
-                    insides[patch]
-                } else {
-                    self.inside(&order, patch, size)
-                };
-                *excess += f64::from(inside.cost as f32 - self.usual[patch] * pairs);
+                let mut inside = insides[patch];
+                *excess += f64::from(inside.cost as f32 - self.usual[patch] * patch_pairs);
+                if size != patch_size {
+                    *excess -= f64::from(self.across_edge(&order, patch, size));
+                    inside = self.inside(&order, patch, size);
+                }
                 *digest = digest.wrapping_add(inside.digest.wrapping_mul(weight));
             }
 
@@ -221,6 +230,20 @@ impl<'a> Judge<'a> {
         Inside { cost, digest }
     }
 
+    /// The excess cost of the pairs that the picture's edge cuts, in a patch of which it leaves this
+    /// much. They are no neighbours, and in the right layout they often differ a lot.
+    fn across_edge(&self, order: &Order, patch: usize, (width, height): (usize, usize)) -> f32 {
+        let first = patch * self.patch_elements;
+        let cut = |across: &[usize], shown: usize, along: &[usize]| {
+            let Some(&[last, hidden]) = across.get(shown - 1..=shown) else { return 0.0 };
+            let cost =
+                |place: &usize| self.samples.cost(first + (place ^ last), first + (place ^ hidden));
+            along.iter().map(cost).sum::<u32>() as f32 - self.usual[patch] * along.len() as f32
+        };
+        cut(&order.columns, width, &order.rows[..height])
+            + cut(&order.rows, height, &order.columns[..width])
+    }
+
     /// The excess cost between the last column or row of one patch, whose place is `last`, and the
     /// first of the next. `along` has the places along the seam.
     fn seam(&self, before: usize, after: usize, last: usize, along: &[usize]) -> f32 {
@@ -244,9 +267,9 @@ type SeamRow = [(usize, f32); SeamCache::PATCHES];
 
 impl SeamCache {
     /// The most patches in a block.
-    const PATCHES: usize = 512;
-    /// A block has at most five kinds of seam, and one more where the picture's edge cuts them short.
-    const ROWS: usize = 12;
+    const PATCHES: usize = 1024;
+    /// A block has at most seven kinds of seam, and each is shorter at the picture's edge.
+    const ROWS: usize = 14;
 
     fn row(&mut self, flips: usize, length: usize) -> &mut SeamRow {
         let name = (flips, length);
