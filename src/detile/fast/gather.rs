@@ -11,7 +11,7 @@ use super::swizzle::Window;
 use super::weave::{QUAD_BYTES, QUAD_ROWS, Vector, Weave, specialise};
 use super::{LINE, PANEL, Strategy, cut};
 use crate::PlaneMut;
-use crate::simd::{Kernel, LineWriter, Simd};
+use crate::simd::{Kernel, LineWriter, Simd, Vectors};
 
 /// Copies `window` out of the level that starts `tiled`, to layers that lie one below the other.
 pub(in crate::detile) fn detile(
@@ -142,16 +142,21 @@ impl Quads<'_, '_> {
         rows: [(usize, usize); QUAD_ROWS],
         x: usize,
     ) {
-        let Self { weave, blocks, columns, terms, ahead } = self;
-        specialise!(weave, weave => writer.write_four(
-            rows,
-            x,
-            columns,
-            #[inline(always)]
-            |column| weave.rows(simd, simd.flipped(blocks, column, terms)),
-            #[inline(always)]
-            || ahead.step(simd),
-        ));
+        let Self { weave, blocks, columns, terms, ahead: shared } = self;
+        // In a function of its own, the loop has all the registers.
+        specialise!(weave, weave => simd.double().vectorised(#[inline(always)] move || {
+            let mut ahead = *shared;
+            writer.write_four(
+                rows,
+                x,
+                columns,
+                #[inline(always)]
+                |column| weave.rows(simd, simd.flipped(blocks, column, terms)),
+                #[inline(always)]
+                || ahead.step(simd),
+            );
+            *shared = ahead;
+        }));
     }
 }
 
