@@ -2,8 +2,8 @@
 
 mod common;
 
-use bitmirror::pyrowave::PixelFormat;
-use bitmirror::{Backend, Plane, PlaneMut, dequant, f16, idwt};
+use bitmirror::pyrowave::{Options, PixelFormat};
+use bitmirror::{Arithmetic, Backend, Plane, PlaneMut, dequant, f16, idwt};
 use criterion::{Criterion, Throughput};
 
 use common::block::Recipe;
@@ -47,9 +47,13 @@ fn frames(criterion: &mut Criterion) {
     let stream = Stream::sample();
     let mut group = criterion.benchmark_group("frame");
     group.throughput(Throughput::Elements((stream.shape.width() * stream.shape.height()) as u64));
-    for backend in Backend::available() {
-        let mut play = stream.player(PixelFormat::Yuv8, one_thread(backend));
-        group.bench_function(backend.to_string(), |b| b.iter(&mut play));
+    for (name, arithmetic) in [("spec", Arithmetic::SPEC), ("fixed", Arithmetic::FIXED)] {
+        for backend in Backend::available() {
+            let execution = one_thread(backend).with_arithmetic(arithmetic);
+            let mut play =
+                stream.player(PixelFormat::Yuv8, Options::default().with_execution(execution));
+            group.bench_function(format!("{name}/{backend}"), |b| b.iter(&mut play));
+        }
     }
 }
 

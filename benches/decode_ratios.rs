@@ -8,9 +8,9 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use bitmirror::pyrowave::{
-    Assembler, Decoder, FrameHeader, LossPolicy, Options, Picture, PixelFormat,
+    Assembler, Decoder, Downscale, FrameHeader, LossPolicy, Options, Picture, PixelFormat,
 };
-use bitmirror::{Backend, Execution};
+use bitmirror::{Arithmetic, Backend, Execution};
 
 use common::block::Recipe;
 use common::rng::Rng;
@@ -32,8 +32,8 @@ impl Case {
         Self { name: name.to_string(), frames: stream.frames.len(), pixels, play: Box::new(play) }
     }
 
-    fn plain(name: &str, stream: &Stream) -> Self {
-        Self::new(name, stream, stream.player(PixelFormat::Yuv8, one_thread(Backend::Auto)))
+    fn plain(name: impl ToString, stream: &Stream, options: Options) -> Self {
+        Self::new(name, stream, stream.player(PixelFormat::Yuv8, options))
     }
 }
 
@@ -50,31 +50,53 @@ fn main() {
     let larger = [("4K", large("2160p-420-500")), ("8K", large("4320p-420-1000"))];
     let larger: Vec<_> = larger.iter().filter_map(|(name, s)| Some((*name, s.as_ref()?))).collect();
 
-    let mut cases = vec![Case::plain("1080p yuv8", &full_hd)];
+    for (name, arithmetic) in [("spec", Arithmetic::SPEC), ("fixed", Arithmetic::FIXED)] {
+        let execution = Execution::default().with_arithmetic(arithmetic);
+        report(&format!("{name}, one thread"), single_cases(arithmetic, &full_hd, &larger));
+        for (size, stream) in [("1080p", &full_hd)].iter().chain(&larger) {
+            report(
+                &format!("{name}, {size}, one frame at a time"),
+                thread_cases(execution, stream),
+            );
+        }
+    }
+}
+
+fn single_cases(arithmetic: Arithmetic, full_hd: &Stream, larger: &[(&str, &Stream)]) -> Vec<Case> {
+    let on = |backend| {
+        Options::default().with_execution(one_thread(backend).with_arithmetic(arithmetic))
+    };
+    let best = on(Backend::Auto);
+    let mut cases = vec![Case::plain("1080p yuv8", full_hd, best)];
     use PixelFormat::{Bgra, Nv12, P010, Yuv10, Yuv16};
     for format in [Yuv10, Yuv16, Nv12, P010, Bgra] {
-        cases.push(Case::new(format, &full_hd, full_hd.player(format, one_thread(Backend::Auto))));
+        cases.push(Case::new(format, full_hd, full_hd.player(format, best)));
     }
-    cases.push(Case::new("1200-byte packets", &full_hd, packet_player(&full_hd)));
-    let portable = full_hd.player(PixelFormat::Yuv8, one_thread(Backend::Portable));
-    cases.push(Case::new("portable backend", &full_hd, portable));
+    for divisor in [2, 4, 8] {
+        let options = best.with_downscale(Downscale::new(divisor).unwrap());
+        cases.push(Case::plain(format!("1/{divisor} of the size"), full_hd, options));
+    }
+    cases.push(Case::new("1200-byte packets", full_hd, packet_player(full_hd, best)));
     for (name, quant_codes) in [("overflow and NaN", 0..=40), ("subnormal", 240..=255)] {
-        let stream = densest_frame(&full_hd, quant_codes);
-        cases.push(Case::plain(&format!("18 planes, {name}"), &stream));
+        let stream = densest_frame(full_hd, quant_codes);
+        cases.push(Case::plain(format!("18 planes, {name}"), &stream, best));
     }
-    cases.extend(larger.iter().map(|(name, stream)| Case::plain(name, stream)));
-    report("One thread", cases);
+    cases.extend(larger.iter().map(|(name, stream)| Case::plain(name, stream, best)));
+    let backends = Backend::available().skip(1);
+    cases.extend(backends.map(|backend| Case::plain(backend, full_hd, on(backend))));
+    cases
+}
 
+fn thread_cases(execution: Execution, stream: &Stream) -> Vec<Case> {
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    for (name, stream) in [("1080p", &full_hd)].into_iter().chain(larger) {
-        let counts = (0..).map(|power| 1 << power).take_while(|&threads| threads <= cores);
-        let cases = counts.map(|threads| {
-            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-            let mut play = stream.player(PixelFormat::Yuv8, Execution::default());
-            Case::new(format!("{threads} threads"), stream, move || pool.install(&mut play))
-        });
-        report(&format!("{name}, one frame at a time"), cases.collect());
-    }
+    let counts = (0..).map(|power| 1 << power).take_while(|&threads| threads <= cores);
+    let case = |threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        let mut play =
+            stream.player(PixelFormat::Yuv8, Options::default().with_execution(execution));
+        Case::new(format!("{threads} threads"), stream, move || pool.install(&mut play))
+    };
+    counts.map(case).collect()
 }
 
 /// Prints each case's time, and its time a pixel as a multiple of the first case's.
@@ -94,12 +116,12 @@ fn report(title: &str, mut cases: Vec<Case>) {
     let unit = best[0] / cases[0].pixels as f64;
     for (case, time) in cases.iter().zip(best) {
         let ratio = time / case.pixels as f64 / unit;
-        println!("  {:<28} {:7.2} ms  {ratio:5.2} x the time a pixel", case.name, time * 1e3);
+        println!("  {:<28} {:7.3} ms  {ratio:5.2} x the time a pixel", case.name, time * 1e3);
     }
 }
 
 /// Feeds the stream to an assembler as a sender would cut it, and decodes what comes out.
-fn packet_player(stream: &Stream) -> impl FnMut() + use<> {
+fn packet_player(stream: &Stream, options: Options) -> impl FnMut() + use<> {
     let mut packets: Vec<Vec<u8>> = Vec::new();
     for records in &stream.frames {
         let mut packet = Vec::new();
@@ -111,7 +133,6 @@ fn packet_player(stream: &Stream) -> impl FnMut() + use<> {
         }
         packets.push(packet);
     }
-    let options = Options::default().with_execution(one_thread(Backend::Auto));
     let mut assembler = Assembler::new(options, LossPolicy::OverHalf).unwrap();
     let mut decoder = Decoder::new(options).unwrap();
     let (shape, frames) = (stream.shape, stream.frames.len());

@@ -38,10 +38,11 @@ impl Stream {
     }
 
     /// Something that decodes every frame once each time it is called.
-    pub fn player(&self, format: PixelFormat, execution: Execution) -> impl FnMut() + Send + use<> {
+    pub fn player(&self, format: PixelFormat, options: Options) -> impl FnMut() + Send + use<> {
         let frames: Vec<_> = self.frames.iter().map(|records| records.concat()).collect();
-        let mut decoder = Decoder::new(Options::default().with_execution(execution)).unwrap();
-        let (shape, mut pixels) = (self.shape, vec![0; format.packed_len(self.shape)]);
+        let mut decoder = Decoder::new(options).unwrap();
+        let shape = self.shape.downscaled(options.downscale);
+        let mut pixels = vec![0; format.packed_len(shape)];
         move || {
             for frame in &frames {
                 let picture = Picture::packed(format, shape, &mut pixels).unwrap();

@@ -12,6 +12,7 @@ mod evidence;
 mod field;
 #[cfg(feature = "cli")]
 mod field_cli;
+mod fixed;
 mod formats;
 mod framings;
 mod holes;

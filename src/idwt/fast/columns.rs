@@ -192,22 +192,21 @@ impl<N: Number> Columns<N> {
         const { assert!(TURN == 4) };
         runs.clear();
         // Turn `t` reads stacks `2t + 1` and `2t + 2`, and goes on from where stack `2t` ended.
-        let word =
-            |index: usize| u128::from(self.traces.get(index).map_or(0, |traces| traces.output));
-        let busy = |turn: usize| {
-            let first = 2 * turn * Self::ABREAST;
-            let cells =
-                word(first / CELLS_IN_WORD) | word(first / CELLS_IN_WORD + 1) << CELLS_IN_WORD;
-            cells >> (first % CELLS_IN_WORD) & ((1 << (3 * Self::ABREAST)) - 1) != 0
-        };
-        let turns = self.states.len().div_ceil(2);
-        let mut start = None;
-        for turn in 0..=turns {
-            match (start, turn < turns && busy(turn)) {
-                (None, true) => start = Some(turn),
-                (Some(_), false) => runs.extend(start.take().map(|start| start..turn)),
-                _ => {}
+        let (stack, turn) = (Self::ABREAST, 2 * Self::ABREAST);
+        let word = |index: usize| self.traces.get(index).map_or(0, |traces| traces.output);
+        let (mut start, mut was_busy) = (None, 0);
+        for index in 0..=self.traces.len() {
+            let third = word(index) >> turn | word(index + 1) << (CELLS_IN_WORD - turn);
+            let busy =
+                (word(index) | word(index) >> stack | third) & (u64::MAX / ((1 << turn) - 1));
+            for cell in set_bits(busy ^ (busy << turn | was_busy)) {
+                let edge = (CELLS_IN_WORD * index + cell) / turn;
+                match start.take() {
+                    None => start = Some(edge),
+                    Some(start) => runs.push(start..edge),
+                }
             }
+            was_busy = busy >> (CELLS_IN_WORD - turn);
         }
     }
 }
