@@ -33,8 +33,8 @@ impl NativeKernel for Transform<'_, '_> {
 
     #[inline(always)]
     fn run<S: Native>(self, simd: S) {
-        let Self { input, bands: [ll, hl, lh, hh] } = self;
-        let (lanes, blocks) = (S::BYTES / 2, ll.blocks.min(RUN));
+        let Self { input, mut bands } = self;
+        let (lanes, blocks) = (S::BYTES / 2, bands[0].blocks.min(RUN));
         let (top, height) = (input.corner.1, (input.band_size.1 - input.corner.1).min(32));
         let mut rows = [Line([0; LINE]); 6];
         let [odd, even, last_even, remembered @ ..] = &mut rows;
@@ -55,21 +55,23 @@ impl NativeKernel for Transform<'_, '_> {
             };
             let mut across = [[simd.zeros(); 4]; 2];
             lift_both_ways(simd, &mut columns, START - 2 * lanes, &mut across);
-            for x in (0..32 * blocks).step_by(lanes) {
-                let [a, b, c, d] = lift_both_ways(simd, &mut columns, START + 2 * x, &mut across);
-                store(simd, simd.mul_q15(a, simd.splat16(LL_WEIGHT)), ll, x, y);
-                store(simd, b, hl, x, y);
-                store(simd, c, lh, x, y);
-                store(simd, d, hh, x, y);
+            let [ll, hl, lh, hh] = bands.each_mut().map(|band| &mut *band.rows);
+            for block in 0..blocks {
+                for rows in [&*ll, hl, lh, hh] {
+                    prefetch_all(&rows[(y + 2) % 32].0[32 * block..][..32]);
+                }
+                for part in 0..32 / lanes {
+                    let x = 32 * block + part * lanes;
+                    let [a, b, c, d] =
+                        lift_both_ways(simd, &mut columns, START + 2 * x, &mut across);
+                    simd.store(simd.mul_q15(a, simd.splat16(LL_WEIGHT)), &mut ll[y].0[x..]);
+                    simd.store(b, &mut hl[y].0[x..]);
+                    simd.store(c, &mut lh[y].0[x..]);
+                    simd.store(d, &mut hh[y].0[x..]);
+                }
             }
         }
     }
-}
-
-#[inline(always)]
-fn store<S: Native>(simd: S, v: I16<S>, band: &mut Coefficients, x: usize, y: usize) {
-    simd.store(v, &mut band.rows[y].0[x..]);
-    prefetch_all(&band.rows[(y + 2) % 32].0[x..=x]);
 }
 
 /// Reads what `blocks` blocks need of row `y`, mirrored at the plane's edges.

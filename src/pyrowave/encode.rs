@@ -62,7 +62,9 @@ struct Memory {
     header: FrameHeader,
     pyramid: Pyramid,
     rate_control: RateControl,
+    /// Room for the longest frame, of which the first `len` bytes are in use.
     bytes: Vec<u8>,
+    len: usize,
     sent_blocks: Vec<u32>,
 }
 
@@ -167,13 +169,14 @@ impl Memory {
             header,
             rate_control: RateControl::new(&pyramid),
             pyramid,
-            bytes: Vec::with_capacity(HEADER_LEN + shape.block_count() * LONGEST_BLOCK),
+            bytes: vec![0; HEADER_LEN + shape.block_count() * LONGEST_BLOCK],
+            len: 0,
             sent_blocks: vec![0; shape.block_count().div_ceil(32)],
         }
     }
 
     fn frame(&self) -> EncodedFrame<'_> {
-        EncodedFrame::new(self.header, &self.bytes, &self.sent_blocks)
+        EncodedFrame::new(self.header, &self.bytes[..self.len], &self.sent_blocks)
     }
 
     /// Codes a frame whose blocks take at most `budget` bytes.
@@ -187,16 +190,18 @@ impl Memory {
     ) {
         self.pyramid.analyse(source, coder.engine, execution);
         self.rate_control.fit(&self.pyramid, coder, effort, budget, execution);
-        self.bytes.resize(HEADER_LEN, 0);
-        self.sent_blocks.fill(0);
-        for records in self.rate_control.records() {
-            self.bytes.extend_from_slice(records.bytes());
-            for index in records.indices() {
-                self.sent_blocks[index / 32] |= 1 << (index % 32);
-                self.header.blocks += 1;
+        let Self { header, rate_control, bytes, len, sent_blocks, .. } = self;
+        *len = HEADER_LEN + rate_control.len();
+        let (head, body) = bytes[..*len].split_at_mut(HEADER_LEN);
+        let describe = || {
+            sent_blocks.fill(0);
+            for index in rate_control.sent_blocks() {
+                sent_blocks[index / 32] |= 1 << (index % 32);
+                header.blocks += 1;
             }
-        }
-        self.bytes[..HEADER_LEN].copy_from_slice(&self.header.to_bytes());
+            head.copy_from_slice(&header.to_bytes());
+        };
+        tasks::join(execution, || rate_control.copy_to(body, execution), describe);
     }
 }
 

@@ -14,18 +14,28 @@ const BIN_MIDDLES: [i32; 4] = [5, 15, 22, 29];
 const MEAN_BITS: [i32; 12] = [0, 34, 81, 114, 132, 158, 190, 222, 262, 296, 330, 365];
 
 /// The bits of a cell by the logarithm of its peak in steps.
-const CELL_BITS: [u16; 14 * OCTAVE as usize] = {
-    let (mut table, half) = ([0; _], OCTAVE / 2);
-    let mut log = 0;
-    while log < 14 * OCTAVE {
-        let (point, last) = ((log / half) as usize, MEAN_BITS.len() - 1);
-        table[log as usize] = if point < last {
-            MEAN_BITS[point] + (MEAN_BITS[point + 1] - MEAN_BITS[point]) * (log % half) / half
-        } else {
-            // Each doubling adds a plane to all 64 coefficients.
-            MEAN_BITS[last] + 64 * (log - last as i32 * half) / OCTAVE
-        } as u16;
-        log += 1;
+const fn cell_bits(log: i32) -> i32 {
+    let (half, last) = (OCTAVE / 2, MEAN_BITS.len() - 1);
+    let point = (log / half) as usize;
+    if log < 0 {
+        0
+    } else if point < last {
+        MEAN_BITS[point] + (MEAN_BITS[point + 1] - MEAN_BITS[point]) * (log % half) / half
+    } else {
+        // Each doubling adds a plane to all 64 coefficients.
+        MEAN_BITS[last] + 64 * (log - last as i32 * half) / OCTAVE
+    }
+}
+
+/// The bits of a cell in each bin, for each step of the first doubling.
+const BIN_BITS: [[u32; BINS]; OCTAVE as usize] = {
+    let mut table = [[0; BINS]; _];
+    let mut entry = 0;
+    while entry < BINS * OCTAVE as usize {
+        let (log_step, bin) = (entry / BINS, entry % BINS);
+        let log_peak = (bin / 4) as i32 * OCTAVE + BIN_MIDDLES[bin % 4];
+        table[log_step][bin] = cell_bits(log_peak - log_step as i32) as u32;
+        entry += 1;
     }
     table
 };
@@ -55,11 +65,9 @@ impl Histogram {
 
     /// The bits that these cells will take, roughly, at a step.
     pub(super) fn bits(&self, log_step: i32) -> u64 {
-        let first = 4 * (log_step / OCTAVE) as usize;
-        let of_bin = |bin: usize| {
-            let log = (bin / 4) as i32 * OCTAVE + BIN_MIDDLES[bin % 4] - log_step;
-            u64::from(self.0[bin]) * u64::from(CELL_BITS[log.max(0) as usize])
-        };
-        (first..BINS).map(of_bin).sum()
+        let counts = self.0.get(4 * (log_step / OCTAVE) as usize..).unwrap_or_default();
+        let bits = counts.iter().zip(&BIN_BITS[(log_step % OCTAVE) as usize]);
+        // A band has at most 2^20 cells, of under 2^10 bits.
+        bits.map(|(count, bits)| count * bits).sum::<u32>().into()
     }
 }

@@ -22,6 +22,9 @@ const SAMPLED: usize = 8;
 /// No second pass to fill the budget begins once no more than this part of it is left.
 const GOOD_ENOUGH: usize = 64;
 
+/// One thread copies up to this many bytes.
+const WORTH_SHARING: usize = 48 << 10;
+
 /// A run's records, and the room to try others.
 struct Slot {
     place: Place,
@@ -56,9 +59,34 @@ impl RateControl {
         }
     }
 
-    /// The records of the frame last fitted, by rising block index.
-    pub(super) fn records(&self) -> impl Iterator<Item = &Records> {
-        self.in_order.iter().map(|&slot| &self.slots[slot].kept)
+    /// The bytes of the blocks that were last fitted.
+    pub(super) fn len(&self) -> usize {
+        len_of(&self.slots)
+    }
+
+    /// Their indices, in any order.
+    pub(super) fn sent_blocks(&self) -> impl Iterator<Item = usize> {
+        self.slots.iter().flat_map(|slot| slot.kept.indices())
+    }
+
+    /// Fills `output` with their records, by rising index.
+    pub(super) fn copy_to(&self, output: &mut [u8], execution: Execution) {
+        self.copy_runs(&self.in_order, output, execution);
+    }
+
+    fn copy_runs(&self, runs: &[usize], output: &mut [u8], execution: Execution) {
+        let bytes_of = |slot: &usize| self.slots[*slot].kept.bytes();
+        if runs.len() > 1 && output.len() > WORTH_SHARING {
+            let (first, second) = runs.split_at(runs.len() / 2);
+            let (a, b) = output.split_at_mut(first.iter().map(|slot| bytes_of(slot).len()).sum());
+            let copy = |runs, output| move || self.copy_runs(runs, output, execution);
+            return tasks::join(execution, copy(first, a), copy(second, b));
+        }
+        let mut end = 0;
+        for bytes in runs.iter().map(bytes_of) {
+            output[end..][..bytes.len()].copy_from_slice(bytes);
+            end += bytes.len();
+        }
     }
 
     /// Codes the runs of `pyramid` in at most `budget` bytes.

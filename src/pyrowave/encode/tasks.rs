@@ -6,10 +6,19 @@ use crate::Execution;
 
 /// Runs `work` on a thread of the pool, so that its steps need not each wake the caller.
 pub(super) fn enter(execution: Execution, work: impl FnOnce() + Send) {
+    join(execution, work, || ());
+}
+
+pub(super) fn join(
+    execution: Execution,
+    first: impl FnOnce() + Send,
+    second: impl FnOnce() + Send,
+) {
     if execution.threads() > 1 {
-        rayon::join(work, || ());
+        rayon::join(first, second);
     } else {
-        work();
+        first();
+        second();
     }
 }
 
