@@ -4,12 +4,16 @@ use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
-use bitmirror::pyrowave::{Decoder, FrameHeader, PixelFormat};
-use bitmirror::{Arithmetic, Threading};
+use bitmirror::pyrowave::{Decoder, FrameHeader, PixelFormat, Shape};
+use bitmirror::{Arithmetic, Execution, Threading};
 use serde_json::json;
 
+use crate::encode::timing::Clip;
+use crate::encode::{EncodeArgs, Request};
 use crate::shared::colour::ColourArgs;
-use crate::shared::execution::ExecutionArgs;
+use crate::shared::downscale::DownscaleArgs;
+use crate::shared::execution::{ArithmeticArgs, ExecutionArgs};
+use crate::shared::exit::usage;
 use crate::shared::files;
 use crate::shared::pixels::{Pixels, blame_usage};
 use crate::shared::stream::{FormatName, StreamArgs, default_format};
@@ -31,7 +35,16 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
+    arithmetic: ArithmeticArgs,
+    #[command(flatten)]
+    downscale: DownscaleArgs,
+    #[command(flatten)]
     execution: ExecutionArgs,
+    /// Time the encoder instead, on what `encode` reads: y4m, raw frames or a PNG
+    #[arg(long)]
+    encode: bool,
+    #[command(flatten)]
+    encoding: EncodeArgs,
     #[command(flatten)]
     colour: ColourArgs,
 }
@@ -41,7 +54,31 @@ fn parse_seconds(text: &str) -> Result<Duration> {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let execution = args.execution.start(Arithmetic::SPEC)?;
+    let execution = args.execution.start(args.arithmetic.get()?)?;
+    if args.encode || args.encoding.is_given() {
+        time_encoder(&args, execution)
+    } else {
+        time_decoder(&args, execution)
+    }
+}
+
+fn time_encoder(args: &Args, execution: Execution) -> Result<ExitCode> {
+    if execution.arithmetic != Arithmetic::SPEC || args.downscale.get().divisor() != 1 {
+        return Err(usage("--arith, --precision and --downscale are for decoding"));
+    }
+    let request = Request {
+        input: &args.stream.input,
+        format: args.format.map(PixelFormat::from),
+        encoding: &args.encoding,
+        colour: &args.colour,
+        options: args.stream.options(execution),
+    };
+    let mut clip = Clip::load(&request, MAX_FRAMES)?;
+    let (shape, format, budget) = (clip.shape(), clip.format(), clip.budget);
+    measure(args, execution, (shape, format), Some(budget), |turn| clip.time(turn))
+}
+
+fn time_decoder(args: &Args, execution: Execution) -> Result<ExitCode> {
     let mut reader = args.stream.open(execution)?;
     let format = args.format.map_or(default_format(&reader.info()), PixelFormat::from);
     let mut frames: Vec<(FrameHeader, Vec<u8>)> = Vec::new();
@@ -56,20 +93,33 @@ pub fn run(args: Args) -> Result<ExitCode> {
         bail!("{} has no frames", files::input_name(&args.stream.input));
     };
 
-    let mut decoder = Decoder::new(args.stream.options(execution))?;
+    let downscale = args.downscale.get();
+    let mut decoder = Decoder::new(args.stream.options(execution).with_downscale(downscale))?;
     let mut pixels = Pixels::new(format);
-    let mut time = |(header, bytes): &(FrameHeader, Vec<u8>)| -> Result<Duration> {
-        let picture = pixels.picture(header.shape, args.colour.apply(header.colour));
+    measure(args, execution, (shape, format), None, |turn| {
+        let (header, bytes) = &frames[turn % frames.len()];
+        let picture =
+            pixels.picture(header.shape.downscaled(downscale), args.colour.apply(header.colour));
         let picture = picture.map_err(blame_usage)?;
         let start = Instant::now();
         decoder.decode(bytes, picture)?;
         Ok(start.elapsed())
-    };
+    })
+}
+
+/// Calls `time` with rising numbers for as long as asked, and reports. The encoder has a `budget`.
+fn measure(
+    args: &Args,
+    execution: Execution,
+    (shape, format): (Shape, PixelFormat),
+    budget: Option<usize>,
+    mut time: impl FnMut(usize) -> Result<Duration>,
+) -> Result<ExitCode> {
     // The first frame allocates the working memory, and is not counted.
-    time(&frames[0])?;
+    time(0)?;
     let (start, mut times) = (Instant::now(), Vec::new());
     while times.is_empty() || start.elapsed() < args.seconds {
-        times.push(time(&frames[times.len() % frames.len()])?);
+        times.push(time(times.len())?);
     }
 
     times.sort_unstable();
@@ -82,8 +132,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
         Threading::Single => 1,
         _ => rayon::current_num_threads(),
     };
+    let (arithmetic, downscale) =
+        (execution.arithmetic.preset_name().unwrap_or("custom"), args.downscale.get().divisor());
     let report = if args.json {
-        let report = json!({
+        let mut report = json!({
             "backend": backend.to_string(),
             "threads": threads,
             "format": format.to_string(),
@@ -95,10 +147,21 @@ pub fn run(args: Args) -> Result<ExitCode> {
             "median_ms": median,
             "p99_ms": p99,
         });
+        if let Some(budget) = budget {
+            report["effort"] = args.encoding.effort().to_string().into();
+            report["frame_bytes"] = budget.into();
+        } else {
+            report["arithmetic"] = arithmetic.into();
+            report["downscale"] = downscale.into();
+        }
         format!("{report:#}")
     } else {
+        let work = match budget {
+            Some(budget) => format!("encoded  in {budget} bytes, {}", args.encoding.effort()),
+            None => format!("decoded  in {arithmetic} arithmetic, at 1/{downscale} of the size"),
+        };
         format!(
-            "stream   {shape} as {format}\nbackend  {backend}\nthreads  {threads}\n\
+            "stream   {shape} as {format}\n{work}\nbackend  {backend}\nthreads  {threads}\n\
              frames   {}\nmin      {min:.3} ms\nmedian   {median:.3} ms ({:.0} frames/s)\n\
              p99      {p99:.3} ms",
             times.len(),

@@ -5,6 +5,7 @@ mod compare;
 mod decode;
 mod detile;
 mod dump;
+mod encode;
 mod gpu;
 mod info;
 mod kernel;
@@ -17,7 +18,7 @@ use clap::{Parser, Subcommand};
 
 use shared::exit;
 
-/// Bit-exact CPU ports of GPU media kernels, with a fast PyroWave video decoder.
+/// Bit-exact CPU ports of GPU media kernels, with a fast PyroWave video decoder and encoder.
 #[derive(Parser)]
 #[command(
     version,
@@ -32,9 +33,11 @@ struct Cli {
 enum Command {
     /// Decode a PyroWave stream to y4m, raw planes or PNG
     Decode(decode::Args),
+    /// Encode y4m, raw frames or a PNG as a PyroWave stream
+    Encode(encode::Args),
     /// Describe a PyroWave stream: size, colour, rate and damage
     Info(info::Args),
-    /// Time this machine's decoding of a stream, one frame at a time
+    /// Time this machine's decoding or encoding, one frame at a time
     Bench(bench::Args),
     /// Hold another decoder's output against the reference, and explain the difference
     Compare(compare::Args),
@@ -55,6 +58,7 @@ enum Command {
 fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Decode(args) => decode::run(args),
+        Command::Encode(args) => encode::run(args),
         Command::Info(args) => info::run(args),
         Command::Bench(args) => bench::run(args),
         Command::Compare(args) => compare::run(args),

@@ -1,4 +1,6 @@
-//! Writing the y4m format.
+//! Writing the y4m format, and in `read` reading it.
+
+pub mod read;
 
 use bitmirror::pyrowave::{Chroma, Colour, PixelFormat, Range, Shape, Siting};
 

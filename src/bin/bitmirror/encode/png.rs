@@ -1,0 +1,71 @@
+//! Reading a PNG as RGBA.
+
+use std::io::{Cursor, Read};
+
+use anyhow::{Context, Result};
+use bitmirror::pyrowave::{Colour, Depth, Matrix, PixelFormat, Primaries, Shape, Transfer};
+use png::{BitDepth, Decoder, Limits, Transformations};
+
+use crate::shared::exit;
+
+pub const MAGIC: &[u8] = b"\x89PNG\r\n\x1a\n";
+
+/// The numbers in H.273, which a cICP chunk uses.
+const BT2020_PRIMARIES: u8 = 9;
+const PQ_TRANSFER: u8 = 16;
+
+pub struct Still {
+    pub shape: Shape,
+    pub format: PixelFormat,
+    pub colour: Colour,
+    pub pixels: Vec<u8>,
+}
+
+/// Reads the first picture, once `check` has accepted its width and height. Alpha is dropped.
+pub fn read(input: &mut impl Read, check: impl Fn(usize, usize) -> Result<Shape>) -> Result<Still> {
+    let mut file = Cursor::new(Vec::new());
+    input.read_to_end(file.get_mut())?;
+    let mut decoder = Decoder::new_with_limits(&mut file, Limits::default());
+    decoder.set_transformations(Transformations::EXPAND);
+    let mut reader = decoder.read_info()?;
+    let info = reader.info();
+    let shape = check(info.width as usize, info.height as usize)?;
+    let is_animated = info.animation_control.is_some_and(|control| control.num_frames > 1);
+    let mut colour = Colour::default();
+    if let Some(points) = info.coding_independent_code_points {
+        if points.color_primaries == BT2020_PRIMARIES {
+            (colour.primaries, colour.matrix) = (Primaries::Bt2020, Matrix::Bt2020);
+        }
+        if points.transfer_function == PQ_TRANSFER {
+            colour.transfer = Transfer::Pq;
+        }
+    }
+    let mut stored = vec![0; reader.output_buffer_size().context("the picture is too large")?];
+    let layout = reader.next_frame(&mut stored)?;
+    let is_followed = reader.finish().is_ok() && {
+        drop(reader);
+        file.get_ref()[file.position() as usize..].starts_with(MAGIC)
+    };
+    if is_animated || is_followed {
+        exit::warn("only the first picture of a PNG is encoded; for all, convert it to y4m");
+    }
+
+    let channels = layout.color_type.samples();
+    let (format, pixels) = if layout.bit_depth == BitDepth::Sixteen {
+        colour.depth = Some(Depth::SIXTEEN);
+        (PixelFormat::Rgba16, to_rgba::<2>(&stored, channels))
+    } else {
+        (PixelFormat::Rgba, to_rgba::<1>(&stored, channels))
+    };
+    Ok(Still { shape, format, colour, pixels })
+}
+
+/// From big-endian grey or RGB, with or without alpha, of `N` bytes a channel.
+fn to_rgba<const N: usize>(stored: &[u8], channels: usize) -> Vec<u8> {
+    let order = if channels < 3 { [0; 4] } else { [0, 1, 2, 0] };
+    let pixels = stored.as_chunks::<N>().0.chunks_exact(channels);
+    pixels
+        .flat_map(|pixel| order.map(|i| pixel[i]))
+        .flat_map(|bytes| bytes.into_iter().rev())
+        .collect()
+}
