@@ -121,6 +121,11 @@ typedef struct bitmirror_decoder bitmirror_decoder;
 typedef struct bitmirror_deframer bitmirror_deframer;
 
 /**
+ * Encodes PyroWave frames of any size. Only a change of size allocates.
+ */
+typedef struct bitmirror_encoder bitmirror_encoder;
+
+/**
  * The outcome of a call. Errors are negative, and later versions may add more.
  */
 typedef int32_t bitmirror_status;
@@ -742,6 +747,68 @@ typedef struct bitmirror_byte_range {
 } bitmirror_byte_range;
 
 /**
+ * How hard an encoder looks for the best picture within its budget.
+ */
+typedef uint32_t bitmirror_effort;
+
+/**
+ * What an encoder is made from. All zeros are the defaults.
+ */
+typedef struct bitmirror_encoder_options {
+  /**
+   * Blocks are coded more coarsely where they would take more bytes, so that no packet of this
+   * size is oversized. At least 512, or 0 for no limit.
+   */
+  size_t block_limit;
+  /**
+   * One of `BITMIRROR_EFFORT_*`.
+   */
+  bitmirror_effort effort;
+  uint64_t reserved[4];
+} bitmirror_encoder_options;
+
+/**
+ * A frame in an encoder's memory. It lasts until that encoder encodes again, or is freed.
+ */
+typedef struct bitmirror_encoded_frame {
+  /**
+   * The header, then the blocks by rising index, so coarse levels come first.
+   */
+  const uint8_t *data;
+  /**
+   * The bytes of `data`.
+   */
+  size_t len;
+  /**
+   * Bit `i % 32` of word `i / 32` is set if block `i` was sent.
+   */
+  const uint32_t *sent_blocks;
+  /**
+   * The words of `sent_blocks`.
+   */
+  size_t sent_blocks_len;
+  /**
+   * What the frame's header says.
+   */
+  struct bitmirror_frame_header header;
+  uint64_t reserved[4];
+} bitmirror_encoded_frame;
+
+/**
+ * A part of an encoded frame's `data`: whole records.
+ */
+typedef struct bitmirror_packet {
+  /**
+   * Its first byte.
+   */
+  const uint8_t *data;
+  /**
+   * Its bytes.
+   */
+  size_t len;
+} bitmirror_packet;
+
+/**
  * The fastest one that this CPU has and that implements the arithmetic.
  */
 #define BITMIRROR_BACKEND_AUTO 0
@@ -1046,6 +1113,16 @@ typedef struct bitmirror_byte_range {
  * As the counted packets of artemis-android-pyrowave, which begin with `PYRW`.
  */
 #define BITMIRROR_FRAMING_ARTEMIS 4
+
+/**
+ * For live video.
+ */
+#define BITMIRROR_EFFORT_FAST 0
+
+/**
+ * A somewhat better picture, in about twice as long.
+ */
+#define BITMIRROR_EFFORT_BEST 1
 
 /**
  * Planes of Y, Cb and Cr, a byte a sample.
@@ -1767,6 +1844,74 @@ bitmirror_status bitmirror_deframer_deframe_with_losses(struct bitmirror_deframe
                                                         size_t record_start_count,
                                                         const uint8_t **records,
                                                         size_t *records_len);
+
+/**
+ * Makes an encoder that shares the threads of `context`, which may then be freed. `options` may be
+ * null, for the defaults.
+ *
+ * # Safety
+ * `context` is null or live, `options` is null or readable, and `encoder` is writable.
+ */
+bitmirror_status bitmirror_encoder_new(const struct bitmirror_context *context,
+                                       const struct bitmirror_encoder_options *options,
+                                       struct bitmirror_encoder **encoder);
+
+/**
+ * Frees an encoder, which may be null.
+ *
+ * # Safety
+ * `encoder` is null, or live and not used again.
+ */
+void bitmirror_encoder_free(struct bitmirror_encoder *encoder);
+
+/**
+ * Sets the next frame's counter, modulo 8. It starts at 1, and goes up by one a frame.
+ *
+ * # Safety
+ * `encoder` is live and used by no other thread.
+ */
+bitmirror_status bitmirror_encoder_set_counter(struct bitmirror_encoder *encoder, uint32_t counter);
+
+/**
+ * Encodes a picture in at most `max_bytes`, which must be 8 or more. `header` gives its size, its
+ * chroma sampling and, unless the picture has one, its colour description. Formats of floats are
+ * refused.
+ *
+ * # Safety
+ * `encoder` is live and used by no other thread, `header` and `picture` are readable, nothing
+ * writes the rows of `picture`, and `frame` is writable.
+ */
+bitmirror_status bitmirror_encoder_encode(struct bitmirror_encoder *encoder,
+                                          const struct bitmirror_frame_header *header,
+                                          const struct bitmirror_picture *picture,
+                                          size_t max_bytes,
+                                          struct bitmirror_encoded_frame *frame);
+
+/**
+ * Cuts the last frame between records, into packets of at most `packet_bytes`. A longer record is a
+ * packet by itself. `count` gets their number, and `packets` the first `capacity` of them, so it
+ * may be null if that is 0.
+ *
+ * # Safety
+ * `encoder` is live, `packets` is writable for `capacity` elements, and `count` is writable.
+ */
+bitmirror_status bitmirror_encoder_packets(const struct bitmirror_encoder *encoder,
+                                           size_t packet_bytes,
+                                           struct bitmirror_packet *packets,
+                                           size_t capacity,
+                                           size_t *count);
+
+/**
+ * Tells how many of the last frame's first packets hold the header and the `levels` coarsest of the
+ * five levels. Losing one of them does the most harm, so protect these first.
+ *
+ * # Safety
+ * `encoder` is live, and `count` is writable.
+ */
+bitmirror_status bitmirror_encoder_coarse_packets(const struct bitmirror_encoder *encoder,
+                                                  size_t packet_bytes,
+                                                  uint32_t levels,
+                                                  size_t *count);
 
 /**
  * Finds the first header in a frame or a packet, cheaply. `BITMIRROR_NONE` if there is none.
