@@ -1,0 +1,186 @@
+//! Budgets, packets, and the rules that PyroWave's own decoder needs a stream to keep.
+
+use bitmirror::ErrorKind;
+use bitmirror::pyrowave::{
+    Assembler, Chroma, Effort, EncodedFrame, LossPolicy, PixelFormat, Shape, SourcePicture,
+};
+use proptest::prelude::*;
+
+use crate::common::seeded;
+use crate::pictures::{Pattern, cases, decode, draw, encoder, one_thread};
+
+fn word(bytes: &[u8], index: usize) -> u32 {
+    u32::from_le_bytes(bytes[4 * index..][..4].try_into().unwrap())
+}
+
+/// The width and height of each block's part of its band, by index.
+fn block_extents(shape: Shape) -> Vec<(usize, usize)> {
+    let mut extents = Vec::new();
+    for level in (0..5).rev() {
+        let side = |pixels: usize| pixels.next_multiple_of(32).max(128) >> (level + 1);
+        let parts = |side: usize| (0..side).step_by(32).map(move |start| (side - start).min(32));
+        let components = if level == 0 && shape.chroma() == Chroma::Yuv420 { 1 } else { 3 };
+        for _ in 0..components * if level == 4 { 4 } else { 3 } {
+            for height in parts(side(shape.height())) {
+                extents.extend(parts(side(shape.width())).map(|width| (width, height)));
+            }
+        }
+    }
+    extents
+}
+
+/// Reads a block without the library's help, and requires that it wastes nothing.
+fn check_block(block: &[u8], (width, height): (usize, usize)) {
+    let (ballot, quant_code) = (word(block, 0) & 0xffff, block[4]);
+    assert!(ballot != 0 && quant_code < 200);
+    for position in (0..16).filter(|position| ballot >> position & 1 == 1) {
+        assert!(8 * (position % 4) < width && 8 * (position / 4) < height, "a cell overhangs");
+    }
+    let cells = ballot.count_ones() as usize;
+    let (mut body, mut signs) = (&block[8 + 3 * cells..], 0);
+    for cell in 0..cells {
+        let control = u16::from_le_bytes([block[8 + 2 * cell], block[9 + 2 * cell]]);
+        let scale_byte = block[8 + 2 * cells + cell];
+        assert_ne!(control, 0);
+        for group in 0..8 {
+            let planes = usize::from(scale_byte & 15) + usize::from(control >> (2 * group) & 3);
+            let bytes = body.split_off(..planes).expect("planes inside the block");
+            signs += bytes.iter().fold(0, |any, plane| any | plane).count_ones() as usize;
+        }
+    }
+    assert!((signs..signs + 32).contains(&(8 * body.len())), "{signs} signs, {} bytes", body.len());
+    assert!((signs..8 * body.len()).all(|bit| body[bit / 8] >> (bit % 8) & 1 == 0));
+}
+
+/// Checks a frame cut into packets, and returns the indices of the blocks in each.
+fn check_packets(frame: EncodedFrame<'_>, packet_bytes: usize, counter: u32) -> Vec<Vec<usize>> {
+    let (shape, packets) = (frame.header().shape, frame.packets(packet_bytes).collect::<Vec<_>>());
+    assert_eq!(packets.concat(), frame.bytes());
+    let size = (shape.width() - 1) as u32 | ((shape.height() - 1) as u32) << 14;
+    assert_eq!(word(packets[0], 0), 1 << 31 | counter << 28 | size);
+
+    let extents = block_extents(shape);
+    let mut indices = vec![Vec::new(); packets.len()];
+    for (number, (packet, indices)) in packets.iter().zip(&mut indices).enumerate() {
+        let mut rest = &packet[if number == 0 { 8 } else { 0 }..];
+        while !rest.is_empty() {
+            let (first, index) = (word(rest, 0), (word(rest, 1) >> 8) as usize);
+            assert_eq!(first >> 28, counter);
+            check_block(
+                rest.split_off(..4 * (first >> 16 & 0xfff) as usize).unwrap(),
+                extents[index],
+            );
+            indices.push(index);
+        }
+        assert!(packet.len() <= packet_bytes || indices.len() + usize::from(number == 0) == 1);
+        if let Some(next) = packets.get(number + 1) {
+            assert!(packet.len() + 4 * (word(next, 0) >> 16 & 0xfff) as usize > packet_bytes);
+        }
+    }
+    let sent = indices.concat();
+    assert_eq!(word(packets[0], 1) & 0x3ff_ffff, sent.len() as u32, "the count, and code 0");
+    let mask = frame.sent_blocks();
+    assert_eq!(mask.len(), extents.len().div_ceil(32));
+    assert!((0..32 * mask.len()).filter(|i| mask[i / 32] >> (i % 32) & 1 == 1).eq(sent));
+    indices
+}
+
+proptest! {
+    #![proptest_config(seeded(120))]
+
+    #[test]
+    fn every_frame_keeps_its_budget_and_the_rules(case in cases(), packet_bytes in 0..1500usize) {
+        let pixels = draw(case.pattern, case.format, case.shape);
+        let picture = SourcePicture::packed(case.format, case.shape, &pixels).unwrap();
+        let mut encoder = encoder(one_thread(), case.effort);
+        let needed = encoder.encode(picture, usize::MAX).unwrap().bytes().len();
+        let frame = encoder.encode(picture, case.budget).unwrap();
+
+        let (len, room) = (frame.bytes().len(), case.budget.min(needed));
+        prop_assert!(len <= case.budget);
+        // A block cannot be had for less than a few words.
+        prop_assert!(len * 100 >= room * 98 || len + 48 > room, "{len} of {room}");
+
+        let indices = check_packets(frame, packet_bytes, 2);
+        for levels in 1..=5 {
+            let coarse = (0..3).map(|component| case.shape.level_blocks(5 - levels, component).end);
+            let end = coarse.max().unwrap();
+            let last = indices.iter().rposition(|packet| packet.iter().any(|&index| index < end));
+            prop_assert_eq!(frame.coarse_packets(packet_bytes, levels), last.unwrap_or(0) + 1);
+        }
+        let samples = decode(frame.bytes(), PixelFormat::YuvF32);
+        let mut samples = samples.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes));
+        prop_assert!(samples.all(|sample| sample.abs() < 4.0));
+    }
+}
+
+#[test]
+fn packets_assemble_into_every_frame_as_the_counter_wraps() {
+    let shape = Shape::new(64, 48, Chroma::Yuv420).unwrap();
+    let pixels = draw(Pattern::Mixed, PixelFormat::Yuv8, shape);
+    let picture = SourcePicture::packed(PixelFormat::Yuv8, shape, &pixels).unwrap();
+    let mut encoder = encoder(one_thread(), Effort::Fast);
+    let mut assembler = Assembler::new(one_thread(), LossPolicy::OverHalf).unwrap();
+    for number in 1..=10 {
+        let frame = encoder.encode(picture, 2000).unwrap();
+        check_packets(frame, 300, number % 8);
+        for packet in frame.packets(300) {
+            assembler.push(packet).unwrap();
+        }
+        assert_eq!(assembler.pop().unwrap().counts().received, frame.header().blocks);
+    }
+}
+
+#[test]
+fn a_block_limit_leaves_no_packet_oversized_and_no_block_out() {
+    let shape = Shape::new(192, 128, Chroma::Yuv444).unwrap();
+    let pixels = draw(Pattern::Noise, PixelFormat::Yuv10, shape);
+    let picture = SourcePicture::packed(PixelFormat::Yuv10, shape, &pixels).unwrap();
+    let mut encoder = encoder(one_thread(), Effort::Fast);
+    let frame = encoder.encode(picture, 1 << 20).unwrap();
+    let blocks = frame.header().blocks;
+    assert!(frame.packets(512).any(|packet| packet.len() > 1200));
+
+    encoder.set_block_limit(Some(512)).unwrap();
+    let frame = encoder.encode(picture, 1 << 20).unwrap();
+    check_packets(frame, 512, 2);
+    assert!(frame.packets(512).all(|packet| packet.len() <= 512));
+    assert_eq!(frame.header().blocks, blocks);
+    assert_eq!(encoder.set_block_limit(Some(511)).unwrap_err().kind(), ErrorKind::InvalidArgument);
+}
+
+#[test]
+fn the_longest_sides_can_be_encoded() {
+    for (width, height) in [(16384, 1), (1, 16384)] {
+        let shape = Shape::new(width, height, Chroma::Yuv444).unwrap();
+        let pixels = draw(Pattern::Smooth, PixelFormat::Yuv8, shape);
+        let picture = SourcePicture::packed(PixelFormat::Yuv8, shape, &pixels).unwrap();
+        let mut encoder = encoder(one_thread(), Effort::Fast);
+        let frame = encoder.encode(picture, 100_000).unwrap();
+        check_packets(frame, 1200, 1);
+        assert!(frame.header().blocks > 100);
+    }
+}
+
+#[test]
+fn what_cannot_be_encoded_is_named_and_spends_no_counter() {
+    let shape = Shape::new(20, 10, Chroma::Yuv420).unwrap();
+    let picture = |format| SourcePicture::packed(format, shape, &[0; 1200]).unwrap();
+    let mut limited = encoder(one_thread().with_max_pixels(199), Effort::Fast);
+    assert_eq!(
+        limited.encode(picture(PixelFormat::Yuv8), 99).unwrap_err().kind(),
+        ErrorKind::Limit
+    );
+
+    let mut encoder = encoder(one_thread(), Effort::Fast);
+    for (format, budget, cause) in
+        [(PixelFormat::Yuv8, 7, "header"), (PixelFormat::YuvF32, 99, "yuvf32")]
+    {
+        let error = encoder.encode(picture(format), budget).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::InvalidArgument);
+        assert!(error.to_string().contains(cause), "{error}");
+    }
+    assert!(encoder.last_frame().is_none());
+    let frame = encoder.encode(picture(PixelFormat::Yuv8), 8).unwrap();
+    assert_eq!((frame.bytes().len(), frame.header().counter), (8, 1));
+}
