@@ -208,8 +208,8 @@ impl Memory {
 impl Shape {
     /// The usual budget for a frame, 1.6 bits a pixel: 200 Mbit/s for 1080p at 60 frames a second.
     ///
-    /// Pictures under 143x143 pixels get 4096 bytes, because every frame is coded at 128x128 or more.
+    /// Pictures under 36x36 pixels get 256 bytes, or they could not even have their mean colour.
     pub fn default_frame_bytes(self) -> usize {
-        (self.width() * self.height() / 5).max(4096)
+        (self.width() * self.height() / 5).max(256)
     }
 }

@@ -166,7 +166,7 @@ fn every_kind_of_png_gives_its_pixels() {
         let stored: Vec<u8> = greys.iter().flat_map(|&grey| vec![grey; bytes]).collect();
         encoder.write_header().unwrap().write_image_data(&stored).unwrap();
 
-        let (info, frames) = encoded("", &file);
+        let (info, frames) = encoded("--frame-bytes 9000", &file);
         assert_eq!(
             (info.shape, info.frame_rate, info.bit_depth),
             (Some(shape), None, Some(depth as u8))
