@@ -137,8 +137,11 @@ impl Execution {
     }
 
     /// How many threads may share the work. Asking rayon starts its global pool.
+    #[inline]
     pub(crate) fn threads(self) -> usize {
         match self.threading {
+            // There are no threads here, and saying so lets the linker leave rayon out.
+            _ if cfg!(all(target_family = "wasm", not(target_feature = "atomics"))) => 1,
             Threading::Rayon => rayon::current_num_threads(),
             Threading::Single => 1,
         }

@@ -120,6 +120,21 @@ pub fn pq_to_scrgb<S: Pixel, T: Pixel>(
     shade(Shader::PqToScrgb, source, target, execution)
 }
 
+/// [`pq_to_scrgb`] at equal sizes on the calling thread, for the fast decoder. It calls no more than
+/// it needs, so that a program that only decodes is linked without the sampler.
+pub(crate) fn fast_pq_to_scrgb<S: Pixel, T: Pixel>(
+    source: Plane<'_, S>,
+    target: PlaneMut<'_, T>,
+    execution: Execution,
+) -> Result<()> {
+    let Engine::Fast(isa) = execution.engine()? else {
+        return Err(Error::argument("a fast decoder needs a fast backend"));
+    };
+    let size = [target.width(), target.height()];
+    fast::shade(isa, Shader::PqToScrgb, source, Stripe { rows: target, top: 0, size });
+    Ok(())
+}
+
 /// Fills `target` with one colour.
 ///
 /// ```

@@ -5,7 +5,9 @@ pub(crate) mod reference;
 mod weights;
 
 use super::frame::Parser;
-use super::{BlockCounts, Downscale, Frame, Options, Picture, PixelFormat, Primaries, Transfer};
+use super::{
+    BlockCounts, Colour, Downscale, Frame, Options, Picture, PixelFormat, Primaries, Transfer,
+};
 use crate::execution::{Engine, FLOAT_AND_FIXED};
 use crate::{Error, Execution, Result};
 
@@ -25,13 +27,31 @@ impl Decoder {
     /// # Errors
     /// The options ask for a backend that cannot run: see [`Execution::resolved_backend`].
     pub fn new(options: Options) -> Result<Self> {
-        let Options { execution, downscale, .. } = options;
-        let fast = match execution.engine_among(FLOAT_AND_FIXED)? {
-            Engine::Reference(_) => None,
-            Engine::Fast(isa) => Some(fast::decoder(isa, execution.arithmetic)),
+        match options.execution.engine_among(FLOAT_AND_FIXED)? {
+            Engine::Reference(_) => {
+                Ok(Self::with_form(Form::Reference(reference::decode), options))
+            }
+            Engine::Fast(_) => Self::without_reference(options),
+        }
+    }
+
+    /// Like [`new`](Self::new), for a program that must be small: unless it calls `new` too, the
+    /// linker leaves the reference out.
+    ///
+    /// # Errors
+    /// As `new`, or only the reference has what the options ask for.
+    pub fn without_reference(options: Options) -> Result<Self> {
+        let Engine::Fast(isa) = options.execution.engine_among(FLOAT_AND_FIXED)? else {
+            return Err(Error::unsupported(
+                "this decoder lacks the reference, so it has only the spec and fixed arithmetics",
+            ));
         };
-        let synthesis = Synthesis { execution, downscale, fast };
-        Ok(Self { parser: Parser::new(options), synthesis })
+        Ok(Self::with_form(Form::Fast(fast::decoder(isa, options.execution.arithmetic)), options))
+    }
+
+    fn with_form(form: Form, options: Options) -> Self {
+        let Options { execution, downscale, .. } = options;
+        Self { parser: Parser::new(options), synthesis: Synthesis { execution, downscale, form } }
     }
 
     /// Decodes one whole frame: its records, back to back in any order. Counters are ignored.
@@ -76,7 +96,14 @@ impl Decoder {
 struct Synthesis {
     execution: Execution,
     downscale: Downscale,
-    fast: Option<Box<dyn fast::Decode>>,
+    form: Form,
+}
+
+/// Both are called through pointers, so that only the one that is made has to be linked.
+#[derive(Debug)]
+enum Form {
+    Reference(fn(&Frame<'_>, Picture<'_>, Colour, usize, Execution) -> Result<()>),
+    Fast(Box<dyn fast::Decode>),
 }
 
 impl Synthesis {
@@ -99,9 +126,9 @@ impl Synthesis {
         let (format, skipped, execution) =
             (picture.format, self.downscale.levels(), self.execution);
         let task = fast::Task { frame, shape, skipped, format, colour, execution };
-        match &mut self.fast {
-            Some(fast) => fast.decode(task, picture.planes),
-            None => reference::decode(frame, picture, colour, skipped, execution),
+        match &mut self.form {
+            Form::Fast(fast) => fast.decode(task, picture.planes),
+            Form::Reference(decode) => decode(frame, picture, colour, skipped, execution),
         }
     }
 }

@@ -93,9 +93,4 @@ impl Band {
         let (xs, first) = (span(x, columns), self.blocks.start);
         span(y, rows).flat_map(move |y| xs.clone().map(move |x| first + y * columns + x))
     }
-
-    /// Whether a GPU keeps this band in an f16 texture rather than an f32 one.
-    pub(crate) fn is_half(&self) -> bool {
-        self.level < 2
-    }
 }

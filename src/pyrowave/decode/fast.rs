@@ -60,7 +60,7 @@ impl<N: Tone> Decode for Workers<N> {
         let (first, others) = self.workers[..threads].split_at_mut(1);
         let planes = planes.into_iter().enumerate().filter(|(_, rows)| rows.height() > 0);
         let planes = planes.map(|(plane, rows)| Stripe { plane, top: 0, rows });
-        if others.is_empty() {
+        if threads == 1 {
             return planes.into_iter().try_for_each(|plane| first[0].fill(task, plane, false));
         }
         let schedule = &Schedule::new(planes, threads);

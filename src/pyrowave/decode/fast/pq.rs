@@ -2,7 +2,7 @@
 
 use half::f16;
 
-use crate::{Arithmetic, Execution, Plane, PlaneMut, Result, Threading, present};
+use crate::{Arithmetic, Execution, Plane, PlaneMut, Result, present};
 
 /// Aligned room for two rows before the step and one after, since a picture's rows need not be.
 #[derive(Default)]
@@ -27,11 +27,10 @@ impl Rows {
         mut rows: PlaneMut<'_, u8>,
         execution: Execution,
     ) -> Result<()> {
-        let execution =
-            execution.with_threading(Threading::Single).with_arithmetic(Arithmetic::SPEC);
+        let execution = execution.with_arithmetic(Arithmetic::SPEC);
         for (y, codes) in self.codes.iter().enumerate().take(rows.height()) {
             let light = PlaneMut::packed(&mut self.light, codes.len(), 1)?;
-            present::pq_to_scrgb(Plane::packed(codes, codes.len(), 1)?, light, execution)?;
+            present::fast_pq_to_scrgb(Plane::packed(codes, codes.len(), 1)?, light, execution)?;
             rows.row_mut(y).copy_from_slice(bytemuck::cast_slice(&self.light));
         }
         Ok(())

@@ -25,6 +25,7 @@ thread_local! {
     pub(crate) static CUTS: std::cell::Cell<usize> = const { std::cell::Cell::new(0) };
 }
 
+#[inline]
 pub(super) fn useful_threads(shape: Shape, threads: usize) -> usize {
     (shape.width() * shape.height() / PIXELS_PER_THREAD).clamp(1, threads)
 }
