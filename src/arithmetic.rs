@@ -221,6 +221,7 @@ impl Arithmetic {
     }
 
     /// What a normalised texture of `bits` bits, at most 16, holds after `x` is written to it.
+    #[inline]
     pub(crate) fn store_unorm(self, x: f32, bits: u32) -> u16 {
         let unit = if x > 0.0 { x.min(1.0) } else { 0.0 };
         let top = (1u64 << bits) - 1;
@@ -258,7 +259,8 @@ pub(crate) fn half_fma(a: f32, b: f32, c: f32) -> f32 {
 /// `a * b + c` with one rounding. The standard library's software version misrounds tiny results.
 ///
 /// The f64 product is exact, and a sum rounded to odd survives the second rounding.
-fn fma(a: f32, b: f32, c: f32) -> f32 {
+#[inline]
+pub(crate) fn fma(a: f32, b: f32, c: f32) -> f32 {
     let (product, c) = (f64::from(a) * f64::from(b), f64::from(c));
     let sum = product + c;
     let c_part = sum - product;

@@ -23,11 +23,18 @@
 mod coding;
 mod difference;
 mod explain;
+mod history;
+mod padding;
 mod stage;
 mod vectors;
 mod wavelet;
 
 pub use difference::{Comparison, Difference, compare};
-pub use explain::{BandError, Cause, Explanation, Ranked, explain};
+pub use explain::{
+    BandError, Cause, Explanation, Ranked, check_explainable, explain, explain_after,
+    explain_padded,
+};
+pub use history::History;
+pub use padding::Padding;
 pub use stage::{Part, Stage, StageId, planes, stages};
 pub use vectors::{Parameter, Vector, VectorFile, vectors};

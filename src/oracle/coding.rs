@@ -1,8 +1,12 @@
 //! Between a picture's bytes and its samples.
 
+use std::slice::ChunksExact;
+
 use crate::pyrowave::decode::reference::Image;
-use crate::pyrowave::{Chroma, PixelFormat, Shape};
-use crate::{Arithmetic, Error, Result};
+use crate::pyrowave::{Chroma, Decoder, Frame, Options, Picture, PixelFormat, Shape};
+use crate::{Arithmetic, Error, Execution, Result};
+
+pub(super) const PLANE_NAMES: [&str; 3] = ["Y", "Cb", "Cr"];
 
 /// Y, Cb and Cr.
 pub(super) type Planes = [Image; 3];
@@ -56,42 +60,84 @@ impl Coding {
         self.bits.map_or(value, |bits| arithmetic.store_unorm(value, bits).into())
     }
 
-    pub(super) fn store_plane(self, plane: &Image, arithmetic: Arithmetic) -> Image {
-        map(plane, |value| self.store(value, arithmetic))
+    /// The bytes of one sample.
+    pub(super) fn sample_len(self) -> usize {
+        self.bits.map_or(4, |bits| bits.div_ceil(8) as usize)
     }
 
-    pub(super) fn unpack(self, shape: Shape, bytes: &[u8]) -> Result<Planes> {
-        let format = self.format;
-        let paired = matches!(format, PixelFormat::Nv12 | PixelFormat::P010);
-        if paired && shape.chroma() != Chroma::Yuv420 {
+    /// Whether Cb and Cr share a plane, in pairs.
+    pub(super) fn is_paired(self) -> bool {
+        matches!(self.format, PixelFormat::Nv12 | PixelFormat::P010)
+    }
+
+    /// Whether the format can hold a picture of `shape`.
+    pub(super) fn check_shape(self, shape: Shape) -> Result<()> {
+        if self.is_paired() && shape.chroma() != Chroma::Yuv420 {
+            let format = self.format;
             return Err(Error::argument(format!(
                 "{format} holds only 4:2:0, but the frame is {shape}"
             )));
         }
-        let needed = format.packed_len(shape);
-        if bytes.len() != needed {
+        Ok(())
+    }
+
+    /// Whether `picture` is exactly one picture of `shape`.
+    pub(super) fn check(self, shape: Shape, picture: &[u8]) -> Result<()> {
+        self.check_shape(shape)?;
+        let (format, needed) = (self.format, self.format.packed_len(shape));
+        if picture.len() != needed {
             return Err(Error::argument(format!(
                 "{shape} as {format} takes {needed} bytes, but the candidate has {}",
-                bytes.len()
+                picture.len()
             )));
         }
-        let word = |&pair| f32::from(u16::from_le_bytes(pair)) * self.lowest_bit();
-        let mut luma: Vec<f32> = match self.bits {
-            Some(8) => bytes.iter().map(|&byte| byte.into()).collect(),
-            Some(_) => bytes.as_chunks().0.iter().map(word).collect(),
-            None => bytes.as_chunks().0.iter().map(|&float| f32::from_le_bytes(float)).collect(),
-        };
-        let mut cb = luma.split_off(shape.width() * shape.height());
-        let cr;
-        if paired {
-            (cb, cr) = cb.as_chunks().0.iter().map(|&[cb, cr]| (cb, cr)).unzip();
-        } else {
-            cr = cb.split_off(cb.len() / 2);
+        Ok(())
+    }
+
+    /// The rows of a checked `picture` that hold the samples of Y, Cb or Cr.
+    pub(super) fn rows(self, shape: Shape, plane: usize, picture: &[u8]) -> ChunksExact<'_, u8> {
+        let (luma, chroma) = picture.split_at(shape.width() * shape.height() * self.sample_len());
+        let (cb, cr) = chroma.split_at(chroma.len() / 2);
+        let bytes = if plane > 0 && self.is_paired() { chroma } else { [luma, cb, cr][plane] };
+        bytes.chunks_exact(bytes.len() / shape.plane_size(plane).1)
+    }
+
+    /// The samples of `plane` in one of its [`rows`](Self::rows).
+    pub(super) fn samples(self, plane: usize, row: &[u8]) -> impl Iterator<Item = f32> {
+        let len = self.sample_len();
+        let (first, step) = if plane > 0 && self.is_paired() { (plane - 1, 2) } else { (0, 1) };
+        row.chunks_exact(step * len).map(move |bytes| self.sample(&bytes[first * len..]))
+    }
+
+    /// The sample that `bytes` begin with.
+    #[inline]
+    pub(super) fn sample(self, bytes: &[u8]) -> f32 {
+        match self.bits {
+            Some(8) => bytes[0].into(),
+            Some(_) => f32::from(u16::from_le_bytes([bytes[0], bytes[1]])) * self.lowest_bit(),
+            None => f32::from_le_bytes([bytes[0], bytes[1], bytes[2], bytes[3]]),
         }
-        Ok([(0, luma), (1, cb), (2, cr)].map(|(plane, samples)| {
+    }
+
+    pub(super) fn unpack(self, shape: Shape, picture: &[u8]) -> Result<Planes> {
+        self.check(shape, picture)?;
+        Ok([0, 1, 2].map(|plane| {
             let (width, height) = shape.plane_size(plane);
+            let mut samples = Vec::with_capacity(width * height);
+            for row in self.rows(shape, plane, picture) {
+                samples.extend(self.samples(plane, row));
+            }
             Image { width, height, samples }
         }))
+    }
+
+    /// The tightly packed picture that `execution` makes of `frame`.
+    pub(super) fn decode(self, frame: &Frame<'_>, execution: Execution) -> Result<Vec<u8>> {
+        let shape = frame.header.shape;
+        let mut picture = vec![0; self.format.packed_len(shape)];
+        let mut decoder = Decoder::new(Options::default().with_execution(execution))?;
+        decoder.decode_frame(frame, Picture::packed(self.format, shape, &mut picture)?)?;
+        Ok(picture)
     }
 }
 

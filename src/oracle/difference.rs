@@ -4,9 +4,8 @@ use std::fmt;
 
 use half::f16;
 
-use super::coding::{Coding, Planes};
-use crate::pyrowave::decode::reference::Image;
-use crate::pyrowave::{Decoder, Frame, Options, Picture, PixelFormat};
+use super::coding::Coding;
+use crate::pyrowave::{Frame, PixelFormat};
 use crate::{Execution, Result};
 
 /// The errors of some samples. An error is the candidate's sample minus the reference's.
@@ -33,40 +32,34 @@ pub struct Difference {
 }
 
 impl Difference {
-    /// Between samples of `coding`.
-    pub(super) fn of_samples(expected: &Image, found: &Image, coding: Coding) -> Self {
-        Self::between(expected, found, coding.top(), coding.bits.is_none().then_some(0.5))
+    /// Of no samples yet. `peak` is the sample that stands for 1.
+    pub(super) fn empty(peak: f32, is_float: bool) -> Self {
+        Self { peak: peak.into(), f16_steps: is_float.then_some(0), ..Self::default() }
     }
 
-    /// `float_shift` is `None` for codes, and for floats what was added after their last rounding.
-    pub(super) fn between(
-        expected: &Image,
-        found: &Image,
-        peak: f32,
-        float_shift: Option<f32>,
-    ) -> Self {
-        let samples = expected.samples.len() as u64;
-        let mut total = Self { samples, peak: peak.into(), ..Self::default() };
-        let mut steps = 0;
-        for (at, (&expected_sample, &sample)) in
-            expected.samples.iter().zip(&found.samples).enumerate()
-        {
-            let error = f64::from(error(expected_sample, sample));
-            if error == 0.0 {
-                continue;
-            }
-            total.differing += 1;
-            total.first.get_or_insert_with(|| [at % expected.width, at / expected.width]);
-            total.largest = total.largest.max(error.abs());
+    pub(super) fn empty_in(coding: Coding) -> Self {
+        Self::empty(coding.top(), coding.bits.is_none())
+    }
+
+    /// Counts a sample and returns its error. `shift` was added to floats after their rounding.
+    #[inline]
+    pub(super) fn add(&mut self, at: [usize; 2], expected: f32, found: f32, shift: f32) -> f32 {
+        let error = error(expected, found);
+        self.samples += 1;
+        if error != 0.0 {
+            let error = f64::from(error);
+            self.differing += 1;
+            self.first.get_or_insert(at);
+            self.largest = self.largest.max(error.abs());
             if error.is_finite() {
-                total.sum += error;
-                total.squares += error * error;
+                self.sum += error;
+                self.squares += error * error;
             }
-            if let Some(shift) = float_shift {
-                steps = steps.max(f16_steps(expected_sample, sample, shift));
+            if let Some(steps) = &mut self.f16_steps {
+                *steps = f16_steps(expected, found, shift).max(*steps);
             }
         }
-        Self { f16_steps: float_shift.map(|_| steps), ..total }
+        error
     }
 
     /// The mean error, with its sign.
@@ -115,6 +108,7 @@ impl fmt::Display for Difference {
 }
 
 /// `found - expected`, but 0 between NaNs and between equal infinities, and never NaN.
+#[inline]
 pub(super) fn error(expected: f32, found: f32) -> f32 {
     match found - expected {
         error if !error.is_nan() => error,
@@ -146,10 +140,6 @@ pub struct Comparison {
 }
 
 impl Comparison {
-    pub(super) fn between(expected: &Planes, found: &Planes, coding: Coding) -> Self {
-        Self { planes: [0, 1, 2].map(|i| Difference::of_samples(&expected[i], &found[i], coding)) }
-    }
-
     /// The three planes together.
     pub fn total(&self) -> Difference {
         self.planes.into_iter().fold(Difference::default(), Difference::and)
@@ -167,9 +157,22 @@ pub fn compare(
     execution: Execution,
 ) -> Result<Comparison> {
     let (coding, shape) = (Coding::new(format)?, frame.header.shape);
-    let found = coding.unpack(shape, candidate)?;
-    let mut expected = vec![0; candidate.len()];
-    let mut decoder = Decoder::new(Options::default().with_execution(execution))?;
-    decoder.decode_frame(frame, Picture::packed(format, shape, &mut expected)?)?;
-    Ok(Comparison::between(&coding.unpack(shape, &expected)?, &found, coding))
+    coding.check(shape, candidate)?;
+    let expected = coding.decode(frame, execution)?;
+    let planes = [0, 1, 2].map(|plane| {
+        let mut difference = Difference::empty_in(coding);
+        let rows = coding.rows(shape, plane, &expected).zip(coding.rows(shape, plane, candidate));
+        for (y, (expected, found)) in rows.enumerate() {
+            if expected == found {
+                difference.samples += shape.plane_size(plane).0 as u64;
+                continue;
+            }
+            let pairs = coding.samples(plane, expected).zip(coding.samples(plane, found));
+            for (x, (expected, found)) in pairs.enumerate() {
+                difference.add([x, y], expected, found, 0.5);
+            }
+        }
+        difference
+    });
+    Ok(Comparison { planes })
 }

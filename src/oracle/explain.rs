@@ -1,54 +1,38 @@
 //! The search for the cause of a difference.
 //!
-//! A cause is named on one of two kinds of evidence. Either a model of it reproduces the
-//! candidate ([`trial`] says how closely), or the errors lie where only it puts them ([`place`]).
+//! A cause is named on one of two kinds of evidence. Either a [`model`] of a decoder with one of
+//! the [`faults`] reproduces the candidate ([`search`] says how closely), or the errors lie where
+//! only that cause puts them ([`place`]). Otherwise the answer is what the [`evidence`] shows.
 
 mod arithmetic;
-mod codes;
-mod edges;
-mod gain;
+mod cause;
+mod evidence;
+mod fault;
+mod faults;
+mod model;
 mod place;
+mod region;
+mod score;
+mod search;
 mod spectrum;
 mod trial;
 
 use std::fmt;
 
-use super::{Difference, StageId};
-use crate::pyrowave::{Frame, PixelFormat};
-use crate::{Arithmetic, Execution, Result};
-use trial::{Finding, Trial};
+use super::coding::Coding;
+use super::difference::Difference;
+use super::history::History;
+use super::padding::Padding;
+use crate::pyrowave::{Frame, PixelFormat, Shape};
+use crate::{Arithmetic, Backend, Error, Execution, Result};
+use cause::Finding;
+use trial::Trial;
 
-/// Why a candidate differs.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Cause {
-    /// No fault: the GPU rounds as [`Explanation::arithmetic`] says.
-    Arithmetic,
-    /// The scan over a block's 16 cells was split between simdgroups.
-    #[non_exhaustive]
-    NarrowSimdgroup {
-        /// The lanes in a simdgroup.
-        width: usize,
-    },
-    /// The transform reads the wrong samples beyond the picture's borders.
-    Mirroring,
-    /// The transform reads the wrong samples beyond the edges of its tiles.
-    TileSeams,
-    /// A band or a level is missing or has the wrong scale.
-    #[non_exhaustive]
-    Gain {
-        /// The bands that are affected.
-        bands: Vec<StageId>,
-        /// What they were multiplied by: 0 if they are missing.
-        factor: f32,
-    },
-    /// Cb and Cr have changed places.
-    SwappedChroma,
-    /// The samples were converted between full and limited range.
-    Range,
-    /// The samples have another depth, scale or place in their words than the format's.
-    Depth,
-}
+pub use cause::Cause;
+pub use spectrum::BandError;
+
+/// A little more than 4096x2304 in 4:4:4. The search holds about 30 bytes for each.
+const MOST_SAMPLES: usize = 1 << 25;
 
 /// How well one arithmetic alone accounts for a candidate.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -60,31 +44,19 @@ pub struct Ranked {
     pub difference: Difference,
 }
 
-/// The part of the error that falls in one band.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct BandError {
-    /// Which band.
-    pub band: StageId,
-    /// About the root mean square error that it alone gives its plane, in codes or as a value.
-    pub rms: f64,
-    /// Its share of the picture's squared error, from 0 to 1.
-    pub share: f64,
-}
-
 /// What [`explain`] found. It prints as the summary and the remainder.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Explanation {
     /// `None` if nothing differs or nothing fits.
     pub cause: Option<Cause>,
-    /// The candidate's arithmetic, if the evidence shows one.
+    /// The candidate's arithmetic and precision, if the evidence shows them.
     pub arithmetic: Option<Arithmetic>,
     /// The cause and the evidence in a few sentences. The wording may change.
     pub summary: String,
     /// What still differs from a model of the cause, if there is a model.
     pub remainder: Option<Difference>,
-    /// Every arithmetic, from the one that leaves the fewest differences.
+    /// The arithmetic that was asked for and the seven closest, by the differences that they leave.
     pub ranking: Vec<Ranked>,
     /// The error by band, against the arithmetic that was asked for.
     pub bands: Vec<BandError>,
@@ -97,97 +69,164 @@ impl fmt::Display for Explanation {
     }
 }
 
-/// Looks for the reason why `candidate` is not what `execution` makes of `frame`.
-///
-/// It decodes the frame several times with the reference, which takes seconds at 1080p.
+/// Whether [`explain`] takes frames of `shape`.
 ///
 /// # Errors
-/// `format` is not Y'CbCr, or `candidate` is not exactly one picture.
+/// Its three planes have more than 2^25 samples, as from 4096x2731 in 4:4:4.
+pub fn check_explainable(shape: Shape) -> Result<()> {
+    match PixelFormat::Yuv8.packed_len(shape) {
+        ..=MOST_SAMPLES => Ok(()),
+        samples => Err(Error::limit(format!(
+            "{shape} is too large to explain: it has {samples} samples, and the limit is \
+             {MOST_SAMPLES}"
+        ))),
+    }
+}
+
+/// Looks for the reason why `candidate` is not what `execution` makes of `frame`.
+///
+/// It decodes the frame many times, which takes a second or two at 1080p.
+///
+/// # Errors
+/// `format` is not Y'CbCr, `candidate` is not exactly one picture, or the frame fails
+/// [`check_explainable`].
 pub fn explain(
     frame: &Frame<'_>,
     format: PixelFormat,
     candidate: &[u8],
     execution: Execution,
 ) -> Result<Explanation> {
-    let trial = Trial::new(frame, format, candidate, execution)?;
-    let asked = trial.asked();
-    let finding = match asked.difference.differing {
-        0 => None,
-        _ => find_fault(&trial)?.or_else(|| arithmetic::find(&trial)),
-    };
-    let ranked = |score: &trial::Score| Ranked {
-        arithmetic: score.arithmetic,
-        difference: score.difference,
-    };
+    explain_after(&History::default(), frame, format, candidate, execution)
+}
+
+/// Like [`explain`], and it also recognises blocks that are left over from earlier frames.
+///
+/// # Errors
+/// As for [`explain`].
+pub fn explain_after(
+    history: &History,
+    frame: &Frame<'_>,
+    format: PixelFormat,
+    candidate: &[u8],
+    execution: Execution,
+) -> Result<Explanation> {
+    check_explainable(frame.header.shape)?;
+    let trial = Trial::new(history, frame, format, candidate, execution)?;
+    let ranking = trial.ranking.iter();
     let mut explanation = Explanation {
         cause: None,
         arithmetic: None,
         summary: "Nothing differs.".into(),
         remainder: None,
-        ranking: trial.ranking.iter().map(ranked).collect(),
-        bands: spectrum::by_band(&trial),
+        ranking: ranking
+            .map(|score| Ranked { arithmetic: score.arithmetic, difference: score.difference })
+            .collect(),
+        bands: trial.bands.clone(),
     };
+    if trial.asked.difference.differing == 0 {
+        return Ok(explanation);
+    }
+    let finding = search::by_model(&trial)
+        .or_else(|| by_place(&trial))
+        .or_else(|| arithmetic::finding(&trial.ranking, trial.asked));
     if let Some(Finding { cause, arithmetic, summary, remainder }) = finding {
         let cause = Some(cause);
         return Ok(Explanation { cause, arithmetic, summary, remainder, ..explanation });
     }
-    if asked.difference.differing > 0 {
-        explanation.summary = format!("No known cause fits.{}", arithmetic::near_miss(&trial));
-    }
+    explanation.summary = format!("No known cause fits. {}", evidence::describe(&trial));
     Ok(explanation)
 }
 
-/// The cheapest searches come first, and evidence of place alone comes last.
-fn find_fault(trial: &Trial<'_>) -> Result<Option<Finding>> {
-    if trial.closest().difference.differing == 0 {
+/// For a candidate that is longer than one picture: its padding, if that is all that is wrong
+/// with its layout, and an explanation that names it.
+///
+/// # Errors
+/// `format` is not Y'CbCr, or the frame fails [`check_explainable`].
+pub fn explain_padded(
+    frame: &Frame<'_>,
+    format: PixelFormat,
+    candidate: &[u8],
+    execution: Execution,
+) -> Result<Option<(Padding, Explanation)>> {
+    check_explainable(frame.header.shape)?;
+    let (coding, tight) = (Coding::new(format)?, Padding::none(frame.header.shape, format)?);
+    let quick = execution.with_backend(Backend::Auto).with_arithmetic(Arithmetic::SPEC);
+    let Some(padding) = tight.find(coding, &coding.decode(frame, quick)?, candidate) else {
         return Ok(None);
-    }
-    for search in [codes::find, narrow_simdgroup, gain::find, edges::find] {
-        if let Some(finding) = search(trial)? {
-            return Ok(Some(finding));
-        }
-    }
-    Ok(None)
+    };
+    let rest = explain(frame, format, &padding.strip(candidate.to_vec())?, execution)?;
+    let ([luma, chroma], [luma_rows, chroma_rows]) = (padding.strides, padding.rows);
+    let summary = format!(
+        "The planes were read back with their padding: luma has {luma_rows} rows of {luma} bytes, \
+         and chroma {chroma_rows} rows of {chroma}. Copy row by row, or compare with --stride \
+         {padding}. Without the padding: {}",
+        rest.summary
+    );
+    let remainder = rest.remainder.or(rest.ranking.first().map(|ranked| ranked.difference));
+    Ok(Some((padding, Explanation { cause: Some(Cause::Stride), summary, remainder, ..rest })))
 }
 
-fn narrow_simdgroup(trial: &Trial<'_>) -> Result<Option<Finding>> {
-    if trial.closest().gross == 0 {
-        return Ok(None);
+/// Evidence of place alone is the weakest, so a plainer reading of the errors overrules it.
+fn by_place(trial: &Trial<'_>) -> Option<Finding> {
+    if trial.base.difference.differing == 0 || evidence::constant(trial).is_some() {
+        return None;
     }
-    for width in [8, 4, 2, 1] {
-        let model =
-            |arithmetic| trial.synthesise(&trial.dequantise(width, arithmetic)?, arithmetic);
-        if let Some(fit) = trial.fit_decoder(model)? {
-            let claim = format!(
-                "The header scan is split between simdgroups of {width} lanes. It spans 16 cells, \
-                 so those from cell {width} on read their planes, and all read their signs, at the \
-                 wrong offset. Require 16 lanes or more, or scan through threadgroup memory."
-            );
-            return Ok(Some(fit.finding(Cause::NarrowSimdgroup { width }, &claim)));
-        }
-    }
-    Ok(None)
+    let place::Place { cause, evidence } = place::find(trial)?;
+    let summary = format!("{evidence} {}", faults::edge_advice(&cause));
+    Some(Finding { cause, arithmetic: None, summary, remainder: None })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::cases::{self, block::Recipe, rng::Rng};
-    use crate::pyrowave::{Chroma, Shape, frame::Parser};
+    use crate::pyrowave::decode::reference::{dequantise, synthesise};
+    use crate::pyrowave::{Chroma, frame::Parser};
 
     #[test]
     fn a_planted_narrow_simdgroup_is_found_with_its_width() -> Result<()> {
         let (shape, format) = (Shape::new(96, 64, Chroma::Yuv420)?, PixelFormat::Yuv8);
         let bytes = cases::frame::random(shape, &Recipe::ORDINARY, &mut Rng::new(8));
-        let (mut parser, execution) = (Parser::default(), Execution::default());
+        let mut parser = Parser::default();
         let frame = parser.parse(&bytes)?;
-        let trial = Trial::new(&frame, format, &vec![0; format.packed_len(shape)], execution)?;
         for (width, arithmetic) in [(8, Arithmetic::NVIDIA), (4, Arithmetic::SPEC)] {
-            let planes = trial.synthesise(&trial.dequantise(width, arithmetic)?, arithmetic)?;
-            let codes = trial.store(&planes, arithmetic).map(|plane| plane.samples).concat();
-            let picture: Vec<u8> = codes.into_iter().map(|code| code as u8).collect();
-            let found = explain(&frame, format, &picture, execution)?;
+            let execution = Execution::default().with_arithmetic(arithmetic);
+            let mut picture = Vec::new();
+            for plane in 0..3 {
+                let band = |band: &_| dequantise(&frame, band, width, execution);
+                let values = synthesise(shape, plane, band, |_, _| (), execution)?.samples;
+                picture.extend(values.iter().map(|&value| arithmetic.store_unorm(value, 8) as u8));
+            }
+            let found = explain(&frame, format, &picture, Execution::default())?;
             assert_eq!(found.cause, Some(Cause::NarrowSimdgroup { width }));
+        }
+        Ok(())
+    }
+
+    #[test]
+    fn the_model_has_the_references_bits_in_every_arithmetic() -> Result<()> {
+        let (shape, format) = (Shape::new(70, 38, Chroma::Yuv420)?, PixelFormat::YuvF32);
+        let coding = Coding::new(format)?;
+        // Ordinary values, subnormal halves, and halves that overflow.
+        for quant_codes in [Recipe::ORDINARY.quant_codes, 168..=199, 0..=7] {
+            let base_planes = if *quant_codes.start() == 0 { 0..=9 } else { 0..=2 };
+            let recipe = Recipe { quant_codes, base_planes, ..Recipe::ORDINARY };
+            let bytes = cases::frame::random(shape, &recipe, &mut Rng::new(3));
+            let mut parser = Parser::default();
+            let frame = parser.parse(&bytes)?;
+            let blocks = model::blocks::Blocks::new(&frame)?;
+            let model = model::Model::new(&blocks, &fault::Sound);
+            for arithmetic in arithmetic::all(coding) {
+                let execution = Execution::default().with_arithmetic(arithmetic);
+                let expected = coding.unpack(shape, &coding.decode(&frame, execution)?)?;
+                for (plane, expected) in expected.iter().enumerate() {
+                    let region = region::Region::rows(shape, plane, 0..expected.height);
+                    let values = model.values(&region, arithmetic);
+                    let mut pairs = values.iter().zip(&expected.samples);
+                    let same = |(&a, &b)| crate::arithmetic::same_bits(a, b);
+                    assert!(pairs.all(same), "{arithmetic:?}");
+                }
+            }
         }
         Ok(())
     }

@@ -2,15 +2,14 @@
 
 use std::fmt;
 
-use super::Difference;
 use super::coding::{Coding, map};
-use super::difference::f16_steps;
+use super::difference::{Difference, f16_steps};
 use crate::dequant::BLOCK;
 use crate::pyrowave::bitstream::layout::{Band, LEVELS};
 use crate::pyrowave::decode::reference::{Image, dequantise, synthesise};
 use crate::pyrowave::{Frame, PixelFormat, Shape};
 use crate::shader::SIMD_WIDTH;
-use crate::{Execution, Plane, Result};
+use crate::{Error, Execution, Plane, Result};
 
 /// One of a level's four bands, or what the level makes of them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -115,7 +114,11 @@ impl Stage {
     /// # Errors
     /// `candidate` has another size.
     pub fn compare(&self, candidate: Plane<'_, f32>) -> Result<Difference> {
-        Ok(Difference::between(&self.image, &self.cropped(candidate)?, 1.0, Some(self.shift())))
+        let mut difference = Difference::empty(1.0, true);
+        for (at, expected, found) in self.pairs(candidate)? {
+            difference.add(at, expected, found, self.shift());
+        }
+        Ok(difference)
     }
 
     /// The x and y of the first sample of `candidate` that is more than `tolerance` f16 steps off.
@@ -127,28 +130,34 @@ impl Stage {
         candidate: Plane<'_, f32>,
         tolerance: u32,
     ) -> Result<Option<[usize; 2]>> {
-        let at = (self.samples().iter().zip(self.cropped(candidate)?.samples))
-            .position(|(&expected, found)| f16_steps(expected, found, self.shift()) > tolerance);
-        Ok(at.map(|at| [at % self.width(), at / self.width()]))
+        let mut pairs = self.pairs(candidate)?;
+        let beyond = pairs.find(|&(_, a, b)| f16_steps(a, b, self.shift()) > tolerance);
+        Ok(beyond.map(|(at, ..)| at))
     }
 
     fn shift(&self) -> f32 {
         if self.is_picture() { 0.5 } else { 0.0 }
     }
 
-    fn cropped(&self, candidate: Plane<'_, f32>) -> Result<Image> {
+    /// Each position, with this texture's sample and the candidate's.
+    fn pairs(
+        &self,
+        candidate: Plane<'_, f32>,
+    ) -> Result<impl Iterator<Item = ([usize; 2], f32, f32)>> {
         let (width, height) = (self.width(), self.height());
         let size = (candidate.width(), candidate.height());
         let (half_width, half_height) = self.shape.band_size(self.id.level);
         let uncropped = self.is_picture() && size == (2 * half_width, 2 * half_height);
         if size != (width, height) && !uncropped {
-            return Err(crate::Error::argument(format!(
+            return Err(Error::argument(format!(
                 "{} is {width}x{height}, but the candidate is {}x{}",
                 self.id, size.0, size.1
             )));
         }
-        let samples = (0..height).flat_map(|y| &candidate.row(y)[..width]).copied().collect();
-        Ok(Image { width, height, samples })
+        Ok(self.samples().chunks(width).enumerate().flat_map(move |(y, row)| {
+            let pairs = row.iter().zip(candidate.row(y)).enumerate();
+            pairs.map(move |(x, (&expected, &found))| ([x, y], expected, found))
+        }))
     }
 }
 
@@ -156,8 +165,11 @@ impl Stage {
 /// bitstream numbers them, then the output of each level from the coarsest.
 ///
 /// # Errors
-/// `execution` cannot run.
+/// `execution` cannot run, or has the fixed arithmetic, in which there are no textures.
 pub fn stages(frame: &Frame<'_>, execution: Execution) -> Result<Vec<Stage>> {
+    if execution.arithmetic.fixed_point {
+        return Err(Error::argument("the fixed arithmetic has pictures, but no stages"));
+    }
     let shape = frame.header.shape;
     let mut stages = Vec::new();
     for plane in 0..3 {

@@ -9,27 +9,27 @@ use tempfile::TempDir;
 
 use crate::{common, small};
 
-const PAN: &str = "coffee-pan-320x180-420-12f";
+pub const PAN: &str = "coffee-pan-320x180-420-12f";
 const PAN_FRAME: usize = 320 * 180 * 3 / 2;
-const TEXT: &str = "text-322x202-420";
+pub const TEXT: &str = "text-322x202-420";
 
-fn run(command: &str, paths: &[&Path], flags: &[&str]) -> Output {
+pub fn run(command: &str, paths: &[&Path], flags: &[&str]) -> Output {
     let mut binary = Command::new(env!("CARGO_BIN_EXE_bitmirror"));
     binary.arg(command).args(paths).args(flags).output().unwrap()
 }
 
-fn decoded(name: &str, format: &str) -> Vec<u8> {
+pub fn decoded(name: &str, format: &str) -> Vec<u8> {
     run("decode", &[&small(name)], &["-o", "-", "--raw", "--format", format]).stdout
 }
 
-fn saved(folder: &TempDir, name: &str, bytes: &[u8]) -> PathBuf {
+pub fn saved(folder: &TempDir, name: &str, bytes: &[u8]) -> PathBuf {
     let path = folder.path().join(name);
     fs::write(&path, bytes).unwrap();
     path
 }
 
 /// The JSON report, whose verdict is checked against the exit status.
-fn report(name: &str, candidate: &Path, flags: &[&str]) -> Value {
+pub fn report(name: &str, candidate: &Path, flags: &[&str]) -> Value {
     let output = run("compare", &[&small(name), candidate], &[flags, &["--json"]].concat());
     let report: Value = serde_json::from_slice(&output.stdout).unwrap();
     assert_eq!(report["version"], 1);
@@ -37,7 +37,7 @@ fn report(name: &str, candidate: &Path, flags: &[&str]) -> Value {
     report
 }
 
-fn compare(name: &str, candidate: &[u8], flags: &[&str]) -> Value {
+pub fn compare(name: &str, candidate: &[u8], flags: &[&str]) -> Value {
     let folder = TempDir::new().unwrap();
     report(name, &saved(&folder, "candidate", candidate), flags)
 }

@@ -1,6 +1,8 @@
 //! The oracle: its diagnoses, its commands and its conformance kit.
 
 #[cfg(feature = "cli")]
+mod candidates;
+#[cfg(feature = "cli")]
 mod commands;
 #[path = "../common/mod.rs"]
 mod common;
@@ -8,6 +10,7 @@ mod faults;
 mod hardware;
 mod kit;
 mod port;
+mod table;
 
 use std::path::Path;
 

@@ -14,33 +14,52 @@ pub struct Port {
     /// [`Arithmetic::SPEC`] or [`Arithmetic::NVIDIA`].
     pub arithmetic: Arithmetic,
     pub gain: fn(StageId) -> f32,
+    /// The factor on even samples. Odd ones get its reciprocal.
+    pub k: f32,
     /// By level.
     pub beyond: fn(usize) -> Beyond,
     /// By level: the length of the pieces that are lifted without their neighbours.
     pub tile: fn(usize) -> usize,
 }
 
-pub const SOUND: Port =
-    Port { arithmetic: Arithmetic::SPEC, gain: |_| 1.0, beyond: |_| MIRROR, tile: |_| usize::MAX };
+pub const SOUND: Port = Port {
+    arithmetic: Arithmetic::SPEC,
+    gain: |_| 1.0,
+    k: 1.230_174_1,
+    beyond: |_| MIRROR,
+    tile: |_| usize::MAX,
+};
 
 pub type Rows = Vec<Vec<f32>>;
+
+/// Makes a band, given a way to read the right ones of its plane and level.
+pub type Supply<'a> = &'a dyn Fn(StageId, &dyn Fn(Part) -> Rows) -> Rows;
 
 impl Port {
     /// Y, Cb and Cr, from 0 to 1.
     pub fn planes(&self, frame: &Frame<'_>) -> [Rows; 3] {
+        self.planes_from(frame, &|id, band| band(id.part))
+    }
+
+    /// The same, from the bands that `supply` makes.
+    pub fn planes_from(&self, frame: &Frame<'_>, supply: Supply<'_>) -> [Rows; 3] {
         let execution = Execution::default().with_arithmetic(self.arithmetic);
         let stages = oracle::stages(frame, execution).unwrap();
         [0, 1, 2].map(|plane| {
-            self.plane(&stages.iter().filter(|s| s.id().plane == plane).collect::<Vec<_>>())
+            self.plane(&stages.iter().filter(|s| s.id().plane == plane).collect::<Vec<_>>(), supply)
         })
     }
 
-    fn plane(&self, stages: &[&Stage]) -> Rows {
-        let band = |level, part| -> Rows {
+    fn plane(&self, stages: &[&Stage], supply: Supply<'_>) -> Rows {
+        let coded = |level, part| -> Rows {
             let band =
                 stages.iter().find(|s| (s.id().level, s.id().part) == (level, part)).unwrap();
             let scaled = |row: &[f32]| row.iter().map(|x| x * (self.gain)(band.id())).collect();
             band.samples().chunks(band.width()).map(scaled).collect()
+        };
+        let band = |level, part| {
+            let id = stages.iter().map(|s| s.id()).find(|id| (id.level, id.part) == (level, part));
+            supply(id.unwrap(), &|part| coded(level, part))
         };
         let picture = stages.last().unwrap();
         let mut low = band(4, Part::Ll);
@@ -60,9 +79,11 @@ impl Port {
     }
 
     fn lift(&self, mut line: Vec<f32>, level: usize) -> Vec<f32> {
-        const K: f32 = 1.230_174_1;
         for piece in line.chunks_mut((self.tile)(level)) {
-            piece.iter_mut().zip([K, 1.0 / K].iter().cycle()).for_each(|(x, scale)| *x *= scale);
+            piece
+                .iter_mut()
+                .zip([self.k, 1.0 / self.k].iter().cycle())
+                .for_each(|(x, scale)| *x *= scale);
             let [before, after] = (self.beyond)(level)(piece.len());
             let factors = [0.443_506_87f32, 0.882_911_1, -0.052_980_117, -1.586_134_3];
             for (step, factor) in factors.into_iter().enumerate() {

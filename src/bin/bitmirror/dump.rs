@@ -1,23 +1,23 @@
 //! `bitmirror dump`.
 
+pub mod frame;
 pub mod npy;
 mod sheet;
 
-use std::io::{Read, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use bitmirror::pyrowave::Frame;
-use bitmirror::{ErrorKind, Execution, oracle};
+use bitmirror::{Arithmetic, oracle};
 use serde_json::{Value, json};
 
-use crate::compare::arithmetic_json;
-use crate::shared::execution::{ArithmeticArgs, ExecutionArgs};
+use crate::shared::execution::{ArithmeticArgs, ExecutionArgs, arithmetic_json};
 use crate::shared::exit::{self, usage};
 use crate::shared::files::{self, Output};
-use crate::shared::losses::{Losses, count};
+use crate::shared::losses::Losses;
 use crate::shared::stream::StreamArgs;
+use frame::with_frame;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -37,8 +37,11 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let execution = args.execution.start(args.arithmetic.get()?)?;
+    if execution.arithmetic == Arithmetic::FIXED {
+        return Err(usage("the fixed arithmetic has pictures, but no stages"));
+    }
     let input = files::open(&args.stream.input)?;
-    let stages = with_frame(&args.stream, input, args.frame, execution, |frame| {
+    let stages = with_frame(&args.stream, input, args.frame, execution, |frame, _| {
         let mut losses = Losses::default();
         losses.add(frame.counts());
         losses.summary().into_iter().for_each(exit::warn);
@@ -70,26 +73,4 @@ pub fn create_folder(path: &Path) -> Result<()> {
         return Err(usage("the output is a folder, so it cannot be standard output"));
     }
     std::fs::create_dir_all(path).with_context(|| format!("cannot create {}", path.display()))
-}
-
-/// Hands frame `number` of a stream to `work`. Damage in the frames before it does not matter.
-pub fn with_frame<T>(
-    stream: &StreamArgs,
-    input: impl Read,
-    number: u64,
-    execution: Execution,
-    work: impl FnOnce(&Frame<'_>) -> Result<T>,
-) -> Result<T> {
-    let mut reader = stream.read(input, execution)?;
-    while reader.frames_read() < number {
-        match reader.salvage_frame() {
-            Ok(None) => break,
-            Err(error) if error.kind() == ErrorKind::Io => return Err(stream.fault(error)),
-            _ => {}
-        }
-    }
-    let frames = count(reader.frames_read(), "frame");
-    let frame = reader.next_frame().map_err(|error| stream.fault(error))?;
-    let name = files::input_name(&stream.input);
-    work(&frame.with_context(|| format!("{name} has {frames}, so there is no frame {number}"))?)
 }

@@ -3,9 +3,10 @@
 //! A fault in the last level shows in the samples themselves. One in a coarser level is blurred
 //! over much of the picture, but the forward transform of the error brings it back into focus.
 
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
-use super::Cause;
+use super::cause::Cause;
 use super::trial::Trial;
 use crate::oracle::coding::{map, zip};
 use crate::oracle::wavelet::{self, APRON};
@@ -20,18 +21,16 @@ const CHANCE: f64 = 1e-4;
 
 pub(super) struct Place {
     pub(super) cause: Cause,
-    /// The finest level that shows the errors.
-    pub(super) level: usize,
     pub(super) evidence: String,
 }
 
 /// One plane at one scale.
-struct View {
+struct View<'a> {
     /// How much evidence each sample is: 0 for none, NaN where it cannot be seen.
     weights: Image,
-    errors: Image,
+    errors: Cow<'a, Image>,
     /// The reference.
-    picture: Image,
+    picture: Cow<'a, Image>,
 }
 
 #[derive(Clone, Copy)]
@@ -107,19 +106,23 @@ struct Tally {
     patches: HashSet<[usize; 2]>,
     /// The evidence beside each line.
     lines: HashMap<[usize; 2], f64>,
+    /// The squared error of the evidence at each distance from the lines, within an apron.
+    profile: [f32; APRON],
+    /// For each square of the picture: its detail in the zone, and whether it holds evidence.
+    squares: HashMap<[usize; 3], (f32, bool)>,
     /// The thirds of the width and of the height that hold evidence.
     thirds: [[bool; 3]; 2],
 }
 
 impl Tally {
-    fn new(views: &[View], zone: Zone, domain: Domain) -> Self {
+    fn new(views: &[View<'_>], zone: Zone, domain: Domain) -> Self {
         let mut tally = Self::default();
         let patch = match (domain, zone) {
             // Neighbouring samples err together, but the transform has pulled coefficients apart.
             (Domain::Bands, Zone::Border { reach }) => reach,
             _ => 2 * zone.reach().max(APRON),
         };
-        for View { weights, errors, picture } in views {
+        for (plane, View { weights, errors, picture }) in views.iter().enumerate() {
             let size = [picture.width, picture.height];
             for (index, &value) in picture.samples.iter().enumerate() {
                 let at @ [x, y] = [index % size[0], index / size[0]];
@@ -135,10 +138,16 @@ impl Tally {
                     continue;
                 }
                 let step = |back: usize| (value - picture.samples[index - back]).powi(2);
-                tally.detail.add(inside, step(x.min(1)) + step(y.min(1) * size[0]));
+                let detail = step(x.min(1)) + step(y.min(1) * size[0]);
+                tally.detail.add(inside, detail);
+                if let (Zone::Seams { tile }, 0) = (zone, distance) {
+                    let square = tally.squares.entry([plane, x / tile, y / tile]).or_default();
+                    *square = (square.0 + detail.min(1.0), square.1 || weight > 0.0);
+                }
                 tally.area.add(inside, 1.0);
                 tally.evidence.add(inside, weight);
                 if inside && weight > 0.0 {
+                    tally.profile[distance.min(APRON - 1)] += squared_error;
                     tally.patches.insert([x / patch, y / patch]);
                     *tally.lines.entry(line).or_default() += f64::from(weight);
                     tally.near_sides.add(line[1] == 0, weight);
@@ -161,16 +170,36 @@ impl Tally {
         self.thirds.iter().any(|axis| axis.iter().filter(|&&held| held).count() > 1)
     }
 
+    /// Whether the errors are faint, or else die away from the lines as lifting spreads them.
+    /// A strip that was overwritten ends at its full strength.
+    fn tails_off(&self, rounding: f32) -> bool {
+        let peak = self.profile.into_iter().fold(0.0, f32::max);
+        let last = self.profile.into_iter().rfind(|&squares| squares > 0.0).unwrap_or(0.0);
+        let mean = f64::from(self.profile.iter().sum::<f32>()) / self.evidence.inside;
+        mean.sqrt() <= f64::from(8.0 * rounding) || last <= 0.3 * peak
+    }
+
+    /// Whether the tiles that hold evidence have most of the detail along the seams. A fault of
+    /// the transform is in every tile, and only a flat one hides it.
+    fn is_in_most_tiles(&self) -> bool {
+        let mut detail = Share::default();
+        self.squares.values().for_each(|&(amount, held)| detail.add(held, amount));
+        detail.all == 0.0 || detail.get() >= 0.5
+    }
+
     fn shows(&self, zone: Zone) -> bool {
+        let busiest = self.lines.values().copied().fold(0.0, f64::max);
         // Whole tiles or rows that were never written have edges too, but do not fade from them.
         let shaped = match zone {
             Zone::Border { reach } => {
                 let near_side = self.near_sides.get() >= 0.25;
-                reach <= APRON || (reach <= 16 && near_side) || self.core.get() >= 0.9
+                // A bound that is off by a little also spoils the last rows or columns alone.
+                (near_side || busiest <= 0.9 * self.evidence.inside)
+                    && (reach <= APRON || (reach <= 16 && near_side) || self.core.get() >= 0.9)
             }
             Zone::Seams { .. } => {
-                let busiest = self.lines.values().copied().fold(0.0, f64::max);
                 busiest <= 0.7 * self.evidence.inside
+                    && self.is_in_most_tiles()
                     && self.squared_error.get() >= 1.15 * self.area.get()
             }
         };
@@ -179,7 +208,7 @@ impl Tally {
 }
 
 /// The share of the evidence that lies in `zone`. It is quick, because evidence is sparse.
-fn share(views: &[View], zone: Zone) -> Share {
+fn share(views: &[View<'_>], zone: Zone) -> Share {
     let mut share = Share::default();
     for View { weights, picture, .. } in views {
         for (y, row) in weights.samples.chunks(weights.width).take(picture.height).enumerate() {
@@ -195,7 +224,7 @@ fn share(views: &[View], zone: Zone) -> Share {
 
 /// The narrowest border or the widest tiling that holds nearly all the evidence, if that is more
 /// than chance.
-fn judge(views: &[View], domain: Domain) -> Option<(Zone, Tally)> {
+fn judge(views: &[View<'_>], domain: Domain) -> Option<(Zone, Tally)> {
     let (enough, widest_border) = match domain {
         Domain::Samples => (0.98, BORDER_REACH),
         Domain::Bands => (0.9, 2 * APRON),
@@ -209,7 +238,7 @@ fn judge(views: &[View], domain: Domain) -> Option<(Zone, Tally)> {
     tallies.find(|(zone, tally)| tally.shows(*zone))
 }
 
-fn place(zone: Zone, tally: &Tally, level: usize, what: &str) -> Place {
+fn place(zone: Zone, tally: &Tally, what: &str) -> Place {
     let (cause, claim, lines) = match zone {
         Zone::Border { .. } => {
             (Cause::Mirroring, "only at the borders, as from wrong mirroring", "a border".into())
@@ -225,29 +254,31 @@ fn place(zone: Zone, tally: &Tally, level: usize, what: &str) -> Place {
         zone.reach(),
         100.0 * tally.area.get()
     );
-    Place { cause, level, evidence }
+    Place { cause, evidence }
 }
 
 pub(super) fn find(trial: &Trial<'_>) -> Option<Place> {
-    let errors = [0, 1, 2].map(|plane| trial.errors(plane, trial.closest().arithmetic));
-    in_samples(trial, &errors, 0.0, "the differences")
-        .or_else(|| {
-            in_samples(trial, &errors, trial.coding.rounding(), "the errors above rounding")
-        })
-        .or_else(|| in_bands(trial, &errors, true))
-        .or_else(|| in_bands(trial, &errors, false))
+    let errors = &trial.errors;
+    let limits = [(0.0, "the differences"), (trial.coding.rounding(), "the errors above rounding")];
+    for (above, what) in limits {
+        if let Some((zone, tally)) = in_samples(trial, errors, above) {
+            let is_lifted = zone.reach() > APRON || tally.tails_off(trial.coding.rounding());
+            return is_lifted.then(|| place(zone, &tally, what));
+        }
+    }
+    in_bands(trial, errors, true).or_else(|| in_bands(trial, errors, false))
 }
 
-fn in_samples(trial: &Trial<'_>, errors: &[Image; 3], above: f32, what: &str) -> Option<Place> {
+fn in_samples(trial: &Trial<'_>, errors: &[Image; 3], above: f32) -> Option<(Zone, Tally)> {
     let views = [0, 1, 2].map(|plane| View {
         weights: map(&errors[plane], |error| (error.abs() > above).into()),
-        errors: errors[plane].clone(),
-        picture: trial.planes(trial.closest().arithmetic)[plane].clone(),
+        errors: Cow::Borrowed(&errors[plane]),
+        picture: Cow::Borrowed(&trial.values[plane]),
     });
     let (zone, tally) = judge(&views, Domain::Samples)?;
     // Errors just above rounding in the zone and just below it elsewhere are no contrast.
     let contrast = tally.squared_error.get() >= (2.0 * tally.area.get()).min(0.75);
-    contrast.then(|| place(zone, &tally, 0, what))
+    contrast.then_some((zone, tally))
 }
 
 /// Looks at the finest level whose high bands hold errors. A clamp bends coarse errors into fine
@@ -268,7 +299,7 @@ fn in_bands(trial: &Trial<'_>, errors: &[Image; 3], skip_clamped: bool) -> Optio
                 || (inside >= 0.95 * all && fades_inward(trial, errors))
             {
                 let what = format!("the errors at level {level}, the finest that has any,");
-                return Some(place(zone, &tally, level, &what));
+                return Some(place(zone, &tally, &what));
             }
         }
         finer += shares[level].all;
@@ -296,18 +327,23 @@ fn fades_inward(trial: &Trial<'_>, errors: &[Image; 3]) -> bool {
 }
 
 /// For each level, the squares of the error's high-band coefficients that are more than rounding.
-fn views_by_level(trial: &Trial<'_>, errors: &[Image; 3], skip_clamped: bool) -> Vec<Vec<View>> {
+fn views_by_level(
+    trial: &Trial<'_>,
+    errors: &[Image; 3],
+    skip_clamped: bool,
+) -> Vec<Vec<View<'static>>> {
     let coding = trial.coding;
     // Five deviations of the noise from a code, or from an f16 below 1 if that is coarser.
     let floor = 2.0 * (coding.top() / 1024.0).max(coding.bits.map_or(0.0, |_| 1.0));
-    let mut levels: Vec<Vec<View>> = (0..LEVELS).map(|_| Vec::new()).collect();
+    let mut levels: Vec<Vec<View<'_>>> = (0..LEVELS).map(|_| Vec::new()).collect();
     for (plane, errors) in errors.iter().enumerate() {
-        let picture = &trial.planes(trial.closest().arithmetic)[plane];
+        let picture = &trial.values[plane];
         let hidden = zip(picture, &trial.candidate[plane], |value, found| {
             let clamped = coding.is_clamped(found) || coding.is_clamped(value * coding.top());
             if skip_clamped && clamped { f32::NAN } else { 0.0 }
         });
-        let (coded, mut size) = (trial.coded_size(plane), (picture.width, picture.height));
+        let (coded, mut size) =
+            (wavelet::coded_size(trial.shape, plane), (picture.width, picture.height));
         let mut seen = wavelet::resize(&zip(errors, &hidden, |a, b| a + b), coded, Some(f32::NAN));
         let [mut errors, mut picture] = [errors, picture].map(|i| wavelet::resize(i, coded, None));
         for (depth, views) in levels[trial.shape.last_level(plane)..].iter_mut().enumerate() {
@@ -321,8 +357,8 @@ fn views_by_level(trial: &Trial<'_>, errors: &[Image; 3], skip_clamped: bool) ->
                     *sample = if quiet { 0.0 } else { error * error };
                 }
             }
-            let cropped = wavelet::resize(&picture, size, None);
-            views.push(View { weights, errors: errors.clone(), picture: cropped });
+            let cropped = Cow::Owned(wavelet::resize(&picture, size, None));
+            views.push(View { weights, errors: Cow::Owned(errors.clone()), picture: cropped });
             [errors, picture] = [errors, picture].map(|i| wavelet::low_band(&wavelet::analyse(i)));
             size = (size.0.div_ceil(2), size.1.div_ceil(2));
         }

@@ -1,181 +1,228 @@
-//! The candidate, the reference's stages in each arithmetic, and the test that a model must pass.
-
-use std::collections::HashMap;
+//! The candidate, what a sound decoder makes of its frame, and the scoring of models against it.
 
 use rayon::prelude::*;
 
-use super::{Cause, arithmetic};
+use super::arithmetic::{self, same_transform};
+use super::fault::{Fault, Sound, Source};
+use super::model::Model;
+use super::model::blocks::Blocks;
+use super::region::{Region, Regions};
+use super::score::{Score, Tally};
+use super::spectrum::{self, BandError};
 use crate::oracle::coding::{Coding, Planes, zip};
 use crate::oracle::difference::error;
-use crate::oracle::wavelet::{self, Edges};
-use crate::oracle::{Comparison, Difference, StageId};
-use crate::pyrowave::bitstream::layout::{Band, LEVELS};
-use crate::pyrowave::decode::reference::{Image, dequantise, synthesise};
+use crate::oracle::history::{History, Sent};
+use crate::pyrowave::decode::reference::Image;
 use crate::pyrowave::{Frame, PixelFormat, Shape};
-use crate::shader::SIMD_WIDTH;
-use crate::{Arithmetic, Backend, Execution, HalfStore, Result};
+use crate::{Arithmetic, Backend, Execution, Result};
 
-/// Among fewer differences than this, some model would fit by chance.
-const FEWEST_DIFFERENCES: u64 = 16;
-
-pub(super) type Bands = HashMap<StageId, Image>;
-
-pub(super) struct Finding {
-    pub(super) cause: Cause,
-    pub(super) arithmetic: Option<Arithmetic>,
-    pub(super) summary: String,
-    pub(super) remainder: Option<Difference>,
-}
-
-/// How far the candidate is from one prediction.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Score {
-    pub(super) arithmetic: Arithmetic,
-    pub(super) difference: Difference,
-    /// The errors that are too large for rounding.
-    pub(super) gross: u64,
-}
-
-/// A model that has passed, in the arithmetic that suits it best.
-pub(super) struct Fit {
-    pub(super) score: Score,
-    /// Whether that arithmetic is far enough ahead of the asked one to be named.
-    shows_arithmetic: bool,
-}
-
-impl Fit {
-    pub(super) fn finding(&self, cause: Cause, claim: &str) -> Finding {
-        let arithmetic = self.shows_arithmetic.then_some(self.score.arithmetic);
-        let rounding = arithmetic.map(|a| format!(", with {},", arithmetic::describe(a)));
-        let summary = format!(
-            "{claim} A model of this{} reproduces the candidate.",
-            rounding.unwrap_or_default()
-        );
-        Finding { cause, arithmetic, summary, remainder: Some(self.score.difference) }
-    }
-}
+/// How many arithmetics are measured on the whole picture.
+const RANKED: usize = 8;
 
 pub(super) struct Trial<'a> {
-    frame: Frame<'a>,
     execution: Execution,
     pub(super) shape: Shape,
     pub(super) coding: Coding,
+    pub(super) blocks: Blocks<'a>,
+    pub(super) history: &'a [Sent],
     pub(super) candidate: Planes,
-    /// The dequantised bands, stored to nearest and toward zero.
-    bands: [Bands; 2],
-    /// The reference's planes before their store, for each of [`arithmetic::TRANSFORMS`].
-    planes: Vec<Planes>,
-    /// Each arithmetic without any fault, best first.
+    /// The score of the arithmetic that the caller compared with, and its error by band.
+    pub(super) asked: Score,
+    pub(super) bands: Vec<BandError>,
+    /// That and the closest others, without any fault, best first.
     pub(super) ranking: Vec<Score>,
+    /// The one that a fault has to beat: the asked one, unless another is clearly closer.
+    pub(super) base: Score,
+    /// In that arithmetic: the planes before their store, and the candidate's errors in samples.
+    pub(super) values: Planes,
+    pub(super) errors: Planes,
+    pub(super) regions: Regions,
 }
 
 impl<'a> Trial<'a> {
     pub(super) fn new(
+        history: &'a History,
         frame: &Frame<'a>,
         format: PixelFormat,
         candidate: &[u8],
         execution: Execution,
     ) -> Result<Self> {
         let (shape, coding) = (frame.header.shape, Coding::new(format)?);
+        let nothing = || [(); 3].map(|()| Image::zeros((0, 0)));
+        let unscored = Score::empty(execution.arithmetic, coding);
         let mut trial = Self {
-            frame: *frame,
             execution: execution.with_backend(Backend::Auto),
             shape,
             coding,
             candidate: coding.unpack(shape, candidate)?,
-            bands: Default::default(),
-            planes: Vec::new(),
+            blocks: Blocks::new(frame)?,
+            history: history.blocks(shape),
+            asked: unscored,
+            bands: Vec::new(),
             ranking: Vec::new(),
+            base: unscored,
+            values: nothing(),
+            errors: nothing(),
+            regions: Regions::default(),
         };
-        trial.bands = [
-            trial.dequantise(SIMD_WIDTH, Arithmetic::SPEC)?,
-            trial.dequantise(SIMD_WIDTH, Arithmetic::NVIDIA)?,
-        ];
-        for arithmetic in arithmetic::TRANSFORMS {
-            trial.planes.push(trial.synthesise(trial.bands(arithmetic), arithmetic)?);
+        trial.rest_on(execution.arithmetic)?;
+        trial.bands = spectrum::by_band(shape, &trial.errors);
+        trial.rank_arithmetics()?;
+        let closest = trial.ranking[0];
+        trial.base = trial.asked;
+        if 10 * closest.difference.differing < 9 * trial.asked.difference.differing
+            && closest.gross <= trial.asked.gross
+        {
+            trial.base = closest;
+            trial.rest_on(closest.arithmetic)?;
         }
-        trial.ranking = trial.rank(|a| trial.score(&trial.store(trial.planes(a), a), a));
         Ok(trial)
     }
 
-    /// The score of the arithmetic that the caller compared with.
-    pub(super) fn asked(&self) -> Score {
-        self.asked_among(&self.ranking)
+    /// Sets the values, the errors and the regions for an arithmetic.
+    fn rest_on(&mut self, arithmetic: Arithmetic) -> Result<()> {
+        for plane in 0..3 {
+            self.values[plane] = self.plane(&Sound, plane, arithmetic);
+            self.errors[plane] =
+                zip(&self.values[plane], &self.candidate[plane], |value, found| {
+                    error(self.coding.store(value, arithmetic), found)
+                });
+        }
+        if arithmetic.fixed_point {
+            let expected = self.fixed_picture()?;
+            self.errors = [0, 1, 2].map(|i| zip(&expected[i], &self.candidate[i], error));
+        }
+        self.regions = Regions::new(self.shape, &self.errors);
+        Ok(())
     }
 
-    fn asked_among(&self, scores: &[Score]) -> Score {
-        let asked = |score: &&Score| arithmetic::alike(score.arithmetic, self.execution.arithmetic);
-        *scores.iter().find(asked).unwrap_or(&scores[0])
+    /// The model has only floats, and takes `fixed` for `spec`. So this comes from the decoder.
+    fn fixed_picture(&self) -> Result<Planes> {
+        let execution = self.execution.with_arithmetic(Arithmetic::FIXED);
+        self.coding.unpack(self.shape, &self.coding.decode(&self.blocks.frame, execution)?)
     }
 
-    /// The score that a fault's model has to beat.
-    pub(super) fn closest(&self) -> Score {
-        self.ranking[0]
+    fn rank_arithmetics(&mut self) -> Result<()> {
+        let asked = self.execution.arithmetic;
+        let first = if asked.fixed_point { Arithmetic::SPEC } else { asked };
+        self.ranking =
+            self.rank(&Sound, &self.shortlist(&Sound, first, RANKED), &self.regions.whole);
+        // The fixed arithmetic lacks some formats, and is then no suspect.
+        if let Ok(expected) = self.fixed_picture() {
+            let scores = self.each(&self.regions.whole, |region| {
+                let Image { width, samples, .. } = &expected[region.plane];
+                let predicted = samples[region.lines[1][0] * width..].iter().copied().map(Some);
+                self.measure(region, predicted, Arithmetic::FIXED, self.coding.rounding())
+            });
+            self.ranking.extend(scores.into_iter().reduce(Score::and));
+            self.ranking.sort_by_key(|score| score.difference.differing);
+            let worst = self.ranking.iter().rposition(|score| score.arithmetic != asked);
+            self.ranking.remove(worst.unwrap_or(0));
+        }
+        let found = self.ranking.iter().find(|score| score.arithmetic == asked);
+        self.asked = *found.ok_or_else(|| crate::Error::argument("the arithmetic cannot run"))?;
+        Ok(())
     }
 
-    pub(super) fn bands(&self, arithmetic: Arithmetic) -> &Bands {
-        &self.bands[usize::from(arithmetic.half_store == HalfStore::TowardZero)]
-    }
-
-    pub(super) fn planes(&self, arithmetic: Arithmetic) -> &Planes {
-        &self.planes[arithmetic::transform_index(arithmetic)]
-    }
-
-    pub(super) fn store(&self, planes: &Planes, arithmetic: Arithmetic) -> Planes {
-        planes.each_ref().map(|plane| self.coding.store_plane(plane, arithmetic))
-    }
-
-    /// The errors of a plane against the reference, in samples.
-    pub(super) fn errors(&self, plane: usize, arithmetic: Arithmetic) -> Image {
-        zip(&self.planes(arithmetic)[plane], &self.candidate[plane], |value, found| {
-            error(self.coding.store(value, arithmetic), found)
-        })
-    }
-
-    /// The plane with the most error, on which hypotheses are screened.
-    pub(super) fn worst_plane(&self) -> usize {
-        let squares = [0, 1, 2].map(|i| energy(&self.errors(i, self.closest().arithmetic)));
-        (0..3).max_by(|&a, &b| squares[a].total_cmp(&squares[b])).unwrap_or(0)
-    }
-
-    /// The size of a plane before its crop.
-    pub(super) fn coded_size(&self, plane: usize) -> (usize, usize) {
-        let (width, height) = self.shape.band_size(self.shape.last_level(plane));
-        (2 * width, 2 * height)
-    }
-
-    pub(super) fn dequantise(&self, simd_width: usize, arithmetic: Arithmetic) -> Result<Bands> {
-        let execution = self.execution.with_arithmetic(arithmetic);
-        let image = |band: &Band| dequantise(&self.frame, band, simd_width, execution);
-        self.shape.bands().map(|band| Ok((StageId::of(&band), image(&band)?))).collect()
-    }
-
-    pub(super) fn synthesise(&self, bands: &Bands, arithmetic: Arithmetic) -> Result<Planes> {
-        let execution = self.execution.with_arithmetic(arithmetic);
-        let band = |band: &Band| Ok(bands[&StageId::of(band)].clone());
-        let plane = |plane| synthesise(self.shape, plane, band, |_, _| (), execution);
-        Ok([plane(0)?, plane(1)?, plane(2)?])
-    }
-
-    /// What the `chosen` bands add to a plane under the linear transform, with each level's edges.
-    pub(super) fn linear(
+    /// `first`, and the arithmetics in which a model does best on the worst plane's survey:
+    /// `count` in all.
+    pub(super) fn shortlist(
         &self,
-        plane: usize,
-        chosen: impl Fn(StageId) -> bool,
-        edges: impl Fn(usize) -> Edges,
-    ) -> Image {
-        let coded = self.bands(self.closest().arithmetic);
-        let mut low = None;
-        for level in (self.shape.last_level(plane)..LEVELS).rev() {
-            let ids = [0, 1, 2, 3].map(|kind| StageId::band(plane, level, kind));
-            let mut bands = ids.map(|id| coded.get(&id).filter(|_| chosen(id)));
-            bands[0] = bands[0].or(low.as_ref());
-            if bands.iter().any(Option::is_some) {
-                low = Some(wavelet::synthesise(bands, self.shape.band_size(level), edges(level)));
+        fault: &dyn Fault,
+        first: Arithmetic,
+        count: usize,
+    ) -> Vec<Arithmetic> {
+        let mut others = arithmetic::all(self.coding);
+        others.retain(|&other| other != first);
+        let survey = &self.regions.survey[self.regions.spot[0].plane..][..1];
+        let best = self.rank(fault, &others, survey).into_iter().take(count - 1);
+        let best: Vec<_> = best.map(|score| score.arithmetic).collect();
+        others.retain(|other| best.contains(other));
+        [first].into_iter().chain(others).collect()
+    }
+
+    /// A model's score in each arithmetic, the fewest differences first. Equals keep their order.
+    pub(super) fn rank(
+        &self,
+        fault: &dyn Fault,
+        arithmetics: &[Arithmetic],
+        regions: &[Region],
+    ) -> Vec<Score> {
+        let model = Model::new(&self.blocks, fault);
+        let parts = self.each(regions, |region| self.score(&model, fault, region, arithmetics));
+        let together =
+            |all: Vec<Score>, part| all.into_iter().zip(part).map(|(a, b)| a.and(b)).collect();
+        let mut scores = parts.into_iter().reduce(together).unwrap_or_default();
+        scores.sort_by_key(|score| score.difference.differing);
+        scores
+    }
+
+    fn score(
+        &self,
+        model: &Model<'_>,
+        fault: &dyn Fault,
+        region: &Region,
+        arithmetics: &[Arithmetic],
+    ) -> Vec<Score> {
+        let sources = model.sources(region);
+        let mut decoded: Vec<(Arithmetic, Vec<f32>)> = Vec::new();
+        let score = |&arithmetic: &Arithmetic| {
+            let known = decoded.iter().position(|(other, _)| same_transform(*other, arithmetic));
+            let index = known.unwrap_or_else(|| {
+                let values = match &sources {
+                    Some(sources) => model.gather(sources, arithmetic),
+                    None => model.values(region, arithmetic),
+                };
+                decoded.push((arithmetic, values));
+                decoded.len() - 1
+            });
+            let predicted = decoded[index].1.iter().enumerate().map(|(at, &value)| {
+                match sources.as_ref().map(|sources| sources[at]) {
+                    Some(Source::Unknown) => None,
+                    Some(Source::Constant(sample)) => Some(sample),
+                    _ => Some(fault.store(value, region.plane, self.coding, arithmetic)),
+                }
+            });
+            self.measure(region, predicted, arithmetic, fault.slack(self.coding))
+        };
+        arithmetics.iter().map(score).collect()
+    }
+
+    /// Scores a region's samples, row by row. Those that are `None` are left out.
+    fn measure(
+        &self,
+        region: &Region,
+        mut predicted: impl Iterator<Item = Option<f32>>,
+        arithmetic: Arithmetic,
+        slack: f32,
+    ) -> Score {
+        let (found, errors) = (&self.candidate[region.plane], &self.errors[region.plane]);
+        let (mut score, rounding) = (Score::empty(arithmetic, self.coding), self.coding.rounding());
+        for &y in &region.lines[1] {
+            for (&x, sample) in region.lines[0].iter().zip(&mut predicted) {
+                let (Some(sample), at) = (sample, y * found.width + x) else { continue };
+                let error = score.difference.add([x, y], sample, found.samples[at], 0.5);
+                score.gross += u64::from(error.abs() > slack);
+                score.before.add(errors.samples[at], rounding);
             }
         }
-        let size = self.shape.plane_size(plane);
-        low.map_or_else(|| Image::zeros(size), |image| wavelet::resize(&image, size, None))
+        score
+    }
+
+    /// A whole plane before its store.
+    pub(super) fn plane(&self, fault: &dyn Fault, plane: usize, arithmetic: Arithmetic) -> Image {
+        let model = Model::new(&self.blocks, fault);
+        let stripes: Vec<_> = Region::stripes(self.shape, plane).collect();
+        let samples = self.each(&stripes, |stripe| model.values(stripe, arithmetic)).concat();
+        let (width, height) = self.shape.plane_size(plane);
+        Image { width, height, samples }
+    }
+
+    /// The size of one plane's [`errors`](Self::errors).
+    pub(super) fn tally(&self, plane: usize) -> Tally {
+        let (mut tally, rounding) = (Tally::default(), self.coding.rounding());
+        self.errors[plane].samples.iter().for_each(|&error| tally.add(error, rounding));
+        tally
     }
 
     /// `work` for each item, on the caller's threads.
@@ -189,87 +236,4 @@ impl<'a> Trial<'a> {
             _ => items.par_iter().map(work).collect(),
         }
     }
-
-    pub(super) fn score(&self, predicted: &Planes, arithmetic: Arithmetic) -> Score {
-        self.score_within(predicted, arithmetic, self.coding.rounding())
-    }
-
-    /// Like [`Self::score`], for a model whose own rounding comes to `slack`.
-    pub(super) fn score_within(
-        &self,
-        predicted: &Planes,
-        arithmetic: Arithmetic,
-        slack: f32,
-    ) -> Score {
-        let pairs = predicted.iter().zip(&self.candidate);
-        let samples = pairs.flat_map(|(a, b)| a.samples.iter().zip(&b.samples));
-        Score {
-            arithmetic,
-            gross: samples.filter(|&(&a, &b)| error(a, b).abs() > slack).count() as u64,
-            difference: Comparison::between(predicted, &self.candidate, self.coding).total(),
-        }
-    }
-
-    /// Among equals, the order of [`arithmetic::all`] stays.
-    fn rank(&self, score: impl Fn(Arithmetic) -> Score + Sync + Send) -> Vec<Score> {
-        let mut scores = self.each(&arithmetic::all(), |&arithmetic| score(arithmetic));
-        scores.sort_by_key(|score| score.difference.differing);
-        scores
-    }
-
-    /// Whether a model has taken enough of the error away to be worth trying in each arithmetic.
-    pub(super) fn is_promising(&self, score: Score) -> bool {
-        let before = self.closest();
-        score.difference.squares <= before.difference.squares / 2.0
-            || score.difference.differing <= before.difference.differing / 2
-    }
-
-    /// Whether a model accounts for the candidate. It must remove 95 % of the differences and
-    /// leave only rounding; or, since the candidate may round in a way that we cannot, remove
-    /// 99.5 % of the errors that are too large for rounding and most of the squared error.
-    pub(super) fn passes(&self, after: Score) -> bool {
-        let before = self.closest();
-        let exact =
-            after.gross == 0 && after.difference.differing <= before.difference.differing / 20;
-        let close = before.gross >= FEWEST_DIFFERENCES
-            && after.gross <= before.gross / 200
-            && after.difference.squares <= before.difference.squares / 4.0;
-        before.difference.differing >= FEWEST_DIFFERENCES && (exact || close)
-    }
-
-    /// Tries a model in each arithmetic, if it is promising in the closest.
-    pub(super) fn fit(&self, score: impl Fn(Arithmetic) -> Score + Sync + Send) -> Option<Fit> {
-        if !self.is_promising(score(self.closest().arithmetic)) {
-            return None;
-        }
-        let scores = self.rank(score);
-        let named = arithmetic::named(&scores, self.asked_among(&scores));
-        let score = named.unwrap_or(scores[0]);
-        self.passes(score).then_some(Fit { score, shows_arithmetic: named.is_some() })
-    }
-
-    /// Like [`Self::fit`], for a model that decodes the frame again.
-    pub(super) fn fit_decoder(
-        &self,
-        decode: impl Fn(Arithmetic) -> Result<Planes>,
-    ) -> Result<Option<Fit>> {
-        let score = |planes: &Planes, a| self.score(&self.store(planes, a), a);
-        // The first transform is that of `spec`, which is the quickest.
-        let [quickest, others @ ..] = arithmetic::TRANSFORMS;
-        let mut planes = vec![decode(quickest)?];
-        let rounding =
-            Arithmetic { unorm_store: self.closest().arithmetic.unorm_store, ..quickest };
-        if !self.is_promising(score(&planes[0], rounding)) {
-            return Ok(None);
-        }
-        for arithmetic in others {
-            planes.push(decode(arithmetic)?);
-        }
-        Ok(self.fit(|a| score(&planes[arithmetic::transform_index(a)], a)))
-    }
-}
-
-/// The sum of the squares of the finite samples.
-pub(super) fn energy(image: &Image) -> f64 {
-    image.samples.iter().filter(|x| x.is_finite()).map(|&x| f64::from(x).powi(2)).sum()
 }

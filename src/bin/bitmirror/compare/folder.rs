@@ -1,16 +1,21 @@
 //! A folder of a port's stages, against the reference's.
 
-use std::process::ExitCode;
+use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use bitmirror::oracle::{self, Difference, Stage};
-use bitmirror::{Execution, Plane};
+use bitmirror::{Arithmetic, Execution, Plane};
 use serde_json::{Value, json};
 
-use super::{Args, conclude, json};
-use crate::dump::{npy, with_frame};
+use super::args::Args;
+use super::json;
+use crate::dump::frame::with_frame;
+use crate::dump::npy;
 use crate::shared::exit::usage;
 use crate::shared::files;
+
+const NAMES: &str = "Stages have names like y-level0-hl.npy and y-level1-output.npy, as `dump` \
+                     writes them.";
 
 const BLOCK: usize = 32;
 
@@ -21,32 +26,61 @@ struct Checked {
     failure: Option<([usize; 2], f32)>,
 }
 
-pub fn run(args: &Args, execution: Execution) -> Result<ExitCode> {
-    if args.explain || args.report.is_some() || args.format.is_some() {
-        return Err(usage("--explain, --report and --format are for pictures, not for a folder"));
+/// The result in words or JSON, and whether it is a pass.
+pub fn run(args: &Args, execution: Execution) -> Result<(String, bool)> {
+    if args.explains() || args.format.is_some() || args.stride.is_some() {
+        return Err(usage(
+            "--explain, --report, --format and --stride are for pictures, not for a folder",
+        ));
+    }
+    if execution.arithmetic == Arithmetic::FIXED {
+        return Err(usage("the fixed arithmetic has pictures, but no stages"));
     }
     let (input, frame) = (files::open(&args.stream.input)?, args.frame.unwrap_or(0));
-    let stages = with_frame(&args.stream, input, frame, execution, |frame| {
+    let stages = with_frame(&args.stream, input, frame, execution, |frame, _| {
         Ok(oracle::stages(frame, execution)?)
     })?;
-    let path = |stage: &Stage| args.candidate.join(npy::file_name(stage));
-    let (present, absent): (Vec<_>, Vec<_>) = stages.into_iter().partition(|s| path(s).exists());
+    let mut unknown = stage_like_files(&args.candidate)?;
+    let (present, absent): (Vec<_>, Vec<_>) =
+        stages.into_iter().partition(|stage| unknown.contains(&npy::file_name(stage)));
+    unknown.retain(|name| !present.iter().any(|stage| npy::file_name(stage) == *name));
     ensure!(
-        !present.is_empty(),
-        "{} holds no stage; they have names like y-level0-hl.npy and y-level1-output.npy",
+        !present.is_empty() || !unknown.is_empty(),
+        "{} holds no stage. {NAMES}",
         args.candidate.display()
     );
     let mut checked = Vec::new();
     for stage in present {
-        let path = path(&stage);
+        let path = args.candidate.join(npy::file_name(&stage));
         let outcome = check(stage, &files::read(&path)?, args.tolerance);
         checked.push(outcome.with_context(|| path.display().to_string())?);
     }
-    let passes = checked.iter().all(|checked| checked.failure.is_none());
-    match args.json {
-        true => conclude(format_args!("{:#}", as_json(args, passes, &checked, &absent)), passes),
-        false => conclude(as_text(args, &checked, &absent), passes),
+    let passes = unknown.is_empty() && checked.iter().all(|checked| checked.failure.is_none());
+    if !args.json {
+        return Ok((as_text(args, &checked, &absent, &unknown), passes));
     }
+    let preamble = json::preamble(args, execution.arithmetic, passes);
+    Ok((
+        format!("{:#}", json::merged(preamble, as_json(args, &checked, &absent, &unknown))),
+        passes,
+    ))
+}
+
+/// The names in a folder that were surely meant as stages. Hidden files are the system's.
+fn stage_like_files(folder: &Path) -> Result<Vec<String>> {
+    let unreadable = || format!("cannot read {}", folder.display());
+    let mut names = Vec::new();
+    for entry in folder.read_dir().with_context(unreadable)? {
+        let name = entry.with_context(unreadable)?.file_name().to_string_lossy().into_owned();
+        let path = Path::new(&name);
+        let has = |extensions: &[&str]| extensions.iter().any(|e| files::has_extension(path, e));
+        let is_named_so = name.to_lowercase().contains("level") && !has(&["png", "txt", "md"]);
+        if !name.starts_with('.') && (has(&["npy", "npz"]) || is_named_so) {
+            names.push(name);
+        }
+    }
+    names.sort();
+    Ok(names)
 }
 
 fn check(stage: Stage, file: &[u8], tolerance: u32) -> Result<Checked> {
@@ -66,7 +100,7 @@ fn first_failure(checked: &[Checked]) -> Option<(&Stage, [usize; 2], f32, f32)> 
     })
 }
 
-fn as_text(args: &Args, checked: &[Checked], absent: &[Stage]) -> String {
+fn as_text(args: &Args, checked: &[Checked], absent: &[Stage], unknown: &[String]) -> String {
     let differing = || checked.iter().filter(|checked| checked.difference.differing > 0);
     let mut lines = vec![match first_failure(checked) {
         Some((stage, [x, y], expected, found)) => {
@@ -80,15 +114,19 @@ fn as_text(args: &Args, checked: &[Checked], absent: &[Stage]) -> String {
                 index.unwrap_or_default()
             )
         }
+        None if !unknown.is_empty() => "FAIL: some files could not be compared".into(),
         None if differing().count() == 0 => "PASS: identical".into(),
         None => format!("PASS: within a tolerance of {}", args.tolerance),
     }];
     lines.extend(differing().map(|c| format!("  {:<16}  {}", c.stage.id(), c.difference)));
+    if !unknown.is_empty() {
+        lines.push(format!("No stage of this frame has the name {}. {NAMES}", unknown.join(", ")));
+    }
     lines.push(format!("Stages compared: {} of {}.", checked.len(), checked.len() + absent.len()));
     lines.join("\n")
 }
 
-fn as_json(args: &Args, passes: bool, checked: &[Checked], absent: &[Stage]) -> Value {
+fn as_json(args: &Args, checked: &[Checked], absent: &[Stage], unknown: &[String]) -> Value {
     let first = first_failure(checked).map(|(stage, [x, y], expected, found)| {
         let block = json!({ "column": x / BLOCK, "row": y / BLOCK, "index": stage.block_index([x, y]) });
         let stage = stage.id().to_string();
@@ -96,11 +134,11 @@ fn as_json(args: &Args, passes: bool, checked: &[Checked], absent: &[Stage]) -> 
     });
     let each =
         |c: &Checked| json::merged(json::stage(c.stage.id()), json::difference(c.difference));
-    let fields = json!({
+    json!({
         "frame": args.frame.unwrap_or(0),
         "first_difference": first,
         "stages": checked.iter().map(each).collect::<Value>(),
         "absent": absent.iter().map(|stage| stage.id().to_string()).collect::<Value>(),
-    });
-    json::merged(json::preamble(args, passes), fields)
+        "unknown": unknown,
+    })
 }

@@ -1,26 +1,16 @@
 //! The outcome as JSON. `docs/oracle.md` lists the fields.
 
+use bitmirror::Arithmetic;
 use bitmirror::oracle::{Cause, Difference, StageId};
-use bitmirror::{Arithmetic, Subnormals};
 use serde_json::{Value, json};
 
-use super::candidate::Mismatch;
-use super::{Args, Explained, Outcome, PLANES, text};
+use super::args::Args;
+use super::outcome::{Explained, Mismatch, Outcome, PLANES};
+use crate::shared::execution::arithmetic_json;
 use crate::shared::files::input_name;
 
 /// Fields may be added under one version, but none changes or goes.
 const VERSION: u32 = 1;
-
-pub fn arithmetic(arithmetic: Arithmetic) -> Value {
-    let [contraction, half_store, unorm_store] = text::choices(arithmetic);
-    json!({
-        "name": text::preset_name(arithmetic),
-        "contraction": contraction,
-        "half_store": half_store,
-        "unorm_store": unorm_store,
-        "subnormals": if arithmetic.subnormals == Subnormals::Flushed { "flushed" } else { "kept" },
-    })
-}
 
 /// Infinities become null.
 pub fn difference(difference: Difference) -> Value {
@@ -48,13 +38,13 @@ pub fn stage(id: StageId) -> Value {
 }
 
 /// What every report begins with.
-pub fn preamble(args: &Args, passes: bool) -> Value {
+pub fn preamble(args: &Args, arithmetic: Arithmetic, passes: bool) -> Value {
     json!({
         "version": VERSION,
         "pass": passes,
         "stream": input_name(&args.stream.input),
         "candidate": input_name(&args.candidate),
-        "arithmetic": arithmetic(args.arith.into()),
+        "arithmetic": arithmetic_json(arithmetic),
         "tolerance": args.tolerance,
     })
 }
@@ -63,7 +53,11 @@ pub fn outcome(args: &Args, outcome: &Outcome) -> Value {
     let planes = PLANES.into_iter().zip(outcome.planes);
     let planes = planes.map(|(name, plane)| merged(json!({ "plane": name }), difference(plane)));
     let mismatch = outcome.mismatch.as_ref().map(|mismatch| {
-        let kind = if matches!(mismatch, Mismatch::Size(_)) { "size" } else { "frame-count" };
+        let kind = match mismatch {
+            Mismatch::Size(_) => "size",
+            Mismatch::FrameCount(_) => "frame-count",
+            Mismatch::Format(_) => "format",
+        };
         json!({ "kind": kind, "message": mismatch.message() })
     });
     let first = outcome.first.as_ref().map(|first| {
@@ -80,13 +74,13 @@ pub fn outcome(args: &Args, outcome: &Outcome) -> Value {
         "first_difference": first,
         "explanation": outcome.explained.as_ref().map(explanation),
     });
-    merged(preamble(args, outcome.passes(args.tolerance)), fields)
+    merged(preamble(args, outcome.arithmetic, outcome.passes(args.tolerance)), fields)
 }
 
 fn explanation(Explained { frame, explanation, .. }: &Explained) -> Value {
     let ranking = explanation.ranking.iter().map(|ranked| {
         merged(
-            json!({ "arithmetic": arithmetic(ranked.arithmetic) }),
+            json!({ "arithmetic": arithmetic_json(ranked.arithmetic) }),
             difference(ranked.difference),
         )
     });
@@ -95,7 +89,7 @@ fn explanation(Explained { frame, explanation, .. }: &Explained) -> Value {
     json!({
         "frame": frame,
         "cause": explanation.cause.as_ref().map(cause),
-        "arithmetic": explanation.arithmetic.map(arithmetic),
+        "arithmetic": explanation.arithmetic.map(arithmetic_json),
         "summary": explanation.summary,
         "remainder": explanation.remainder.map(difference),
         "ranking": ranking.collect::<Value>(),
@@ -104,22 +98,15 @@ fn explanation(Explained { frame, explanation, .. }: &Explained) -> Value {
 }
 
 fn cause(cause: &Cause) -> Value {
-    match cause {
-        Cause::Arithmetic => json!({ "kind": "arithmetic" }),
-        Cause::NarrowSimdgroup { width, .. } => {
-            json!({ "kind": "narrow-simdgroup", "width": width })
-        }
-        Cause::Mirroring => json!({ "kind": "mirroring" }),
-        Cause::TileSeams => json!({ "kind": "tile-seams" }),
+    let details = match cause {
+        Cause::NarrowSimdgroup { width, .. } => json!({ "width": width }),
         Cause::Gain { bands, factor, .. } => json!({
-            "kind": "gain",
             // Through its shortest text, so that 0.9 does not come out as 0.8999999761581421.
             "factor": factor.to_string().parse::<f64>().ok(),
             "bands": bands.iter().map(StageId::to_string).collect::<Value>(),
         }),
-        Cause::SwappedChroma => json!({ "kind": "swapped-chroma" }),
-        Cause::Range => json!({ "kind": "range" }),
-        Cause::Depth => json!({ "kind": "depth" }),
-        _ => json!({ "kind": "other" }),
-    }
+        Cause::Blocks { missing, stale, .. } => json!({ "missing": missing, "stale": stale }),
+        _ => Value::Null,
+    };
+    merged(json!({ "kind": cause.kind() }), details)
 }

@@ -6,8 +6,8 @@ use bitmirror::oracle::Stage;
 
 use crate::shared::png::{self, ColorType};
 
-fn url(pixels: &[[u8; 3]], like: &Stage) -> Result<String> {
-    let png = png::encode(pixels.as_flattened(), like.width(), like.height(), ColorType::Rgb)?;
+pub fn url(pixels: &[[u8; 3]], width: usize, height: usize) -> Result<String> {
+    let png = png::encode(pixels.as_flattened(), width, height, ColorType::Rgb)?;
     Ok(format!("data:image/png;base64,{}", BASE64_STANDARD.encode(png)))
 }
 
@@ -20,22 +20,41 @@ pub fn colour([luma, cb, cr]: &[Stage; 3]) -> Result<String> {
         [y + 1.5748 * cr, y - 0.1873 * cb - 0.4681 * cr, y + 1.8556 * cb]
             .map(|value| (255.0 * value).round() as u8)
     });
-    url(&pixels.collect::<Vec<_>>(), luma)
+    url(&pixels.collect::<Vec<_>>(), luma.width(), luma.height())
+}
+
+/// `found - expected` without its sign: 0 between NaNs, and infinite if only one is a number.
+pub fn distance(expected: f32, found: f32) -> f32 {
+    match (found - expected).abs() {
+        _ if expected == found || (expected.is_nan() && found.is_nan()) => 0.0,
+        distance if distance.is_nan() => f32::INFINITY,
+        distance => distance,
+    }
+}
+
+/// The largest finite [`distance`] in a plane.
+pub fn largest_distance(reference: &Stage, candidate: &Stage) -> f32 {
+    let pairs = reference.samples().iter().zip(candidate.samples());
+    pairs.map(|(&a, &b)| distance(a, b)).filter(|error| error.is_finite()).fold(0.0, f32::max)
 }
 
 /// Black where equal, orange where the candidate is higher, blue where lower, and white where
 /// only one is a number. The smallest error is still a quarter as bright as the largest.
-pub fn difference(reference: &Stage, candidate: &Stage) -> Result<String> {
-    let pairs = || reference.samples().iter().zip(candidate.samples());
-    let errors = pairs().map(|(a, b)| (b - a).abs()).filter(|error| error.is_finite());
-    let largest = errors.fold(0.0, f32::max);
-    let pixels = pairs().map(|(a, b)| match b - a {
-        _ if a == b || (a.is_nan() && b.is_nan()) => [0; 3],
-        error if !error.is_finite() => [255; 3],
-        error => {
-            let hue = if error > 0.0 { [255.0, 150.0, 30.0] } else { [60.0, 160.0, 255.0] };
-            hue.map(|full: f32| (full * (0.25 + 0.75 * (error.abs() / largest).sqrt())) as u8)
+pub fn error_colour(expected: f32, found: f32, largest: f32) -> [u8; 3] {
+    match distance(expected, found) {
+        0.0 => [0; 3],
+        f32::INFINITY => [255; 3],
+        distance => {
+            let hue = if found > expected { [255.0, 150.0, 30.0] } else { [60.0, 160.0, 255.0] };
+            hue.map(|full: f32| (full * (0.25 + 0.75 * (distance / largest).sqrt())) as u8)
         }
-    });
-    url(&pixels.collect::<Vec<_>>(), reference)
+    }
+}
+
+/// The [`error_colour`] of each sample.
+pub fn difference(reference: &Stage, candidate: &Stage) -> Result<String> {
+    let largest = largest_distance(reference, candidate);
+    let pairs = reference.samples().iter().zip(candidate.samples());
+    let pixels: Vec<_> = pairs.map(|(&a, &b)| error_colour(a, b, largest)).collect();
+    url(&pixels, reference.width(), reference.height())
 }

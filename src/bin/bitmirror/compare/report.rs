@@ -4,8 +4,10 @@ use anyhow::Result;
 use bitmirror::oracle::{self, Explanation, Stage};
 use html_escape::encode_text;
 
+use super::args::Args;
+use super::outcome::{Explained, Outcome, PLANES};
 use super::text::{self, Table};
-use super::{Args, Explained, Outcome, PLANES, pictures};
+use super::{crops, pictures};
 use crate::shared::files::input_name;
 
 pub fn page(args: &Args, outcome: &Outcome) -> Result<String> {
@@ -44,13 +46,14 @@ fn frame(explained: &Explained, outcome: &Outcome) -> Result<String> {
         "<h2>Frame {frame}, {shape}</h2>\n<p><strong>{}</strong></p>\n\
          <label><input type=\"checkbox\" id=\"actual\"> Actual size</label>\n\
          <label><input type=\"checkbox\" id=\"grid\" checked> Grid of 32x32 blocks</label>\n\
-         <div class=\"figures\">{both}</div>\n<h2>Where it differs</h2>\n\
+         <div class=\"figures\">{both}</div>\n{}<h2>Where it differs</h2>\n\
          <p>Orange where the candidate is higher, blue where it is lower, black where equal. \
          Each map is amplified so that its largest error is at full brightness.</p>\n\
          <div class=\"figures\">{maps}</div>\n<h2>Error by band</h2>\n\
          <p>The RMS error that each band gives its plane, and its share of the squared error. \
-         Level 0 is the finest.</p>\n{}<h2>Each arithmetic alone</h2>\n{}",
+         Level 0 is the finest.</p>\n{}<h2>The closest arithmetics</h2>\n{}",
         encode_text(&explanation.to_string()),
+        crops::sections(&reference, &candidate, outcome.format)?,
         bands(explanation),
         table(&text::ranking_table(explanation)),
     ))

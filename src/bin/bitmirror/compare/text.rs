@@ -1,37 +1,26 @@
 //! The outcome in words and tables, for the terminal and for the page.
 
-use bitmirror::oracle::{Difference, Explanation, Part, Ranked};
-use bitmirror::{Arithmetic, Contraction, HalfStore, UnormStore};
+use bitmirror::oracle::{Cause, Difference, Explanation, Part, Ranked};
+use bitmirror::{Arithmetic, Precision};
 
-use super::{Args, Outcome, PLANES};
+use super::args::Args;
+use super::outcome::{Outcome, PLANES};
+use crate::shared::execution::choice_names;
 use crate::shared::losses::count;
 
 /// Rows of cells, the first of them the heading.
 pub type Table = Vec<Vec<String>>;
-
-pub fn preset_name(arithmetic: Arithmetic) -> Option<&'static str> {
-    [(Arithmetic::SPEC, "spec"), (Arithmetic::NVIDIA, "nvidia"), (Arithmetic::APPLE, "apple")]
-        .into_iter()
-        .find_map(|(preset, name)| (preset == arithmetic).then_some(name))
-}
-
-/// The names of the contraction, the f16 store and the unorm store.
-pub fn choices(arithmetic: Arithmetic) -> [&'static str; 3] {
-    let Arithmetic { contraction, half_store, unorm_store, .. } = arithmetic;
-    [
-        if contraction == Contraction::Fused { "fused" } else { "off" },
-        if half_store == HalfStore::TowardZero { "toward-zero" } else { "nearest-even" },
-        if unorm_store == UnormStore::FixedPoint { "fixed-point" } else { "nearest-even" },
-    ]
-}
 
 pub fn verdict(args: &Args, outcome: &Outcome) -> String {
     if let Some(mismatch) = &outcome.mismatch {
         return format!("FAIL: {}", mismatch.message());
     }
     let (total, frames) = (outcome.total(), count(outcome.frames, "frame"));
-    let name = preset_name(args.arith.into()).unwrap_or_default();
-    let scope = format!("{frames} of {}, {name} arithmetic", outcome.format);
+    let name = outcome.arithmetic.preset_name().unwrap_or_default();
+    let mut scope = format!("{frames} of {}, {name} arithmetic", outcome.format);
+    if outcome.arithmetic.precision != Precision::default() {
+        scope += &format!(" at precision {}", outcome.arithmetic.precision);
+    }
     match outcome.passes(args.tolerance) {
         true if total.differing == 0 => format!("PASS: identical ({scope})"),
         true => format!("PASS: within a tolerance of {}: {total} ({scope})", args.tolerance),
@@ -77,18 +66,23 @@ pub fn plane_table(outcome: &Outcome) -> Table {
 }
 
 pub fn ranking_table(explanation: &Explanation) -> Table {
-    let heading = ["--arith", "contraction", "f16 store", "unorm store", "differing", "largest"];
+    let heading = [
+        "--arith",
+        "--precision",
+        "contraction",
+        "f16 store",
+        "unorm store",
+        "differing",
+        "largest",
+    ];
     let rows = explanation.ranking.iter().map(|&Ranked { arithmetic, difference, .. }| {
-        let name = preset_name(arithmetic).unwrap_or("-");
-        let [contraction, half, unorm] = choices(arithmetic);
-        row(&[
-            name,
-            contraction,
-            half,
-            unorm,
-            &difference.differing.to_string(),
-            &largest(difference),
-        ])
+        let name = arithmetic.preset_name().unwrap_or("-").into();
+        let [contraction, half, unorm, precision] = match arithmetic {
+            Arithmetic::FIXED => ["-"; 4].map(String::from),
+            _ => choice_names(arithmetic),
+        };
+        let differing = difference.differing.to_string();
+        vec![name, precision, contraction, half, unorm, differing, largest(difference)]
     });
     [row(&heading)].into_iter().chain(rows).collect()
 }
@@ -140,14 +134,17 @@ pub fn outcome(args: &Args, outcome: &Outcome) -> String {
     let mut parts = vec![verdict(args, outcome)];
     if let Some(first) = first_difference(outcome) {
         parts.extend([aligned(&plane_table(outcome)), first]);
-        if let Some(explained) = &outcome.explained {
-            let explanation = &explained.explanation;
-            parts.push(format!("Frame {}: {explanation}", explained.frame));
+    }
+    if let Some(explained) = outcome.explained.as_ref().filter(|_| !outcome.passes(0)) {
+        let explanation = &explained.explanation;
+        parts.push(format!("Frame {}: {explanation}", explained.frame));
+        let differs = explanation.bands.iter().any(|band| band.share > 0.0);
+        if differs && matches!(explanation.cause, None | Some(Cause::Arithmetic)) {
             parts.push(aligned(&ranking_table(explanation)));
-            if explanation.cause.is_none() {
-                let table = aligned(&band_table(explanation));
-                parts.push(format!("Error by level and band, as RMS and share:\n{table}"));
-            }
+        }
+        if differs && explanation.cause.is_none() {
+            let table = aligned(&band_table(explanation));
+            parts.push(format!("Error by level and band, as RMS and share:\n{table}"));
         }
     }
     parts.join("\n\n")

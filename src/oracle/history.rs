@@ -1,0 +1,46 @@
+//! What earlier frames left in a decoder's textures.
+
+use crate::dequant::ABSENT;
+use crate::pyrowave::bitstream::block::Block;
+use crate::pyrowave::{Frame, Shape};
+
+/// The last copy of each block that a stream has sent, so that [`explain_after`] can recognise
+/// blocks that are left over. It holds about as much as one frame.
+///
+/// [`explain_after`]: super::explain_after
+#[derive(Clone, Debug, Default)]
+pub struct History {
+    shape: Option<Shape>,
+    blocks: Vec<Sent>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Sent {
+    /// Empty if the block was never sent.
+    pub(super) record: Vec<u8>,
+    pub(super) in_last_frame: bool,
+}
+
+impl History {
+    /// Adds the stream's next frame. One of another shape starts the history afresh.
+    pub fn push(&mut self, frame: &Frame<'_>) {
+        if self.shape.replace(frame.header.shape) != Some(frame.header.shape) {
+            self.blocks = vec![Sent::default(); frame.offsets.len()];
+        }
+        for (sent, &offset) in self.blocks.iter_mut().zip(frame.offsets) {
+            sent.in_last_frame = false;
+            if offset != ABSENT
+                && let Ok(block) = Block::at(frame.payload, offset)
+            {
+                let end = frame.payload.len() - block.body.len() + block.body_len;
+                frame.payload[4 * offset as usize..end].clone_into(&mut sent.record);
+                sent.in_last_frame = true;
+            }
+        }
+    }
+
+    /// By block index, or nothing if the last frame had another shape.
+    pub(super) fn blocks(&self, shape: Shape) -> &[Sent] {
+        if self.shape == Some(shape) { &self.blocks } else { &[] }
+    }
+}
