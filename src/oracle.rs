@@ -2,7 +2,7 @@
 //!
 //! [`compare`] measures another decoder's picture against the reference, and [`explain`] looks for
 //! the cause of the difference. [`stages`] gives every texture between bitstream and picture, and
-//! [`vectors`] a kit of hard inputs. `docs/oracle.md` is the guide.
+//! [`kit`] a set of hard inputs. `docs/oracle.md` is the guide.
 //!
 //! ```
 //! use bitmirror::pyrowave::{Frame, PixelFormat};
@@ -37,4 +37,4 @@ pub use explain::{
 pub use history::History;
 pub use padding::Padding;
 pub use stage::{Part, Stage, StageId, planes, stages};
-pub use vectors::{Parameter, Vector, VectorFile, vectors};
+pub use vectors::{Field, Parameter, Vector, VectorFile, kit, vectors};

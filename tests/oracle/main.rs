@@ -10,6 +10,8 @@ mod faults;
 mod hardware;
 mod kit;
 mod port;
+#[cfg(feature = "cli")]
+mod runner;
 mod table;
 
 use std::path::Path;

@@ -1,73 +1,46 @@
 //! `bitmirror vectors`.
 
-use std::io::Write;
-use std::path::{Path, PathBuf};
+mod check;
+mod judge;
+mod manifest;
+mod write;
+
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use bitmirror::oracle::{self, Parameter, Vector, VectorFile};
-use serde_json::{Map, Value, json};
-use sha2::{Digest, Sha256};
 
-use crate::dump::create_folder;
-use crate::shared::files::{self, Output};
-
-/// Cases and fields may be added under one version, but none changes or goes.
-const VERSION: u32 = 1;
+use crate::compare::conclude;
+use crate::shared::execution::ArithmeticArgs;
+use crate::shared::exit::usage;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The folder to write into
-    #[arg(short, long, value_name = "DIR")]
-    output: PathBuf,
+    /// The folder to write the kit into
+    #[arg(short, long, value_name = "DIR", required_unless_present = "check")]
+    #[arg(conflicts_with_all = ["check", "against", "arith", "precision", "tolerance"])]
+    output: Option<PathBuf>,
+    /// Judge a port's outputs for the kit in this folder
+    #[arg(long, value_name = "KIT", requires = "against")]
+    check: Option<PathBuf>,
+    /// The port's outputs, under the paths that the expected ones have in the kit
+    #[arg(long, value_name = "DIR", requires = "check")]
+    against: Option<PathBuf>,
+    #[command(flatten)]
+    arithmetic: ArithmeticArgs,
+    /// The largest error that passes in a stream's pictures: in codes, or for floats in f16 steps
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    tolerance: u32,
 }
 
-pub fn run(Args { output }: Args) -> Result<ExitCode> {
-    create_folder(&output)?;
-    let vectors = oracle::vectors()?;
-    let cases = vectors.iter().map(|vector| write_case(&output, vector));
-    let manifest = json!({
-        "version": VERSION,
-        "license": env!("CARGO_PKG_LICENSE"),
-        "arithmetic": "spec",
-        "cases": cases.collect::<Result<Value>>()?,
-    });
-    write(&output.join("README.md"), include_bytes!("vectors/README.md"))?;
-    write(&output.join("LICENSE-MIT"), include_bytes!("../../../LICENSE-MIT"))?;
-    write(&output.join("manifest.json"), format!("{manifest:#}\n").as_bytes())?;
-    files::print(format_args!("Wrote {} cases to {}", vectors.len(), output.display()))?;
-    Ok(ExitCode::SUCCESS)
-}
-
-fn write(path: &Path, bytes: &[u8]) -> Result<()> {
-    Ok(Output::create(path, &[])?.write_all(bytes)?)
-}
-
-/// Writes a case's files, and gives its entry in the manifest.
-fn write_case(kit: &Path, vector: &Vector) -> Result<Value> {
-    let folder = format!("{}/{}", vector.kernel.replace("::", "/"), vector.name);
-    create_folder(&kit.join(&folder))?;
-    let entry = |file: &VectorFile| {
-        let path = format!("{folder}/{}", file.name);
-        write(&kit.join(&path), &file.bytes)?;
-        let shape = Some(&file.shape).filter(|shape| !shape.is_empty());
-        let sha256 = format!("{:x}", Sha256::digest(&file.bytes));
-        Ok(json!({ "file": path, "shape": shape, "sha256": sha256 }))
-    };
-    let parameters = vector.parameters.iter().map(|(name, parameter)| {
-        let value = match parameter {
-            Parameter::Integer(integer) => json!(integer),
-            Parameter::Name(choice) => json!(choice),
-            _ => Value::Null,
-        };
-        (name.to_string(), value)
-    });
-    Ok(json!({
-        "kernel": vector.kernel,
-        "name": vector.name,
-        "proves": vector.proves,
-        "parameters": parameters.collect::<Map<_, _>>(),
-        "inputs": vector.inputs.iter().map(entry).collect::<Result<Value>>()?,
-        "outputs": vector.outputs.iter().map(entry).collect::<Result<Value>>()?,
-    }))
+pub fn run(args: Args) -> Result<ExitCode> {
+    match (&args.output, &args.check, &args.against) {
+        (Some(output), ..) => write::kit(output).map(|()| ExitCode::SUCCESS),
+        (_, Some(kit), Some(port)) => {
+            let (arithmetic, tolerance) = (args.arithmetic.get()?, args.tolerance);
+            let (lines, passes) = check::run(&judge::Judge { kit, port, arithmetic, tolerance })?;
+            conclude(&lines, passes)
+        }
+        _ => Err(usage("give --output, or --check with --against")),
+    }
 }

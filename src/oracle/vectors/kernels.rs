@@ -2,7 +2,7 @@
 
 use half::f16;
 
-use super::Vector;
+use super::vector::Vector;
 use crate::cases::block::Recipe;
 use crate::cases::present::Source;
 use crate::cases::rng::Rng;

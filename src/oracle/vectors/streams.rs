@@ -1,6 +1,6 @@
 //! PyroWave streams that each isolate one feature or trap.
 
-use super::{Vector, VectorFile};
+use super::vector::{Vector, VectorFile};
 use crate::cases::block::{Block, Cell, Recipe};
 use crate::cases::frame::{header, pwv1, records};
 use crate::cases::rng::Rng;
@@ -63,7 +63,7 @@ fn only_at(
 
 impl Kit {
     fn add(&mut self, name: &str, proves: &str, shape: Shape, frames: &[Vec<u8>]) -> Result<()> {
-        let file = |name: &str, bytes| VectorFile { name: name.into(), shape: Vec::new(), bytes };
+        let file = |name: &str, bytes| VectorFile::plain(name.into(), bytes);
         let mut vector = Vector::new("pyrowave", name, proves)
             .integer("width", shape.width() as i64)
             .integer("height", shape.height() as i64)
