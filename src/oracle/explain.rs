@@ -16,6 +16,7 @@ mod score;
 mod search;
 mod spectrum;
 mod trial;
+mod views;
 
 use std::fmt;
 
@@ -56,7 +57,8 @@ pub struct Explanation {
     pub summary: String,
     /// What still differs from a model of the cause, if there is a model.
     pub remainder: Option<Difference>,
-    /// The arithmetic that was asked for and the seven closest, by the differences that they leave.
+    /// The arithmetic that was asked for and the closest others, from the one that leaves the
+    /// fewest differences: eight in all, or four for a frame of more than 2^22 samples.
     pub ranking: Vec<Ranked>,
     /// The error by band, against the arithmetic that was asked for.
     pub bands: Vec<BandError>,

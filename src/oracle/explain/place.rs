@@ -3,15 +3,13 @@
 //! A fault in the last level shows in the samples themselves. One in a coarser level is blurred
 //! over much of the picture, but the forward transform of the error brings it back into focus.
 
-use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
 use super::cause::Cause;
 use super::trial::Trial;
-use crate::oracle::coding::{map, zip};
-use crate::oracle::wavelet::{self, APRON};
+use super::views::{self, View};
+use crate::oracle::wavelet::APRON;
 use crate::pyrowave::bitstream::layout::LEVELS;
-use crate::pyrowave::decode::reference::Image;
 
 /// How far a wrong border can reach into the picture: an apron at each of the five levels.
 const BORDER_REACH: usize = APRON << LEVELS;
@@ -22,15 +20,6 @@ const CHANCE: f64 = 1e-4;
 pub(super) struct Place {
     pub(super) cause: Cause,
     pub(super) evidence: String,
-}
-
-/// One plane at one scale.
-struct View<'a> {
-    /// How much evidence each sample is: 0 for none, NaN where it cannot be seen.
-    weights: Image,
-    errors: Cow<'a, Image>,
-    /// The reference.
-    picture: Cow<'a, Image>,
 }
 
 #[derive(Clone, Copy)]
@@ -115,15 +104,16 @@ struct Tally {
 }
 
 impl Tally {
-    fn new(views: &[View<'_>], zone: Zone, domain: Domain) -> Self {
+    fn new(trial: &Trial<'_>, views: &[View], zone: Zone, domain: Domain) -> Self {
         let mut tally = Self::default();
         let patch = match (domain, zone) {
             // Neighbouring samples err together, but the transform has pulled coefficients apart.
             (Domain::Bands, Zone::Border { reach }) => reach,
             _ => 2 * zone.reach().max(APRON),
         };
-        for (plane, View { weights, errors, picture }) in views.iter().enumerate() {
-            let size = [picture.width, picture.height];
+        for view in views {
+            let (&View { plane, size, ref weights, .. }, [errors, picture]) =
+                (view, view.context(trial));
             for (index, &value) in picture.samples.iter().enumerate() {
                 let at @ [x, y] = [index % size[0], index / size[0]];
                 let weight = weights.samples[y * weights.width + x];
@@ -207,15 +197,13 @@ impl Tally {
     }
 }
 
-/// The share of the evidence that lies in `zone`. It is quick, because evidence is sparse.
-fn share(views: &[View<'_>], zone: Zone) -> Share {
+/// The share of the evidence that lies in `zone`.
+fn share(views: &[View], zone: Zone) -> Share {
     let mut share = Share::default();
-    for View { weights, picture, .. } in views {
-        for (y, row) in weights.samples.chunks(weights.width).take(picture.height).enumerate() {
-            for (x, &weight) in row[..picture.width].iter().enumerate().filter(|(_, w)| **w > 0.0) {
-                if let Some((distance, _)) = zone.nearest([x, y], [picture.width, picture.height]) {
-                    share.add(distance < zone.reach(), weight);
-                }
+    for view in views {
+        for &(at, weight) in &view.witnesses {
+            if let Some((distance, _)) = zone.nearest(at, view.size) {
+                share.add(distance < zone.reach(), weight);
             }
         }
     }
@@ -224,7 +212,7 @@ fn share(views: &[View<'_>], zone: Zone) -> Share {
 
 /// The narrowest border or the widest tiling that holds nearly all the evidence, if that is more
 /// than chance.
-fn judge(views: &[View<'_>], domain: Domain) -> Option<(Zone, Tally)> {
+fn judge(trial: &Trial<'_>, views: &[View], domain: Domain) -> Option<(Zone, Tally)> {
     let (enough, widest_border) = match domain {
         Domain::Samples => (0.98, BORDER_REACH),
         Domain::Bands => (0.9, 2 * APRON),
@@ -234,7 +222,7 @@ fn judge(views: &[View<'_>], domain: Domain) -> Option<(Zone, Tally)> {
     let border = reaches.map(|reach| Zone::Border { reach }).find(holds);
     let seams = [32, 64, 16].map(|tile| Zone::Seams { tile }).into_iter().filter(holds);
     let mut tallies =
-        border.into_iter().chain(seams).map(|zone| (zone, Tally::new(views, zone, domain)));
+        border.into_iter().chain(seams).map(|zone| (zone, Tally::new(trial, views, zone, domain)));
     tallies.find(|(zone, tally)| tally.shows(*zone))
 }
 
@@ -258,24 +246,19 @@ fn place(zone: Zone, tally: &Tally, what: &str) -> Place {
 }
 
 pub(super) fn find(trial: &Trial<'_>) -> Option<Place> {
-    let errors = &trial.errors;
     let limits = [(0.0, "the differences"), (trial.coding.rounding(), "the errors above rounding")];
     for (above, what) in limits {
-        if let Some((zone, tally)) = in_samples(trial, errors, above) {
+        if let Some((zone, tally)) = in_samples(trial, above) {
             let is_lifted = zone.reach() > APRON || tally.tails_off(trial.coding.rounding());
             return is_lifted.then(|| place(zone, &tally, what));
         }
     }
-    in_bands(trial, errors, true).or_else(|| in_bands(trial, errors, false))
+    in_bands(trial, true).or_else(|| in_bands(trial, false))
 }
 
-fn in_samples(trial: &Trial<'_>, errors: &[Image; 3], above: f32) -> Option<(Zone, Tally)> {
-    let views = [0, 1, 2].map(|plane| View {
-        weights: map(&errors[plane], |error| (error.abs() > above).into()),
-        errors: Cow::Borrowed(&errors[plane]),
-        picture: Cow::Borrowed(&trial.values[plane]),
-    });
-    let (zone, tally) = judge(&views, Domain::Samples)?;
+fn in_samples(trial: &Trial<'_>, above: f32) -> Option<(Zone, Tally)> {
+    let views = views::of_samples(trial, above);
+    let (zone, tally) = judge(trial, &views, Domain::Samples)?;
     // Errors just above rounding in the zone and just below it elsewhere are no contrast.
     let contrast = tally.squared_error.get() >= (2.0 * tally.area.get()).min(0.75);
     contrast.then_some((zone, tally))
@@ -283,8 +266,8 @@ fn in_samples(trial: &Trial<'_>, errors: &[Image; 3], above: f32) -> Option<(Zon
 
 /// Looks at the finest level whose high bands hold errors. A clamp bends coarse errors into fine
 /// ones, which `skip_clamped` avoids at the price of seeing less.
-fn in_bands(trial: &Trial<'_>, errors: &[Image; 3], skip_clamped: bool) -> Option<Place> {
-    let levels = views_by_level(trial, errors, skip_clamped);
+fn in_bands(trial: &Trial<'_>, skip_clamped: bool) -> Option<Place> {
+    let levels = views::by_level(trial, skip_clamped);
     let border = Zone::Border { reach: 2 * APRON };
     let shares: Vec<_> = levels.iter().map(|views| share(views, border)).collect();
     let inside: f64 = shares.iter().map(|share| share.inside).sum();
@@ -292,12 +275,10 @@ fn in_bands(trial: &Trial<'_>, errors: &[Image; 3], skip_clamped: bool) -> Optio
     let mut finer = 0.0;
     for (level, views) in levels.iter().enumerate() {
         if finer < shares[level].all / 20.0 + all / 100.0
-            && let Some((zone, tally)) = judge(views, Domain::Bands)
+            && let Some((zone, tally)) = judge(trial, views, Domain::Bands)
         {
             // Wrong seams spread over all of a coarser level, but a wrong border stays put.
-            if matches!(zone, Zone::Seams { .. })
-                || (inside >= 0.95 * all && fades_inward(trial, errors))
-            {
+            if matches!(zone, Zone::Seams { .. }) || (inside >= 0.95 * all && fades_inward(trial)) {
                 let what = format!("the errors at level {level}, the finest that has any,");
                 return Some(place(zone, &tally, &what));
             }
@@ -309,9 +290,9 @@ fn in_bands(trial: &Trial<'_>, errors: &[Image; 3], skip_clamped: bool) -> Optio
 
 /// Whether the middle of the picture is spared. A smooth error that fills it, such as a wrong
 /// slope, also has high bands only at the borders, where the mirror bends it.
-fn fades_inward(trial: &Trial<'_>, errors: &[Image; 3]) -> bool {
+fn fades_inward(trial: &Trial<'_>) -> bool {
     let (mut area, mut squares) = (Share::default(), Share::default());
-    for (plane, errors) in errors.iter().enumerate() {
+    for (plane, errors) in trial.errors.iter().enumerate() {
         // Three samples of the coarsest level's output, which hold nearly all of its error.
         let reach = 3 << (LEVELS - 1 - trial.shape.last_level(plane));
         let is_inner = |at: usize, len: usize| at >= reach && at + reach < len;
@@ -324,44 +305,4 @@ fn fades_inward(trial: &Trial<'_>, errors: &[Image; 3]) -> bool {
         }
     }
     squares.get() <= area.get() / 20.0
-}
-
-/// For each level, the squares of the error's high-band coefficients that are more than rounding.
-fn views_by_level(
-    trial: &Trial<'_>,
-    errors: &[Image; 3],
-    skip_clamped: bool,
-) -> Vec<Vec<View<'static>>> {
-    let coding = trial.coding;
-    // Five deviations of the noise from a code, or from an f16 below 1 if that is coarser.
-    let floor = 2.0 * (coding.top() / 1024.0).max(coding.bits.map_or(0.0, |_| 1.0));
-    let mut levels: Vec<Vec<View<'_>>> = (0..LEVELS).map(|_| Vec::new()).collect();
-    for (plane, errors) in errors.iter().enumerate() {
-        let picture = &trial.values[plane];
-        let hidden = zip(picture, &trial.candidate[plane], |value, found| {
-            let clamped = coding.is_clamped(found) || coding.is_clamped(value * coding.top());
-            if skip_clamped && clamped { f32::NAN } else { 0.0 }
-        });
-        let (coded, mut size) =
-            (wavelet::coded_size(trial.shape, plane), (picture.width, picture.height));
-        let mut seen = wavelet::resize(&zip(errors, &hidden, |a, b| a + b), coded, Some(f32::NAN));
-        let [mut errors, mut picture] = [errors, picture].map(|i| wavelet::resize(i, coded, None));
-        for (depth, views) in levels[trial.shape.last_level(plane)..].iter_mut().enumerate() {
-            let mut weights = wavelet::analyse(seen);
-            seen = wavelet::low_band(&weights);
-            for (y, row) in weights.samples.chunks_mut(weights.width).enumerate() {
-                for (x, sample) in row.iter_mut().enumerate() {
-                    let kind = x % 2 + y % 2 * 2;
-                    let error = *sample * wavelet::weight(kind) * (1 << depth) as f32;
-                    let quiet = error.abs() <= floor || (kind == 0 && !error.is_nan());
-                    *sample = if quiet { 0.0 } else { error * error };
-                }
-            }
-            let cropped = Cow::Owned(wavelet::resize(&picture, size, None));
-            views.push(View { weights, errors: Cow::Owned(errors.clone()), picture: cropped });
-            [errors, picture] = [errors, picture].map(|i| wavelet::low_band(&wavelet::analyse(i)));
-            size = (size.0.div_ceil(2), size.1.div_ceil(2));
-        }
-    }
-    levels
 }

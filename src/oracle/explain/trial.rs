@@ -14,10 +14,11 @@ use crate::oracle::difference::error;
 use crate::oracle::history::{History, Sent};
 use crate::pyrowave::decode::reference::Image;
 use crate::pyrowave::{Frame, PixelFormat, Shape};
-use crate::{Arithmetic, Backend, Execution, Result};
+use crate::{Arithmetic, Backend, Error, Execution, Result};
 
-/// How many arithmetics are measured on the whole picture.
+/// How many arithmetics are measured on the whole picture. A large one gets half as many.
 const RANKED: usize = 8;
+const LARGE_PICTURE: usize = 1 << 22;
 
 pub(super) struct Trial<'a> {
     execution: Execution,
@@ -104,9 +105,10 @@ impl<'a> Trial<'a> {
 
     fn rank_arithmetics(&mut self) -> Result<()> {
         let asked = self.execution.arithmetic;
+        let count = RANKED >> u32::from(PixelFormat::Yuv8.packed_len(self.shape) > LARGE_PICTURE);
         let first = if asked.fixed_point { Arithmetic::SPEC } else { asked };
         self.ranking =
-            self.rank(&Sound, &self.shortlist(&Sound, first, RANKED), &self.regions.whole);
+            self.rank(&Sound, &self.shortlist(&Sound, first, count), &self.regions.whole);
         // The fixed arithmetic lacks some formats, and is then no suspect.
         if let Ok(expected) = self.fixed_picture() {
             let scores = self.each(&self.regions.whole, |region| {
@@ -120,7 +122,7 @@ impl<'a> Trial<'a> {
             self.ranking.remove(worst.unwrap_or(0));
         }
         let found = self.ranking.iter().find(|score| score.arithmetic == asked);
-        self.asked = *found.ok_or_else(|| crate::Error::argument("the arithmetic cannot run"))?;
+        self.asked = *found.ok_or_else(|| Error::argument("the arithmetic cannot run"))?;
         Ok(())
     }
 

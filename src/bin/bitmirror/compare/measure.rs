@@ -103,6 +103,7 @@ fn measure(
         }
         outcome.add(comparison);
     }
+    losses.note_dropped(&reader);
     if let Some(summary) = losses.summary() {
         exit::warn(format_args!("{}: {summary}", files::input_name(&args.stream.input)));
     }
