@@ -13,7 +13,6 @@ mod report;
 mod signature;
 mod stride;
 mod text;
-mod y4m;
 
 use std::io::{self, ErrorKind, Write};
 use std::path::Path;

@@ -10,12 +10,13 @@ use clap::ValueEnum;
 use super::args::Args;
 use super::array::{self, Array, sample_len};
 use super::outcome::Mismatch;
+use super::signature;
 use super::stride::Stride;
-use super::{signature, y4m};
 use crate::shared::exit::usage;
 use crate::shared::files;
 use crate::shared::losses::count;
 use crate::shared::stream::{FormatName, default_format};
+use crate::shared::y4m::read as y4m;
 
 /// How far past the stream's end the candidate is measured, so that an endless one ends.
 const MOST_SURPLUS: u64 = 1 << 32;
