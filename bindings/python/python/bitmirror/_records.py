@@ -1,0 +1,154 @@
+"""The results that have several fields. They are named as in Rust, and may gain fields."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+POINT = np.dtype([("position", np.float32, 3), ("layer", np.uint32)])
+
+
+@dataclass(frozen=True, kw_only=True)
+class Colour:
+    """What the samples mean. Only the RGB formats depend on it."""
+
+    primaries: str
+    transfer: str
+    matrix: str
+    range: str
+    siting: str
+    depth: int | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class BlockCounts:
+    """What became of a frame's blocks."""
+
+    announced: int
+    received: int
+    missing: int
+    repeated: int
+    rejected: int
+    concealed: int
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Frame:
+    """A decoded picture. Its planes stay valid for as long as they are kept."""
+
+    planes: tuple[NDArray[Any], ...] = field(repr=False)
+    format: str
+    width: int
+    height: int
+    chroma: str
+    colour: Colour
+    counter: int
+    counts: BlockCounts
+
+    def tobytes(self) -> bytes:
+        """The planes without padding, as `bitmirror decode --raw` writes them."""
+        return b"".join(plane.tobytes() for plane in self.planes)
+
+
+@dataclass(frozen=True, kw_only=True)
+class StreamInfo:
+    """What a file says of its stream before the first frame."""
+
+    container: str
+    width: int | None
+    height: int | None
+    chroma: str | None
+    colour: Colour | None
+    frame_rate: tuple[int, int] | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Progress:
+    """What has arrived of the frame that an Assembler is gathering."""
+
+    counter: int
+    counts: BlockCounts
+    acceptable: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Totals:
+    """The account of everything that an Assembler has been given."""
+
+    frames_complete: int
+    frames_partial: int
+    frames_dropped: int
+    frames_skipped: int
+    blocks_announced: int
+    blocks_received: int
+    blocks_repeated: int
+    blocks_rejected: int
+    records_late: int
+    packets_refused: int
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class EncodedFrame:
+    """A coded picture, whole and in packets."""
+
+    data: bytes
+    packets: list[bytes]
+    coarse_packets: list[int]
+    """Entry n is how many leading packets hold the header and the n coarsest levels."""
+    sent_blocks: NDArray[np.uint32]
+    """The mask that Assembler.set_sent_blocks takes."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Status:
+    """What the inverse colour transform reports: code 1 and the number of an unknown transform."""
+
+    code: int
+    detail: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Vertex:
+    """What the vertex shader gives for one vertex."""
+
+    position: list[float]
+    attribute: list[float]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Level:
+    """The size in elements, and the place, of a surface's mip level."""
+
+    width: int
+    height: int
+    depth: int
+    linear_bytes: int
+    offset: int
+    blocks_per_row: int
+    tail: tuple[int, int] | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Parameters:
+    """The detile kernel's push constants."""
+
+    width: int
+    height: int
+    block_width: int
+    block_height: int
+    block_elements: int
+    blocks_per_row: int
+    bytes_per_element: int
+    x_mask: int = 0
+    y_mask: int = 0
+    slice_elements: int = 0
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Dispatch:
+    """What the detile kernel needs for one level of one layer, which starts at byte `offset`."""
+
+    offset: int
+    parameters: Parameters
+    tables: tuple[NDArray[np.uint32], NDArray[np.uint32]]

@@ -1,0 +1,62 @@
+//! Colour descriptions and chroma sampling, by name.
+
+use bitmirror::pyrowave::{Chroma, Colour, Depth, Matrix, Primaries, Range, Siting, Transfer};
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+
+use crate::array::Object;
+use crate::error::OrRaise;
+use crate::keywords::Keywords;
+use crate::record::record;
+
+pub const CHROMAS: [(&str, Chroma); 2] = [("4:2:0", Chroma::Yuv420), ("4:4:4", Chroma::Yuv444)];
+
+/// The parts of a description that the caller overrules.
+#[derive(Clone, Copy)]
+pub struct Overrides {
+    primaries: Option<Primaries>,
+    transfer: Option<Transfer>,
+    matrix: Option<Matrix>,
+    range: Option<Range>,
+    siting: Option<Siting>,
+    depth: Option<Depth>,
+}
+
+impl Overrides {
+    pub fn take(keywords: &Keywords<'_>) -> PyResult<Self> {
+        Ok(Self {
+            primaries: keywords.named("primaries")?,
+            transfer: keywords.named("transfer")?,
+            matrix: keywords.named("matrix")?,
+            range: keywords.named("range")?,
+            siting: keywords.named("siting")?,
+            depth: keywords.take("depth")?.map(Depth::new).transpose().or_raise()?,
+        })
+    }
+
+    pub fn apply(self, mut colour: Colour) -> Colour {
+        colour.primaries = self.primaries.unwrap_or(colour.primaries);
+        colour.transfer = self.transfer.unwrap_or(colour.transfer);
+        colour.matrix = self.matrix.unwrap_or(colour.matrix);
+        colour.range = self.range.unwrap_or(colour.range);
+        colour.siting = self.siting.unwrap_or(colour.siting);
+        colour.depth = self.depth.or(colour.depth);
+        colour
+    }
+}
+
+pub fn to_record(py: Python<'_>, colour: Colour) -> PyResult<Object<'_>> {
+    record!(py, "Colour",
+        primaries: colour.primaries.to_string(),
+        transfer: colour.transfer.to_string(),
+        matrix: colour.matrix.to_string(),
+        range: colour.range.to_string(),
+        siting: colour.siting.to_string(),
+        depth: colour.depth.map(Depth::bits),
+    )
+}
+
+pub fn from_record(record: &Object<'_>) -> PyResult<Colour> {
+    let fields = record.getattr("__dict__")?.cast_into::<PyDict>()?;
+    Ok(Keywords::parse(Some(&fields), Overrides::take)?.apply(Colour::default()))
+}
