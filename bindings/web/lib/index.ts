@@ -1,0 +1,7 @@
+export { Assembler } from "./assembler.js";
+export { Decoder } from "./decoder.js";
+export { BitmirrorError, type ErrorKind } from "./error.js";
+export type { Frame, Plane } from "./frame.js";
+export { init } from "./module.js";
+export { type Bookmark, decode, type Source, StreamParser } from "./stream.js";
+export type * from "./types.js";

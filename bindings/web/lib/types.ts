@@ -1,0 +1,108 @@
+import type { BitmirrorError } from "./error.js";
+
+export type Bytes = ArrayBuffer | ArrayBufferView;
+export type Chroma = "4:2:0" | "4:4:4";
+
+/** How samples are laid out, as in the command's `--format`. */
+export type PixelFormat =
+  "yuv8" | "yuv10" | "yuv16" | "yuvf32" | "nv12" | "p010" | "rgba" | "bgra" | "rgba16" | "scrgb";
+
+/** When a frame that lacks blocks is worth showing. */
+export type LossPolicy = "always" | "over-half" | "coarsest-level" | "nearly-complete" | "never";
+
+export interface Shape {
+  width: number;
+  height: number;
+  chroma: Chroma;
+}
+
+/** What the samples mean. */
+export interface Colour {
+  primaries: "bt709" | "bt2020";
+  transfer: "sdr" | "pq";
+  matrix: "bt709" | "bt2020";
+  range: "full" | "limited";
+  siting: "centre" | "left";
+  /** The bits of the samples that were encoded, if a container or the caller has told them. */
+  depth: number | undefined;
+}
+
+/** What became of a frame's blocks. */
+export interface BlockCounts {
+  announced: number;
+  received: number;
+  missing: number;
+  repeated: number;
+  rejected: number;
+  concealed: number;
+}
+
+/** What is known of a frame, decoded or not. */
+export interface FrameFacts extends Shape {
+  colour: Colour;
+  /** The frame's number, modulo 8. */
+  counter: number;
+  counts: BlockCounts;
+  /** With `keepGoing`, the first damage that a frame from a file had. */
+  fault?: BitmirrorError;
+}
+
+/** A frame that has been checked but not decoded, to be kept or sent on. */
+export interface CodedFrame extends FrameFacts {
+  /** Its header and its sound blocks, as `Decoder.decode` takes them. */
+  bytes: Uint8Array;
+  /** Where each of those records ends. A packet is any run of whole records. */
+  recordEnds: Uint32Array;
+}
+
+/** What a file says of its stream before the first frame. */
+export interface StreamInfo {
+  container: string;
+  shape: Shape | undefined;
+  colour: Colour | undefined;
+  /** Frames a second, as a numerator and a denominator. */
+  frameRate: [number, number] | undefined;
+}
+
+/** The account of everything that an `Assembler` has been given. */
+export interface Totals {
+  framesComplete: number;
+  framesPartial: number;
+  framesDropped: number;
+  framesSkipped: number;
+  blocksAnnounced: number;
+  blocksReceived: number;
+  blocksRepeated: number;
+  blocksRejected: number;
+  recordsLate: number;
+  packetsRefused: number;
+}
+
+export interface DecoderOptions {
+  /** The default is "yuv8". */
+  format?: PixelFormat;
+  /** "spec", the default, gives the specified bits. "fixed" is within 1 of them, and faster. */
+  arith?: "spec" | "fixed";
+  /** Decodes at this fraction of the size. */
+  downscale?: 1 | 2 | 4 | 8;
+  /** Overrules what the stream says. */
+  colour?: Partial<Colour>;
+  /** Frames of more pixels are refused. The default is 8192². */
+  maxPixels?: number;
+  /** Saves a copy: a frame's arrays are then valid only until the next call into this module. */
+  borrow?: boolean;
+}
+
+export interface StreamOptions extends DecoderOptions {
+  /** Keeps the sound blocks of a damaged frame, or of a packet whose push then throws. */
+  keepGoing?: boolean;
+  /** Takes lost blocks from the frame before, where the picture is still. */
+  conceal?: boolean;
+}
+
+export interface AssemblerOptions extends StreamOptions {
+  /** The default is "always". */
+  policy?: LossPolicy;
+  /** How many later frames may begin while a numbered one waits for its packets, up to 8. */
+  window?: number;
+}

@@ -1,0 +1,75 @@
+//! Frames from network packets.
+
+use bitmirror::pyrowave::{self, Chroma, Colour, Shape};
+use wasm_bindgen::prelude::*;
+
+use crate::decoder::Decoder;
+use crate::values::{BitmirrorError, Result, number, object};
+
+#[wasm_bindgen]
+pub struct Assembler(pyrowave::Assembler);
+
+#[wasm_bindgen]
+impl Assembler {
+    #[wasm_bindgen(constructor)]
+    pub fn new(decoder: &Decoder, policy: &str, window: usize, keep_going: bool) -> Result<Self> {
+        let mut assembler = pyrowave::Assembler::new(decoder.options, policy.parse()?)?;
+        assembler.set_window(window)?;
+        assembler.set_salvage(keep_going);
+        Ok(Self(assembler))
+    }
+
+    pub fn push(&mut self, packet: &[u8], number: Option<u32>) -> Result<()> {
+        Ok(match number {
+            Some(number) => self.0.push_numbered(packet, number),
+            None => self.0.push(packet),
+        }?)
+    }
+
+    pub fn pop(&mut self, decoder: &mut Decoder) -> Result<JsValue> {
+        self.0.pop().map_or(Ok(JsValue::UNDEFINED), |frame| decoder.decode_frame(&frame))
+    }
+
+    pub fn flush(&mut self) {
+        self.0.flush();
+    }
+
+    pub fn reset(&mut self) {
+        self.0.reset();
+    }
+
+    #[wasm_bindgen(js_name = setConcealment)]
+    pub fn set_concealment(&mut self, conceal: bool) {
+        self.0.set_concealment(conceal);
+    }
+
+    #[wasm_bindgen(js_name = setSentBlocks)]
+    pub fn set_sent_blocks(&mut self, mask: &[u32]) {
+        self.0.set_sent_blocks(mask);
+    }
+
+    #[wasm_bindgen(js_name = assumeShape)]
+    pub fn assume_shape(&mut self, width: usize, height: usize, chroma: &str) -> Result<()> {
+        let known = [Chroma::Yuv420, Chroma::Yuv444].into_iter().find(|c| c.to_string() == chroma);
+        let chroma = known.ok_or_else(|| {
+            BitmirrorError::new("chroma must be 4:2:0 or 4:4:4", "invalid-argument", None, None)
+        })?;
+        Ok(self.0.assume_shape(Shape::new(width, height, chroma)?, Colour::default())?)
+    }
+
+    pub fn totals(&self) -> JsValue {
+        let totals = self.0.totals();
+        object(&[
+            ("framesComplete", number(totals.frames_complete)),
+            ("framesPartial", number(totals.frames_partial)),
+            ("framesDropped", number(totals.frames_dropped)),
+            ("framesSkipped", number(totals.frames_skipped)),
+            ("blocksAnnounced", number(totals.blocks_announced)),
+            ("blocksReceived", number(totals.blocks_received)),
+            ("blocksRepeated", number(totals.blocks_repeated)),
+            ("blocksRejected", number(totals.blocks_rejected)),
+            ("recordsLate", number(totals.records_late)),
+            ("packetsRefused", number(totals.packets_refused)),
+        ])
+    }
+}

@@ -1,0 +1,118 @@
+//! Frames from the bytes of a file.
+
+use bitmirror::pyrowave::{self, Frame};
+use js_sys::{Array, Uint8Array, Uint32Array};
+use wasm_bindgen::prelude::*;
+
+use crate::decoder::Decoder;
+use crate::values::{self, BitmirrorError, Result, object};
+
+/// Where a frame begins in its stream.
+#[wasm_bindgen]
+pub struct Bookmark(pyrowave::Bookmark);
+
+#[wasm_bindgen]
+impl Bookmark {
+    /// The byte from which to push after a seek.
+    #[wasm_bindgen(getter)]
+    pub fn position(&self) -> f64 {
+        self.0.position() as f64
+    }
+
+    /// The frame's number, counted from 0.
+    #[wasm_bindgen(getter)]
+    pub fn frame(&self) -> f64 {
+        self.0.frame() as f64
+    }
+}
+
+#[wasm_bindgen]
+pub struct StreamParser {
+    parser: pyrowave::StreamParser,
+    keep_going: bool,
+}
+
+#[wasm_bindgen]
+impl StreamParser {
+    #[wasm_bindgen(constructor)]
+    pub fn new(decoder: &Decoder, keep_going: bool, conceal: bool) -> Result<Self> {
+        let mut parser = pyrowave::StreamParser::new(decoder.options)?;
+        parser.set_concealment(conceal);
+        Ok(Self { parser, keep_going })
+    }
+
+    pub fn push(&mut self, bytes: &[u8]) {
+        self.parser.push(bytes);
+    }
+
+    pub fn finish(&mut self) {
+        self.parser.finish();
+    }
+
+    #[wasm_bindgen(js_name = nextFrame)]
+    pub fn next_frame(&mut self, decoder: &mut Decoder) -> Result<JsValue> {
+        self.next(&mut |frame| decoder.decode_frame(frame))
+    }
+
+    #[wasm_bindgen(js_name = nextCodedFrame)]
+    pub fn next_coded_frame(&mut self) -> Result<JsValue> {
+        self.next(&mut |frame| Ok(coded(frame)))
+    }
+
+    pub fn info(&self) -> JsValue {
+        let Some(info) = self.parser.info() else { return JsValue::UNDEFINED };
+        let pair = |(frames, seconds): (u32, u32)| Array::of2(&frames.into(), &seconds.into());
+        object(&[
+            ("container", info.container.to_string().into()),
+            ("shape", info.shape.map(values::shape).into()),
+            ("colour", info.colour.map(values::colour).into()),
+            ("frameRate", info.frame_rate.map(pair).into()),
+        ])
+    }
+
+    #[wasm_bindgen(js_name = framesRead)]
+    pub fn frames_read(&self) -> f64 {
+        self.parser.frames_read() as f64
+    }
+
+    #[wasm_bindgen(js_name = recordsDropped)]
+    pub fn records_dropped(&self) -> f64 {
+        self.parser.records_dropped() as f64
+    }
+
+    pub fn bookmark(&self) -> Option<Bookmark> {
+        self.parser.bookmark().map(Bookmark)
+    }
+
+    pub fn seek(&mut self, bookmark: &Bookmark) {
+        self.parser.seek(bookmark.0);
+    }
+}
+
+impl StreamParser {
+    fn next(&mut self, convert: &mut dyn FnMut(&Frame<'_>) -> Result<JsValue>) -> Result<JsValue> {
+        let read = match self.keep_going {
+            true => self.parser.salvage_frame()?,
+            false => self.parser.next_frame()?.map(|frame| (frame, None)),
+        };
+        let Some((frame, fault)) = read else { return Ok(JsValue::UNDEFINED) };
+        // This allocates, so it comes before the view of the pixels is made.
+        let fault = fault.map(BitmirrorError::from).into();
+        Ok(Array::of2(&convert(&frame)?, &fault).into())
+    }
+}
+
+/// The frame's header and sound blocks back to back, and where each of them ends.
+fn coded(frame: &Frame<'_>) -> JsValue {
+    let mut bytes = frame.header().to_bytes().to_vec();
+    let mut ends = vec![bytes.len() as u32];
+    for block in frame.blocks() {
+        bytes.extend_from_slice(block);
+        ends.push(bytes.len() as u32);
+    }
+    object(&[
+        ("facts", values::facts(frame.header(), frame.counts())),
+        ("bytes", Uint8Array::from(&bytes[..]).into()),
+        ("recordEnds", Uint32Array::from(&ends[..]).into()),
+    ])
+}

@@ -1,0 +1,81 @@
+//! The library's results as plain JavaScript objects, and its errors as `BitmirrorError`.
+
+use bitmirror::ErrorKind;
+use bitmirror::pyrowave::{BlockCounts, Colour, Depth, FrameHeader, Shape};
+use js_sys::{Object, Reflect};
+use wasm_bindgen::prelude::*;
+
+#[wasm_bindgen(raw_module = "./error.js")]
+extern "C" {
+    pub type BitmirrorError;
+
+    #[wasm_bindgen(constructor)]
+    pub fn new(message: &str, kind: &str, frame: Option<f64>, byte: Option<f64>) -> BitmirrorError;
+}
+
+pub type Result<T> = std::result::Result<T, BitmirrorError>;
+
+impl From<bitmirror::Error> for BitmirrorError {
+    fn from(error: bitmirror::Error) -> Self {
+        let kind = match error.kind() {
+            ErrorKind::InvalidArgument => "invalid-argument",
+            ErrorKind::Malformed => "malformed",
+            ErrorKind::Limit => "limit",
+            ErrorKind::Unsupported => "unsupported",
+            _ => "io",
+        };
+        let [frame, byte] = [error.frame(), error.byte()].map(|place| place.map(|n| n as f64));
+        Self::new(&error.to_string(), kind, frame, byte)
+    }
+}
+
+pub fn object(fields: &[(&str, JsValue)]) -> JsValue {
+    let object = Object::new().into();
+    for (name, value) in fields {
+        Reflect::set(&object, &JsValue::from_str(name), value).expect_throw("a plain object");
+    }
+    object
+}
+
+/// A count as a `number`, where wasm-bindgen would make a `bigint`.
+pub fn number(count: u64) -> JsValue {
+    (count as f64).into()
+}
+
+pub fn shape(shape: Shape) -> JsValue {
+    object(&[
+        ("width", shape.width().into()),
+        ("height", shape.height().into()),
+        ("chroma", shape.chroma().to_string().into()),
+    ])
+}
+
+pub fn colour(colour: Colour) -> JsValue {
+    object(&[
+        ("primaries", colour.primaries.to_string().into()),
+        ("transfer", colour.transfer.to_string().into()),
+        ("matrix", colour.matrix.to_string().into()),
+        ("range", colour.range.to_string().into()),
+        ("siting", colour.siting.to_string().into()),
+        ("depth", colour.depth.map(Depth::bits).into()),
+    ])
+}
+
+/// What a coded frame and a decoded one have in common.
+pub fn facts(header: FrameHeader, counts: BlockCounts) -> JsValue {
+    let counts = object(&[
+        ("announced", counts.announced.into()),
+        ("received", counts.received.into()),
+        ("missing", counts.missing().into()),
+        ("repeated", counts.repeated.into()),
+        ("rejected", counts.rejected.into()),
+        ("concealed", counts.concealed.into()),
+    ]);
+    let rest = object(&[
+        ("colour", colour(header.colour)),
+        ("counter", header.counter.into()),
+        ("counts", counts),
+    ]);
+    let [shape, rest]: [Object; 2] = [shape(header.shape), rest].map(JsCast::unchecked_into);
+    Object::assign(&shape, &rest).into()
+}

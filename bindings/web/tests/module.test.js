@@ -1,0 +1,134 @@
+// The installed package under Node.
+import assert from "node:assert/strict";
+import { createReadStream, readFileSync } from "node:fs";
+import test from "node:test";
+import { Assembler, BitmirrorError, Decoder, StreamParser, decode } from "bitmirror";
+import { PAN, SAMPLE, data, decoded, sha256 } from "./command.js";
+
+async function all(source, options) {
+  const frames = [];
+  for await (const frame of decode(source, options)) frames.push(frame);
+  return frames;
+}
+
+const hash = (frames) => sha256(...frames.map((frame) => frame.data));
+
+function codedFrames(file) {
+  const parser = new StreamParser();
+  parser.push(readFileSync(file));
+  parser.finish();
+  const frames = [];
+  for (let frame; (frame = parser.nextCodedFrame());) frames.push(frame);
+  return frames;
+}
+
+const records = ({ bytes, recordEnds }) =>
+  Array.from(recordEnds, (end, i) => bytes.subarray(recordEnds[i - 1] ?? 0, end));
+
+for (const arith of ["spec", "fixed"]) {
+  test(`the sample gives the command's bytes in ${arith}`, async () => {
+    for (const format of ["yuv8", "yuv10", "yuv16", "nv12", "p010", "rgba", "bgra", "rgba16"]) {
+      const frames = await all(readFileSync(SAMPLE), { arith, format });
+      assert.equal(
+        hash(frames),
+        sha256(decoded(SAMPLE, "--arith", arith, "--format", format)),
+        format,
+      );
+    }
+  });
+}
+
+test("every test stream gives its expected hash, or its error", async () => {
+  const [columns, ...rows] = readFileSync(data("expected.tsv"), "utf8").trim().split("\n");
+  for (const line of rows) {
+    const row = Object.fromEntries(
+      line.split("\t").map((cell, i) => [columns.split("\t")[i], cell]),
+    );
+    const frames = all(createReadStream(data(row.file)));
+    if (row.outcome === "error") await assert.rejects(frames, BitmirrorError, row.file);
+    else assert.equal(hash(await frames), row.frames === "0" ? sha256() : row.yuv8, row.file);
+  }
+});
+
+test("a stream may come in any form and be cut anywhere", async () => {
+  const [bytes, expected] = [new Uint8Array(readFileSync(PAN)), sha256(decoded(PAN))];
+  const blob = new Blob([bytes]);
+  for (const source of [
+    bytes.buffer,
+    blob,
+    blob.stream(),
+    createReadStream(PAN, { highWaterMark: 333 }),
+  ]) {
+    assert.equal(hash(await all(source)), expected);
+  }
+  await assert.rejects(all(PAN), TypeError);
+});
+
+test("planes are typed views of the data", async () => {
+  const [frame] = await all(readFileSync(PAN), { format: "yuvf32" });
+  assert.deepEqual([frame.width, frame.height, frame.chroma], [320, 180, "4:2:0"]);
+  assert.deepEqual(
+    frame.planes.map((plane) => plane.length),
+    [57600, 14400, 14400],
+  );
+  assert.ok(frame.planes.every((plane) => plane instanceof Float32Array));
+  assert.equal(sha256(...frame.planes), sha256(decoded(PAN, "--format", "yuvf32", "--frames", 1)));
+  assert.throws(() => frame.toVideoFrame(), { kind: "unsupported" });
+});
+
+test("downscaling and colour overrides are the command's", async () => {
+  const options = { format: "rgba", downscale: 4, colour: { range: "full", matrix: "bt2020" } };
+  const flags = ["--format", "rgba", "--downscale", 4, "--range", "full", "--matrix", "bt2020"];
+  assert.equal(hash(await all(readFileSync(SAMPLE), options)), sha256(decoded(SAMPLE, ...flags)));
+});
+
+test("a borrowed frame is right although the memory grew for it", () => {
+  const frame = new Decoder({ borrow: true }).decode(codedFrames(SAMPLE)[0].bytes);
+  assert.equal(sha256(frame.data), sha256(decoded(SAMPLE)));
+});
+
+test("packets in any order give the frames", () => {
+  const [assembler, frames] = [new Assembler({ policy: "never" }), []];
+  for (const [number, coded] of codedFrames(PAN).entries()) {
+    for (const record of records(coded).reverse()) assembler.push(record, number);
+    frames.push(assembler.pop());
+  }
+  assert.equal(hash(frames), sha256(decoded(PAN)));
+  assert.equal(assembler.totals.framesComplete, 12);
+});
+
+test("a lost block is counted, and concealed on request", () => {
+  const sent = records(codedFrames(SAMPLE)[0]);
+  for (const conceal of [false, true]) {
+    const assembler = new Assembler({ conceal });
+    const [whole, damaged] = [sent, sent.toSpliced(1, 1)].map((packets, number) => {
+      for (const packet of packets) assembler.push(packet, number);
+      assembler.flush();
+      return assembler.pop();
+    });
+    assert.equal(damaged.counts.received, whole.counts.received - 1);
+    assert.equal(sha256(damaged.data) === sha256(whole.data), conceal);
+  }
+});
+
+test("a bookmark leads back to its frame", () => {
+  const [bytes, parser] = [readFileSync(PAN), new StreamParser()];
+  parser.push(bytes);
+  const seen = Array.from({ length: 10 }, () => [parser.nextFrame(), parser.bookmark()]);
+  const [frame, bookmark] = seen[6];
+  parser.seek(bookmark);
+  parser.push(bytes.subarray(bookmark.position));
+  assert.equal(bookmark.frame, 6);
+  assert.deepEqual(parser.nextFrame().data, frame.data);
+});
+
+test("errors have a kind and a place", async () => {
+  const damaged = readFileSync(data("edge/planes-past-block.pwv1"));
+  await assert.rejects(all(damaged), (e) => e.kind === "malformed" && e.frame >= 0 && e.byte > 0);
+  assert.ok((await all(damaged, { keepGoing: true })).some((frame) => frame.fault));
+  const [{ bytes }] = codedFrames(PAN);
+  assert.throws(() => new Decoder({ maxPixels: 100 }).decode(bytes), { kind: "limit" });
+  assert.throws(() => new Decoder({ format: "rgb" }), { kind: "invalid-argument" });
+  assert.throws(() => new Decoder({ colour: { range: "tv" } }), { kind: "invalid-argument" });
+  assert.throws(() => new Decoder().decode("bytes"), TypeError);
+});
