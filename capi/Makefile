@@ -25,6 +25,7 @@ name_at_install =
 endif
 
 BITMIRROR := $(call versioned,libbitmirror,0)
+PYROWAVE := $(call versioned,libpyrowave-shared,1)
 
 # Takes a package, and the versioned name of its shared library.
 build = $(CARGO) rustc --locked --package $(1) --lib --profile $(PROFILE) \
@@ -42,19 +43,30 @@ define install_shared
 		$(3) > "$(DESTDIR)$(LIBDIR)/pkgconfig/$(1).pc"
 endef
 
-.PHONY: all bitmirror install header
+.PHONY: all bitmirror pyrowave install install-pyrowave header
 
-all: bitmirror
+all: bitmirror pyrowave
 
 bitmirror:
 	$(call build,bitmirror-capi,$(BITMIRROR))
 	ln -sf libbitmirror.$(SUFFIX) "$(BUILT)/$(BITMIRROR)"
+
+pyrowave:
+	$(call build,bitmirror-pyrowave,$(PYROWAVE))
+	ln -sf libpyrowave_shared.$(SUFFIX) "$(BUILT)/$(PYROWAVE)"
+	ln -sf $(PYROWAVE) "$(BUILT)/libpyrowave-shared.$(SUFFIX)"
 
 install:
 	$(call install_shared,bitmirror,$(BITMIRROR),bitmirror.pc.in)
 	install -m 644 "$(BUILT)/libbitmirror.a" "$(DESTDIR)$(LIBDIR)"
 	install -d "$(DESTDIR)$(PREFIX)/include"
 	install -m 644 include/bitmirror.h "$(DESTDIR)$(PREFIX)/include"
+
+# It has a target of its own because it takes the place of PyroWave's own library.
+install-pyrowave:
+	$(call install_shared,pyrowave-shared,$(PYROWAVE),pyrowave/pyrowave-shared.pc.in)
+	install -d "$(DESTDIR)$(PREFIX)/include/pyrowave"
+	install -m 644 pyrowave/include/pyrowave.h "$(DESTDIR)$(PREFIX)/include/pyrowave"
 
 header:
 	BITMIRROR_WRITE_HEADER=1 $(CARGO) test --package bitmirror-capi --test header

@@ -1,0 +1,184 @@
+//! What stands in for a GPU: an arithmetic and a pool of threads.
+
+use std::ffi::{CString, c_char, c_void};
+use std::io::{self, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+use std::{env, mem};
+
+use bitmirror::pyrowave::{Options, Shape};
+use bitmirror::{Arithmetic, Execution, Threading};
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use crate::result::{
+    Code, GENERIC, INVALID_ARGUMENT, NO_VULKAN, Out, Result, given, guard, require, store,
+};
+
+/// `PYROWAVE_MAX_FRAME_CONTEXTS`.
+pub const FRAME_CONTEXTS: usize = 2;
+
+const VERSION: [u32; 3] = [1, 0, 0];
+const VK_QUEUE_GRAPHICS_BIT: u32 = 1;
+const VK_QUEUE_COMPUTE_BIT: u32 = 2;
+const VK_QUEUE_GLOBAL_PRIORITY_MEDIUM: u32 = 256;
+
+/// `pyrowave_device`. Encoders and decoders hold a clone, so it may be destroyed before them.
+#[derive(Clone)]
+pub struct Device(Arc<State>);
+
+struct State {
+    decoding: Arithmetic,
+    /// Without one, the calling thread works.
+    pool: Option<ThreadPool>,
+    has_command_buffer: AtomicBool,
+    /// The frames and their total time, by [`Work`].
+    times: Mutex<[(u64, Duration); 2]>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Work {
+    Encoding,
+    Decoding,
+}
+
+impl Device {
+    fn new() -> Result<Self> {
+        let decoding = setting("BITMIRROR_ARITH", "spec or fixed", |text| match text {
+            "spec" => Some(Arithmetic::SPEC),
+            "fixed" => Some(Arithmetic::FIXED),
+            _ => None,
+        })?;
+        let threads = setting("BITMIRROR_THREADS", "1 to 1024", |text| {
+            text.parse().ok().filter(|threads| (1..=1024).contains(threads))
+        })?;
+        let builder = ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0));
+        let builder = builder.thread_name(|index| format!("pyrowave-{index}"));
+        let pool = (threads != Some(1)).then(|| builder.build()).transpose();
+        Ok(Self(Arc::new(State {
+            decoding: decoding.unwrap_or(Arithmetic::SPEC),
+            pool: pool.map_err(|_| GENERIC)?,
+            has_command_buffer: AtomicBool::new(false),
+            times: Mutex::default(),
+        })))
+    }
+
+    /// The options for frames of `shape`, which is also their limit.
+    pub fn options(&self, work: Work, shape: Shape) -> Options {
+        let threading = if self.0.pool.is_some() { Threading::Rayon } else { Threading::Single };
+        let execution =
+            Execution::default().with_threading(threading).with_arithmetic(match work {
+                Work::Encoding => Arithmetic::SPEC,
+                Work::Decoding => self.0.decoding,
+            });
+        let pixels = (shape.width() * shape.height()) as u64;
+        Options::default().with_execution(execution).with_max_pixels(pixels)
+    }
+
+    /// Works on one frame with the device's threads, and times it.
+    pub fn run<T: Send>(&self, work: Work, job: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+        require(!self.0.has_command_buffer.load(Ordering::Relaxed))?;
+        let start = Instant::now();
+        let outcome = match &self.0.pool {
+            Some(pool) => pool.install(job),
+            None => job(),
+        }?;
+        let mut times = self.0.times.lock().unwrap_or_else(PoisonError::into_inner);
+        let (frames, time) = &mut times[work as usize];
+        (*frames, *time) = (*frames + 1, *time + start.elapsed());
+        Ok(outcome)
+    }
+}
+
+/// An environment variable, unless it is unset or empty.
+fn setting<T>(name: &str, expected: &str, parse: impl Fn(&str) -> Option<T>) -> Result<Option<T>> {
+    let Some(text) = env::var_os(name).filter(|text| !text.is_empty()) else { return Ok(None) };
+    text.to_str().and_then(parse).map(Some).ok_or_else(|| {
+        // The interface has no error text, and the host would blame a missing GPU.
+        let _ = writeln!(io::stderr(), "libpyrowave: {name} is {text:?}, but must be {expected}");
+        INVALID_ARGUMENT
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn pyrowave_get_api_version(
+    major: Out<'_, u32>,
+    minor: Out<'_, u32>,
+    patch: Out<'_, u32>,
+) {
+    for (out, number) in [major, minor, patch].into_iter().zip(VERSION) {
+        let _ = store(out, number);
+    }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn pyrowave_create_default_device(device: Out<'_, Box<Device>>) -> Code {
+    guard(|| store(device, Box::new(Device::new()?)))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn pyrowave_create_device_by_compat(
+    vendor_id: u32,
+    product_id: u32,
+    device_uuid: *const c_void,
+    driver_uuid: *const c_void,
+    device_luid: *const c_void,
+    _priority: u32,
+    device: Out<'_, Box<Device>>,
+) -> Code {
+    let identifiers = [device_uuid, driver_uuid, device_luid];
+    match vendor_id == 0 && product_id == 0 && identifiers.iter().all(|id| id.is_null()) {
+        true => pyrowave_create_default_device(device),
+        false => NO_VULKAN,
+    }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn pyrowave_device_get_global_priority(_: Option<&Device>) -> u32 {
+    VK_QUEUE_GLOBAL_PRIORITY_MEDIUM
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn pyrowave_device_set_queue_type(device: Option<&Device>, queue: u32) -> Code {
+    guard(|| {
+        given(device)?;
+        require(matches!(queue, VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT))
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn pyrowave_device_set_command_buffer(device: Option<&Device>, buffer: *mut c_void) {
+    if let Some(Device(state)) = device {
+        state.has_command_buffer.store(!buffer.is_null(), Ordering::Relaxed);
+    }
+}
+
+/// # Safety
+/// `callback` may be called with `userdata` and a text that lasts for that call.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn pyrowave_device_report_performance_stats(
+    device: Option<&Device>,
+    callback: Option<unsafe extern "C" fn(*mut c_void, *const c_char)>,
+    userdata: *mut c_void,
+    reset: bool,
+) {
+    let Some(Device(state)) = device else { return };
+    let times = {
+        let mut times = state.times.lock().unwrap_or_else(PoisonError::into_inner);
+        if reset { mem::take(&mut *times) } else { *times }
+    };
+    for (name, (frames, time)) in ["Encode", "Decode"].into_iter().zip(times) {
+        if let Some(callback) = callback.filter(|_| frames > 0) {
+            let mean = time.as_secs_f64() * 1e3 / frames as f64;
+            let line =
+                CString::new(format!("{name}: {mean:.3} ms per frame\n")).unwrap_or_default();
+            // SAFETY: the caller vouches for the callback.
+            unsafe { callback(userdata, line.as_ptr()) };
+        }
+    }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn pyrowave_device_destroy(device: Option<Box<Device>>) {
+    drop(device);
+}
