@@ -9,8 +9,8 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
 use bitmirror::pyrowave::{
-    Assembler, Chroma, Decoder, Deframer, FrameHeader, Framing, LossPolicy, Options, Picture,
-    PixelFormat, Reader, Shape,
+    Assembler, Chroma, Decoder, Deframer, Encoder, FrameHeader, Framing, LossPolicy, Options,
+    Picture, PixelFormat, Reader, Shape, SourcePicture,
 };
 use bitmirror::{Backend, Execution, Threading};
 
@@ -155,6 +155,22 @@ fn a_running_assembler_allocates_nothing_even_with_loss() {
     });
     assert_eq!(usages[2..], [UNUSED; 2]);
     assert_eq!(assembler.totals().frames_partial, 11);
+}
+
+#[test]
+fn a_running_encoder_allocates_nothing_whatever_the_picture_and_budget() {
+    let shape = Shape::new(320, 180, Chroma::Yuv420).unwrap();
+    let noise: Vec<u8> = (0..320 * 180 * 4u64).map(|i| (i * i * i % 65_521) as u8).collect();
+    let picture = |format| SourcePicture::packed(format, shape, &noise).unwrap();
+    let mut encoder = Encoder::new(one_thread(Backend::Auto)).unwrap();
+    encoder.encode(picture(PixelFormat::Yuv8), 8).unwrap();
+    let usage = measure(|| {
+        for (format, budget) in [(PixelFormat::Bgra, 9000), (PixelFormat::P010, usize::MAX)] {
+            let frame = encoder.encode(picture(format), budget).unwrap();
+            assert!(frame.packets(1200).count() > frame.coarse_packets(1200, 2));
+        }
+    });
+    assert_eq!(usage, UNUSED);
 }
 
 #[test]

@@ -70,6 +70,14 @@ fn late_frames_come_out_neither_backwards_nor_twice() {
 }
 
 #[test]
+fn a_file_keeps_the_frames_after_a_cut_or_a_loop() {
+    for order in [&[0, 1, 2, 0, 1, 2][..], &[3, 2, 1], &[0, 1, 2, 3, 4, 5, 6, 7, 10, 9, 8]] {
+        let (frames, is_lossy) = read(&wave(&stream(order.to_vec())));
+        assert_eq!((in_pan(&frames), is_lossy), (whole(order.to_vec()), false));
+    }
+}
+
+#[test]
 fn one_damaged_counter_spoils_one_frame_of_a_file() {
     let frames = [0, 1, 2, 3].map(pan);
     for (spoilt, bit) in (0..4).flat_map(|frame| (4..7).map(move |bit| (frame, bit))) {

@@ -74,10 +74,13 @@ fn a_part_with_another_quantiser_is_rejected() {
         split.iter().rposition(|record| record[3] < 0x80 && index_of(record) == 9).unwrap();
     split[second][4] += 8;
     let bytes = split.concat();
-    let mut reader = Reader::framed(&bytes[..], Framing::Dense, Options::default()).unwrap();
-    let frame = reader.next_frame().unwrap().unwrap();
+    let files = [wave(&split), bytes];
     split.remove(second);
-    assert_eq!((picture(&frame), frame.counts().rejected), (picture_of(&split), 1));
+    for bytes in files {
+        let mut reader = Reader::new(&bytes[..], Options::default()).unwrap();
+        let frame = reader.next_frame().unwrap().unwrap();
+        assert_eq!((picture(&frame), frame.counts().rejected), (picture_of(&split), 1));
+    }
 }
 
 #[test]

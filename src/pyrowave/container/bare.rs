@@ -113,7 +113,7 @@ impl BareFrames {
         }
         let relation = self.frame.relation(block);
         let is_of_next = match relation {
-            Relation::Contradiction | Relation::Misfit => true,
+            Relation::Contradiction => true,
             Relation::New => self.frame.is_complete(),
             _ => false,
         };

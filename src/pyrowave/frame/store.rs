@@ -31,9 +31,8 @@ pub(crate) enum Relation {
     Repeat,
     /// It is sound, and has other coefficients than the copy that is held.
     Contradiction,
-    /// It has further cells, but another quantiser, so that no one record can hold both.
-    Misfit,
-    /// It lies beyond the layout, or is a damaged part.
+    /// It lies beyond the layout, or it is a part that is damaged or has another quantiser, which
+    /// no one record can hold.
     Unusable,
 }
 
@@ -247,9 +246,8 @@ impl Store {
     fn relation_to(&self, held: BlockRecord<'_>, block: BlockRecord<'_>) -> Relation {
         let is_sound = || self.checker.block(block).is_ok();
         match parts::are_disjoint(held, block) {
-            true if !is_sound() => Relation::Unusable,
-            true if held.quant_code() == block.quant_code() => Relation::Part,
-            true => Relation::Misfit,
+            true if held.quant_code() == block.quant_code() && is_sound() => Relation::Part,
+            true => Relation::Unusable,
             false if block.is_copy_of(held) || !is_sound() || parts::contains(held, block) => {
                 Relation::Repeat
             }
@@ -279,7 +277,7 @@ impl Store {
             },
             Relation::Part => self.join(block),
             Relation::Repeat | Relation::Contradiction => self.count_repeats(1),
-            Relation::Misfit | Relation::Unusable => {
+            Relation::Unusable => {
                 self.counts.rejected = self.counts.rejected.saturating_add(1);
             }
         }

@@ -139,7 +139,8 @@ impl Gathering {
     /// The frame's own header, or else one like `expected` if the blocks fit that.
     pub(crate) fn header_or(&self, expected: Option<Expected>) -> Option<FrameHeader> {
         self.store.header().or_else(|| {
-            let like = expected.filter(|expected| expected.fits(&self.store))?;
+            let like = expected
+                .filter(|expected| expected.fits(&self.store) && !self.store.is_refused())?;
             Some(FrameHeader { counter: self.course.counter, ..like.header })
         })
     }
@@ -169,7 +170,7 @@ impl Gathering {
         relation: Relation,
         packet: Packet,
     ) -> bool {
-        matches!(relation, Relation::Contradiction | Relation::Misfit)
+        relation == Relation::Contradiction
             && (self.course.last_packet != packet.number
                 || self.store.held_at(self.course.mark, block.index()))
     }

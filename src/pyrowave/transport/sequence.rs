@@ -204,7 +204,7 @@ impl Sequence {
         let is_wanted = matches!(relation, Relation::New | Relation::Part);
         let follows_header = self.rival_shares_counter() && self.rival.header().is_some();
         let disputes = self.current.is_disputed_by(block, relation, arrival.packet)
-            || follows_header && matches!(relation, Relation::Contradiction | Relation::Misfit);
+            || follows_header && relation == Relation::Contradiction;
         if disputes {
             // Without a header before it, either copy may be the stale one.
             self.current.course.is_disputed |= !follows_header;
@@ -259,7 +259,9 @@ impl Sequence {
     }
 
     fn add_to_rival(&mut self, record: Record<'_>, arrival: Arrival, uncounted: u64) {
+        let was_disputed = self.rival.course.is_disputed;
         self.rival.add(record, arrival);
+        self.tally.records_dropped += u64::from(self.rival.course.is_disputed && !was_disputed);
         self.rival_records += uncounted;
         let counts = self.rival.store.counts();
         let is_next = steps(self.current.course.counter, self.rival.course.counter) == 1;
@@ -333,9 +335,14 @@ impl Sequence {
         }
         (self.previous, self.rival_differs, self.rival_records) = (Some(from), false, 0);
         self.tally.frames_skipped += u64::from(steps(from + 1, to));
-        match is_ahead(from, to) {
-            true => (1..steps(from, to)).for_each(|step| self.history.skip(from + step)),
-            false => self.distrust_the_past(),
+        if !is_ahead(from, to) {
+            return self.distrust_the_past();
+        }
+        for passed in (1..steps(from, to)).map(|step| from + step) {
+            // In a file, a frame that differs from the last with its counter always counts.
+            if self.medium == Medium::Network || self.history.past(passed) != Past::Seen {
+                self.history.skip(passed);
+            }
         }
     }
 
