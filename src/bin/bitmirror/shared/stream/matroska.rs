@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::io::{self, BufRead, Cursor, Read, Seek, SeekFrom};
 use std::rc::Rc;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, anyhow, bail};
 use matroska_demuxer::{Frame, MatroskaFile, TrackEntry};
 
 pub const SIGNATURE: [u8; 4] = [0x1a, 0x45, 0xdf, 0xa3];
@@ -36,7 +36,7 @@ impl Track {
         let watch =
             Rc::new(Watch { allowance: Cell::new(4 * len + (1 << 20)), failure: Cell::new(None) });
         let file = MatroskaFile::open(Watched { input, len, position: 0, watch: watch.clone() })
-            .with_context(|| format!("the Matroska file is damaged or cut short; {COPY_OUT}"))?;
+            .map_err(|_| anyhow!("the Matroska file is damaged or cut short; {COPY_OUT}"))?;
         let Some(track) = file.tracks().iter().find(|track| fourcc(track) == Some(b"PWV1")) else {
             let codecs: Vec<_> = file.tracks().iter().map(codec_name).collect();
             bail!("the Matroska file has no PyroWave track, only {}", codecs.join(", "));
