@@ -7,7 +7,7 @@ use bitmirror::pyrowave::{
 use proptest::prelude::*;
 
 use crate::common::seeded;
-use crate::pictures::{Pattern, cases, decode, draw, encoder, one_thread};
+use crate::pictures::{Pattern, cases, decode, draw, encoder, one_thread, psnr};
 
 fn word(bytes: &[u8], index: usize) -> u32 {
     u32::from_le_bytes(bytes[4 * index..][..4].try_into().unwrap())
@@ -156,9 +156,10 @@ fn the_longest_sides_can_be_encoded() {
         let pixels = draw(Pattern::Smooth, PixelFormat::Yuv8, shape);
         let picture = SourcePicture::packed(PixelFormat::Yuv8, shape, &pixels).unwrap();
         let mut encoder = encoder(one_thread(), Effort::Fast);
-        let frame = encoder.encode(picture, 100_000).unwrap();
+        let frame = encoder.encode(picture, 1 << 20).unwrap();
         check_packets(frame, 1200, 1);
-        assert!(frame.header().blocks > 100);
+        let decoded = decode(frame.bytes(), PixelFormat::Yuv8);
+        assert!(psnr(PixelFormat::Yuv8, &pixels, &decoded) > 35.0);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::estimate::Histogram;
 use super::source::Source;
-use super::tasks;
+use super::tasks::{self, Home};
 use crate::Execution;
 use crate::dwt::{self, Coefficients, Input, RUN};
 use crate::execution::Engine;
@@ -21,8 +21,9 @@ pub(super) struct Run {
 /// Where a run is, in the pyramid and in the bitstream.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Place {
-    level: usize,
+    stage: usize,
     tile: usize,
+    pub(super) home: Home,
     pub(super) kind: usize,
     /// The band's position in [`Shape::bands`].
     pub(super) band: usize,
@@ -32,63 +33,60 @@ pub(super) struct Place {
 /// The same run of LL, HL, LH and HH.
 struct Tile {
     component: usize,
+    level: usize,
     corner: (usize, usize),
+    home: Home,
     runs: [Run; 4],
 }
 
-/// The tiles of one level, row by row. The components of one place follow each other, so that
-/// they find interleaved pixels in the cache.
-struct Level {
+/// The tiles that are equally many levels from the pixels, and so can be made at the same time.
+struct Stage {
+    /// By their homes, so that the components of one place find interleaved pixels in the cache.
     tiles: Vec<Tile>,
-    tiles_across: usize,
-    components: usize,
+    /// For each component and row of tiles, their positions in `tiles`.
+    grids: [Vec<Vec<usize>>; 3],
 }
 
 pub(super) struct Pyramid {
     pub(super) shape: Shape,
     /// That of the samples that were transformed, if they were whole codes.
     pub(super) depth: Option<Depth>,
-    levels: [Level; LEVELS],
+    stages: [Stage; LEVELS],
 }
 
 impl Pyramid {
     pub(super) fn new(shape: Shape) -> Self {
-        Self { shape, depth: None, levels: std::array::from_fn(|level| Level::new(shape, level)) }
+        Self { shape, depth: None, stages: std::array::from_fn(|stage| Stage::new(shape, stage)) }
     }
 
     /// The places of the runs that can be sent, by rising block index.
     pub(super) fn places(&self) -> impl Iterator<Item = Place> {
-        self.shape.bands().enumerate().flat_map(
-            |(band, Band { level, component, kind, width, blocks, .. })| {
-                let tiles = self.levels[level].tiles.iter().enumerate();
-                tiles.filter(move |(_, tile)| tile.component == component).map(
-                    move |(tile, Tile { corner, .. })| {
-                        let first_block =
-                            blocks.start + corner.1 / 32 * width.div_ceil(32) + corner.0 / 32;
-                        Place { level, tile, kind, band, first_block }
-                    },
-                )
-            },
-        )
+        self.shape.bands().enumerate().flat_map(move |(number, band)| {
+            let Band { level, component, kind, width, blocks, .. } = band;
+            let stage = level - self.shape.last_level(component);
+            self.stages[stage].grids[component].iter().flatten().map(move |&tile| {
+                let Tile { corner: (left, top), home, .. } = self.stages[stage].tiles[tile];
+                let first_block = blocks.start + top / 32 * width.div_ceil(32) + left / 32;
+                Place { stage, tile, home, kind, band: number, first_block }
+            })
+        })
     }
 
     pub(super) fn run(&self, place: Place) -> &Run {
-        &self.levels[place.level].tiles[place.tile].runs[place.kind]
+        &self.stages[place.stage].tiles[place.tile].runs[place.kind]
     }
 
     /// Transforms a picture of this shape.
     pub(super) fn analyse(&mut self, source: &Source<'_>, engine: Engine, execution: Execution) {
         let shape = self.shape;
         self.depth = source.sample_depth();
-        for level in 0..LEVELS {
-            let (finer, rest) = self.levels.split_at_mut(level);
-            tasks::for_each(execution, &mut rest[0].tiles, |tile| {
-                let component = tile.component;
+        for stage in 0..LEVELS {
+            let (finer, rest) = self.stages.split_at_mut(stage);
+            tasks::for_each(execution, &mut rest[0].tiles, Tile::home, |tile| {
+                let Tile { component, level, .. } = *tile;
                 let read = |x, y, samples: &mut [i16]| match finer.last() {
-                    Some(finer) if component < finer.components => {
-                        finer.read_low(component, x, y, samples);
-                    }
-                    _ => source.read(engine, component, x, y, samples),
+                    Some(finer) => finer.read_low(component, x, y, samples),
+                    None => source.read(engine, component, x, y, samples),
                 };
                 let input =
                     Input { band_size: shape.band_size(level), corner: tile.corner, read: &read };
@@ -116,29 +114,42 @@ fn visible_size(shape: Shape, component: usize, level: usize) -> (usize, usize) 
     (visible(width).min(band_width), visible(height).min(band_height))
 }
 
-impl Level {
-    fn new(shape: Shape, level: usize) -> Self {
-        let (width, height) = shape.band_size(level);
-        let components = if level < shape.last_level(1) { 1 } else { 3 };
-        let mut tiles = Vec::new();
-        for top in (0..height).step_by(32) {
-            for left in (0..width).step_by(32 * RUN) {
-                let blocks = (width - left).div_ceil(32).min(RUN);
-                tiles.extend((0..components).map(|component| Tile {
-                    component,
-                    corner: (left, top),
-                    runs: std::array::from_fn(|_| Run::new(blocks)),
-                }));
+impl Tile {
+    fn home(&self) -> Home {
+        self.home
+    }
+}
+
+impl Stage {
+    fn new(shape: Shape, stage: usize) -> Self {
+        let (mut tiles, mut grids) = (Vec::new(), [const { Vec::new() }; 3]);
+        for (component, grid) in grids.iter_mut().enumerate() {
+            let level = stage + shape.last_level(component);
+            if level == LEVELS {
+                continue;
             }
+            let (width, height) = shape.band_size(level);
+            let (across, down) = (width.div_ceil(32 * RUN), height.div_ceil(32));
+            *grid = vec![Vec::new(); down];
+            tiles.extend((0..across * down).map(|index| {
+                let corner = (index % across * 32 * RUN, index / across * 32);
+                let blocks = (width - corner.0).div_ceil(32).min(RUN);
+                let runs = std::array::from_fn(|_| Run::new(blocks));
+                Tile { component, level, corner, home: Home::new(index, across * down), runs }
+            }));
         }
-        Self { tiles, tiles_across: width.div_ceil(32 * RUN), components }
+        tiles.sort_by_key(Tile::home);
+        for (position, tile) in tiles.iter().enumerate() {
+            grids[tile.component][tile.corner.1 / 32].push(position);
+        }
+        Self { tiles, grids }
     }
 
     /// Copies a part of a row of LL.
     fn read_low(&self, component: usize, mut x: usize, y: usize, mut samples: &mut [i16]) {
         while !samples.is_empty() {
-            let (place, left) = (y / 32 * self.tiles_across + x / (32 * RUN), x % (32 * RUN));
-            let rows = &self.tiles[place * self.components + component].runs[0].coefficients.rows;
+            let (tile, left) = (self.grids[component][y / 32][x / (32 * RUN)], x % (32 * RUN));
+            let rows = &self.tiles[tile].runs[0].coefficients.rows;
             let (piece, rest) = samples.split_at_mut((32 * RUN - left).min(samples.len()));
             piece.copy_from_slice(&rows[y % 32].0[left..][..piece.len()]);
             if let Some(later) = rows.get(y % 32 + 2) {

@@ -10,7 +10,7 @@ use super::coder::{Coder, Records};
 use super::effort::Effort;
 use super::estimate::Histogram;
 use super::pyramid::{Place, Pyramid};
-use super::tasks;
+use super::tasks::{self, Home};
 use super::weights::{BandSteps, COARSEST};
 use crate::Execution;
 use crate::dwt::RUN;
@@ -30,6 +30,12 @@ struct Slot {
     place: Place,
     kept: Records,
     tried: Records,
+}
+
+impl Slot {
+    fn home(&self) -> Home {
+        self.place.home
+    }
 }
 
 pub(super) struct RateControl {
@@ -154,7 +160,7 @@ impl Fitting<'_> {
     /// Codes every run, near the budget, and returns the coarseness of most of them.
     fn code_once(&self, slots: &mut [Slot], spread: i32) -> i32 {
         let code = |slots: &mut [Slot], coarseness| {
-            tasks::for_each(self.execution, slots, |slot| {
+            tasks::for_each(self.execution, slots, Slot::home, |slot| {
                 self.code(slot.place, coarseness, &mut slot.kept);
             });
         };
@@ -191,8 +197,8 @@ impl Fitting<'_> {
             false => self.budget - total <= self.slack,
         };
         let threads = self.execution.threads();
-        for batch in slots.chunks_mut(if threads > 1 { 4 * threads } else { 1 }) {
-            tasks::for_each(self.execution, batch, |slot| {
+        for batch in slots.chunks_mut(if threads > 1 { 2 * threads } else { 1 }) {
+            tasks::for_each(self.execution, batch, Slot::home, |slot| {
                 self.code(slot.place, coarseness, &mut slot.tried);
             });
             for Slot { kept, tried, .. } in batch {
