@@ -51,6 +51,7 @@ fn exactly_the_records_that_a_hole_touches_are_lost() {
             let (frame, places) = moonlight(&sent, payload, pads);
             let starts: Vec<_> =
                 places.iter().map(|p| p.start).filter(|s| s % payload == 0).collect();
+            assert!(deframer.deframe(&frame).unwrap() == sent.concat(), "{name}");
             for hole in holes(frame.len(), payload) {
                 let (mut damaged, expected) = (frame.clone(), untouched(&sent, &places, &hole));
                 damaged[hole.clone()].fill(0xa5);

@@ -165,15 +165,12 @@ impl Padded {
     }
 }
 
-/// Whether a hole that nobody named seems to have taken some of this block. Planes that have become
-/// zeros need fewer signs, so such a block is sound, but longer than it need be.
+/// Whether a hole that nobody named seems to have taken the end of this block. Planes that have become
+/// zeros need fewer signs, so such a block is sound, but longer than it need be. Zeros that stay inside
+/// a block prove nothing: upstream's encoder writes runs of over a thousand.
 fn runs_into_zeros(block: BlockRecord<'_>) -> bool {
-    let is_zero = |bytes: &[u8]| bytes.iter().all(|&byte| byte == 0);
-    let is_too_long = || spare_words(block).is_some_and(|spare| spare > 0);
     let (body, after) = block.onward()[HEAD..].split_at(block.len() - HEAD);
-    if after.len() >= 4 && is_zero(&after[..4]) && body.ends_with(&[0; 4]) {
-        body.ends_with(&[0; 8]) || is_too_long()
-    } else {
-        body.chunks_exact(256).any(is_zero) && is_too_long()
-    }
+    after.starts_with(&[0; 4])
+        && body.ends_with(&[0; 4])
+        && (body.ends_with(&[0; 8]) || spare_words(block).is_some_and(|spare| spare > 0))
 }
