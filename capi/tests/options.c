@@ -46,10 +46,13 @@ static void other_arithmetics_and_precisions_move_a_code_or_two(void) {
     const bitmirror_options others[] = {
         {.arithmetic = BITMIRROR_ARITHMETIC_FIXED}, {.arithmetic = BITMIRROR_ARITHMETIC_H200},
         {.precision = BITMIRROR_PRECISION_HALF},    {.precision = BITMIRROR_PRECISION_HALF_SPIRV},
-        {.precision = BITMIRROR_PRECISION_SINGLE},  {.precision = BITMIRROR_PRECISION_METAL},
+        {.precision = BITMIRROR_PRECISION_SINGLE},
     };
     decode((bitmirror_options){0}, first);
     decode((bitmirror_options){.precision = BITMIRROR_PRECISION_MIXED}, second);
+    assert(largest_difference() == 0);
+    /* Metal's f16 textures make a difference only where a store rounds otherwise than a load. */
+    decode((bitmirror_options){.precision = BITMIRROR_PRECISION_METAL}, second);
     assert(largest_difference() == 0);
     for (size_t i = 0; i < sizeof others / sizeof *others; i++) {
         decode(others[i], second);
