@@ -1,4 +1,4 @@
-//! Decoding PyroWave video.
+//! Decoding and encoding PyroWave video.
 //!
 //! PyroWave is Hans-Kristian Arntzen's intra-only wavelet codec for game streaming. A frame is a
 //! header and a set of independent blocks, so it can be decoded whatever subset of them arrives.
@@ -10,8 +10,11 @@
 //! |---|---|
 //! | A whole frame in memory | [`Decoder::decode`] |
 //! | A file or a pipe | [`Reader`], then [`Decoder::decode_frame`] |
+//! | A stream whose bytes arrive when they will | [`StreamParser`], then [`Decoder::decode_frame`] |
 //! | Packets from a network | [`Assembler`], then [`Decoder::decode_frame`] |
 //! | A frame from a punktfunk or Moonlight host | [`Deframer`], then as a whole frame or a packet |
+//!
+//! An [`Encoder`] goes the other way, from a [`SourcePicture`] to a frame or its packets.
 //!
 //! # A file
 //!
@@ -50,7 +53,8 @@
 //! # Ok::<(), bitmirror::Error>(())
 //! ```
 //!
-//! `docs/decoding.md` covers loss, errors and limits, and `docs/format.md` the bitstream.
+//! `docs/decoding.md` covers errors and limits, `docs/streaming.md` loss, `docs/encoding.md` the
+//! encoder, and `docs/format.md` the bitstream.
 
 pub(crate) mod bitstream;
 mod container;
