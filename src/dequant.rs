@@ -9,8 +9,6 @@
 pub(crate) mod fast;
 pub(crate) mod reference;
 
-pub(crate) use block::{cell_scale, quantiser};
-
 use crate::execution::Engine;
 use crate::pyrowave::bitstream::block;
 use crate::shader::SIMD_WIDTH;
@@ -65,7 +63,9 @@ pub fn band<T: Coefficient>(
         Engine::Reference(_) => {
             reference::dispatch(offsets, payload, output, SIMD_WIDTH, execution)
         }
-        Engine::Fast(isa) => fast::band(isa, fast::Band { offsets, payload }, output, execution),
+        Engine::Fast(isa) => {
+            fast::band(isa, fast::CodedBand { offsets, payload }, output, execution)
+        }
     }
     Ok(())
 }

@@ -1,13 +1,12 @@
 //! One harness that holds every backend of the PyroWave kernels and decoder against the reference.
 
 use std::fmt::Debug;
-use std::sync::LazyLock;
 
 use half::f16;
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use rayon::ThreadPoolBuilder;
 
 use crate::arithmetic::canonical;
 use crate::cases::block::Recipe;
@@ -31,16 +30,14 @@ fn assert_agreement<T: PartialEq + Debug + Send>(
     run: impl Fn(Execution) -> Vec<T> + Sync,
 ) {
     // WebAssembly cannot start threads, so its second run has one too.
-    static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
-        let has_threads = !cfg!(target_family = "wasm");
-        has_threads.then(|| ThreadPoolBuilder::new().num_threads(5).build().unwrap())
-    });
+    let has_threads = !cfg!(target_family = "wasm");
+    let pool = has_threads.then(|| ThreadPoolBuilder::new().num_threads(5).build().unwrap());
     let alone = Execution::default().with_threading(Threading::Single);
     let expected = run(alone.with_backend(Backend::Reference));
     for backend in backends {
         let shared = Execution { backend, plain: true, ..Execution::default() };
         let on_five =
-            POOL.as_ref().map_or_else(|| run(shared), |pool| pool.install(|| run(shared)));
+            pool.as_ref().map_or_else(|| run(shared), |pool| pool.install(|| run(shared)));
         for (threads, got) in [(1, run(alone.with_backend(backend))), (5, on_five)] {
             assert_eq!(got.len(), expected.len());
             if let Some(i) = (0..got.len()).find(|&i| got[i] != expected[i]) {

@@ -44,7 +44,7 @@ mod shader;
 mod simd;
 mod wavelet;
 
-pub use arithmetic::*;
+pub use arithmetic::{Arithmetic, Contraction, HalfStore, Precision, Subnormals, UnormStore};
 pub use error::{Error, ErrorKind, Result};
 pub use execution::{Backend, Execution, Threading};
 pub use half::f16;

@@ -65,11 +65,14 @@ mod options;
 pub(crate) mod picture;
 mod transport;
 
-pub use bitstream::*;
-pub use container::*;
-pub use decode::*;
-pub use encode::*;
-pub use frame::*;
+pub use bitstream::FrameHeader;
+pub use container::{Bookmark, Container, Reader, StreamInfo, StreamParser, Writer};
+pub use decode::Decoder;
+pub use encode::{Effort, EncodedFrame, Encoder};
+pub use frame::{BlockCounts, Frame};
 pub use options::Options;
-pub use picture::*;
-pub use transport::*;
+pub use picture::{
+    Chroma, Colour, Depth, Downscale, Matrix, Picture, PixelFormat, Primaries, Range, Shape,
+    Siting, SourcePicture, Transfer,
+};
+pub use transport::{Assembler, Deframer, Framing, LossPolicy, Progress, Totals};

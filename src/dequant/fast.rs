@@ -15,7 +15,7 @@ use crate::simd::{Binary16, Derived, Isa, Lookahead, Native, NativeKernel, store
 use crate::{Coefficient, Execution, PlaneMut};
 use cell::Unpacker;
 use mask::{CELLS_IN_WORD, set_bits};
-pub(crate) use reader::{Band, Reader};
+pub(crate) use reader::{CodedBand, Reader};
 
 /// Cells along a side of a block.
 const CELLS: usize = BLOCK / CELL;
@@ -68,7 +68,7 @@ fn is_sound(unpacker: impl Unpacker, payload: &[u8], offset: u32) -> bool {
 /// The public kernel: a whole band into a plane.
 pub(super) fn band<T: Coefficient>(
     isa: Isa,
-    band: Band<'_>,
+    band: CodedBand<'_>,
     output: PlaneMut<'_, T>,
     execution: Execution,
 ) {
@@ -78,7 +78,7 @@ pub(super) fn band<T: Coefficient>(
 }
 
 struct BlockRow<'a, T> {
-    band: Band<'a>,
+    band: CodedBand<'a>,
     block_row: usize,
     output: PlaneMut<'a, T>,
 }

@@ -17,7 +17,7 @@ const BLOCKS_IN_WORD: usize = CELLS_IN_WORD / CELLS;
 
 /// The coded form of a band, whose blocks have been checked.
 #[derive(Clone, Copy)]
-pub(crate) struct Band<'a> {
+pub(crate) struct CodedBand<'a> {
     pub(crate) offsets: &'a [u32],
     pub(crate) payload: &'a [u8],
 }
@@ -88,7 +88,12 @@ struct Span {
 impl Span {
     /// Opens the blocks at `offsets`, and passes over their first `rows` rows of cells.
     #[inline(always)]
-    fn open(&mut self, unpacker: impl Unpacker, Band { offsets, payload }: Band<'_>, rows: usize) {
+    fn open(
+        &mut self,
+        unpacker: impl Unpacker,
+        CodedBand { offsets, payload }: CodedBand<'_>,
+        rows: usize,
+    ) {
         let sent =
             offsets.iter().rev().fold(0, |sent, &offset| 2 * sent + u64::from(offset != ABSENT));
         let mut coded = [0; CELLS];
@@ -163,7 +168,7 @@ impl Reader {
         &mut self,
         simd: S,
         dequantiser: Q,
-        Band { offsets, payload }: Band<'_>,
+        CodedBand { offsets, payload }: CodedBand<'_>,
         row: usize,
         (output, coded): (&mut [Q::Row], &mut [u64]),
         ahead: &mut Lookahead,
@@ -173,7 +178,7 @@ impl Reader {
         let spans = &mut self.spans[..];
         let (offsets, below) = offsets[row / CELLS * len..].split_at(len);
         if self.next_row.replace(row + 1) != Some(row) || row.is_multiple_of(CELLS) {
-            open(simd, spans, Band { offsets, payload }, row % CELLS);
+            open(simd, spans, CodedBand { offsets, payload }, row % CELLS);
         }
         // Each row of cells fetches a quarter of the next row of blocks.
         for &offset in
@@ -194,10 +199,10 @@ impl Reader {
     }
 }
 
-fn open<S: Native>(simd: S, spans: &mut [Span], band: Band<'_>, rows: usize) {
+fn open<S: Native>(simd: S, spans: &mut [Span], band: CodedBand<'_>, rows: usize) {
     with_unpacker!(simd, |unpacker| {
         for (span, offsets) in spans.iter_mut().zip(band.offsets.chunks(BLOCKS_IN_WORD)) {
-            span.open(unpacker, Band { offsets, ..band }, rows);
+            span.open(unpacker, CodedBand { offsets, ..band }, rows);
         }
     })
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use bytemuck::{Zeroable, cast_slice_mut};
 
-use crate::dequant::fast::{Band, Reader};
+use crate::dequant::fast::{CodedBand, Reader};
 use crate::idwt::fast::Level;
 use crate::number::{CELL, Number, Pair};
 use crate::pyrowave::bitstream::layout::LEVELS;
@@ -86,7 +86,8 @@ fn pull<N: Number, const PAIRS: usize>(
                     pull(number, frame, coarser, stacks, row / 2, ahead);
                 }
             } else {
-                let band = Band { offsets: &frame.offsets[blocks.clone()], payload: frame.payload };
+                let band =
+                    CodedBand { offsets: &frame.offsets[blocks.clone()], payload: frame.payload };
                 let output = (cast_slice_mut(&mut strip.stacks), &mut strip.coded[..]);
                 let (simd, dequantiser) = (number.simd(), number.dequantiser(kind));
                 reader.read(simd, dequantiser, band, request.strip, output, ahead);
