@@ -24,6 +24,10 @@ fn decode(name: &str, format: PixelFormat, colour: Colour, backend: Backend) -> 
 /// From Y, Cb, Cr planes of 4:2:0 to Y and pairs.
 fn paired<T: Copy>(planar: &[T]) -> Vec<T> {
     let (luma, chroma) = planar.split_at(planar.len() / 3 * 2);
+    let grey = 128.0 * step;
+    let snapped =
+        |&code: &f64| if (code - grey).abs() <= zone * top / 1023.0 { grey } else { code };
+    let chroma: Vec<f64> = chroma.iter().map(snapped).collect();
     let (cb, cr) = chroma.split_at(chroma.len() / 2);
     luma.iter().chain(cb.iter().zip(cr).flat_map(|(cb, cr)| [cb, cr])).copied().collect()
 }
@@ -51,6 +55,11 @@ fn nv12_refuses_444() {
 
 /// The textbook conversion of f32 planes, with chroma interpolated at each pixel's centre.
 fn textbook_rgb(shape: Shape, planes: &[u8], colour: Colour) -> Vec<[f64; 3]> {
+    rgb_with_grey_zone(shape, planes, colour, 0.0)
+}
+
+/// The same, where chroma within `zone` 10-bit codes of grey is grey.
+fn rgb_with_grey_zone(shape: Shape, planes: &[u8], colour: Colour, zone: f64) -> Vec<[f64; 3]> {
     let bits = colour.depth.map_or(8, Depth::bits);
     let (top, step) = (f64::from((1 << bits) - 1), f64::from(1 << (bits - 8)));
     let code = |&sample| top * f64::from(f32::from_le_bytes(sample)).clamp(0.0, 1.0);
@@ -123,10 +132,12 @@ fn rgb_follows_the_depth_range_and_matrix() {
         colour.range = [Range::Full, Range::Limited][choice >> 1];
         let bytes = decode(ROCKET_444, PixelFormat::Rgba, colour, Backend::Auto).1;
         let shorts = decode(ROCKET_444, PixelFormat::Rgba16, colour, Backend::Auto).1;
+        let zoned = rgb_with_grey_zone(shape, &planes, colour, if bits > 8 { 0.5 } else { 0.0 });
         for (pixel, exact) in textbook_rgb(shape, &planes, colour).into_iter().enumerate() {
             for (at, exact) in (4 * pixel..).zip(exact.into_iter().chain([255.0])) {
                 let short = u16::from_le_bytes(shorts.as_chunks().0[at]);
-                assert!((f64::from(bytes[at]) - exact).abs() < 0.51, "{colour:?}");
+                let zoned = zoned[pixel].get(at % 4).unwrap_or(&255.0);
+                assert!((f64::from(bytes[at]) - zoned).abs() < 0.51, "{colour:?}");
                 assert!((f64::from(short) - 257.0 * exact).abs() < 0.53, "{colour:?}");
             }
         }

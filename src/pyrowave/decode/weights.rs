@@ -14,6 +14,8 @@ pub(super) struct FixedWeights {
     pub(super) luma_offset: i16,
     /// In units of a sample.
     pub(super) chroma_offset: i16,
+    /// In the same units.
+    pub(super) grey_zone: i16,
     pub(super) cr_to_red: i16,
     pub(super) cb_to_green: i16,
     pub(super) cr_to_green: i16,
@@ -30,6 +32,7 @@ impl From<RgbWeights> for FixedWeights {
             luma_gain: of_white(weights.luma_gain),
             luma_offset: of_white(weights.luma_offset * weights.luma_gain),
             chroma_offset: (weights.chroma_offset * f32::from(ONE)).round() as i16,
+            grey_zone: (weights.grey_zone * f32::from(ONE)).round() as i16,
             cr_to_red: of_white(weights.cr_to_red),
             cb_to_green: of_white(weights.cb_to_green),
             cr_to_green: of_white(weights.cr_to_green),

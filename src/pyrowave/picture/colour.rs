@@ -155,6 +155,9 @@ pub(crate) struct RgbWeights {
     pub(crate) luma_offset: f32,
     pub(crate) luma_gain: f32,
     pub(crate) chroma_offset: f32,
+    /// A `cb` or `cr` of at most this size counts as 0. Without it, the coding noise of a deep
+    /// grey that lies between two 8-bit codes would round its channels apart.
+    pub(crate) grey_zone: f32,
     pub(crate) cr_to_red: f32,
     pub(crate) cb_to_green: f32,
     pub(crate) cr_to_green: f32,
@@ -188,6 +191,7 @@ impl RgbWeights {
             luma_offset: (0.5 - black) as f32,
             luma_gain: (white / luma_span) as f32,
             chroma_offset: (0.5 - 128.0 * byte_step) as f32,
+            grey_zone: if depth > 8 && !is_deep { 0.5 / 1023.0 } else { 0.0 },
             cr_to_red: cr_to_red as f32,
             cb_to_green: (-cb_to_blue * blue / green) as f32,
             cr_to_green: (-cr_to_red * red / green) as f32,

@@ -98,9 +98,11 @@ fn ten_bit_white_is_white_and_its_grey_is_neutral() {
     };
     assert_eq!(only_pixel("sdr10-940.pwv1", ""), [255; 3]);
     assert_eq!(only_pixel("sdr10-940.pwv1", " --depth 8"), [254, 254, 253]);
-    // 502 is exactly 127.5, so the stream's coding error of 0.06 of a code decides each channel.
-    let grey = only_pixel("sdr10-502.pwv1", "");
-    assert!(grey.iter().all(|code| [127, 128].contains(code)), "{grey:?}");
+    // 502 is exactly 127.5, so the stream's coding error decides between two greys.
+    for flags in ["", " --arith fixed"] {
+        let grey = only_pixel("sdr10-502.pwv1", flags);
+        assert!(grey == [127; 3] || grey == [128; 3], "{grey:?}");
+    }
     let deep = run(&file("field/sdr10-502.pwv1"), "decode in -o - --raw --format rgba16").out;
     let is_half = |&code| u16::from_le_bytes(code).abs_diff(1 << 15) < 16;
     assert!(deep[..6].as_chunks().0.iter().all(is_half), "{:?}", &deep[..6]);

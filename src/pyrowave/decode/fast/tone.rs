@@ -47,7 +47,10 @@ impl<S: Native> Tone for Float<S> {
 
     #[inline(always)]
     fn full_chroma(self, samples: S::Halves, weights: &RgbWeights) -> F32<S> {
-        self.0.add(clamped(self.0, samples), self.0.splat(weights.chroma_offset))
+        let s = self.0;
+        let centred = s.add(clamped(s, samples), s.splat(weights.chroma_offset));
+        let size = s.and(centred, s.splat32(i32::MAX).cast());
+        s.and(centred, s.less(s.splat(weights.grey_zone), size).cast())
     }
 
     #[inline(always)]
@@ -118,7 +121,8 @@ impl<S: Native> Tone for Fixed<S> {
         let s = self.0;
         let centred =
             s.add16(s.clamp16(samples, -ONE / 2, ONE / 2), s.splat16(weights.chroma_offset));
-        s.add16(centred, centred)
+        let is_coloured = s.greater16(s.abs16(centred), s.splat16(weights.grey_zone));
+        s.and(s.add16(centred, centred), is_coloured.cast())
     }
 
     #[inline(always)]

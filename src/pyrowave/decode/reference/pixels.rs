@@ -94,7 +94,10 @@ pub(super) fn rgb(
         _ => (pixel / 2 + 1).min(samples - 1),
     };
     let [cb, cr] = [cb, cr].map(|plane| {
-        let at = |x, y| centred(plane, x, y) + weights.chroma_offset;
+        let at = |x, y| {
+            let chroma = centred(plane, x, y) + weights.chroma_offset;
+            if chroma.abs() > weights.grey_zone { chroma } else { 0.0 }
+        };
         if chroma == Chroma::Yuv444 {
             return at(x, y);
         }
