@@ -10,8 +10,8 @@ libfuzzer_sys::fuzz_target!(|file: &[u8]| {
     let open = || Reader::new(file, options(Backend::Auto));
     let (Ok(mut strict), Ok(mut lenient)) = (open(), open()) else { return };
     let (mut is_sound, mut story) = (true, Vec::new());
-    lenient.set_concealment(file.len() % 2 == 0);
-    strict.set_concealment(file.len() % 2 == 0);
+    lenient.set_concealment(file.len().is_multiple_of(2));
+    strict.set_concealment(file.len().is_multiple_of(2));
     while let Some(read) = lenient.salvage_frame().transpose() {
         let (frame, fault) = read.map_or_else(|e| (None, Some(e)), |(f, fault)| (Some(f), fault));
         story.push((frame.map(|f| f.counts()), fault.as_ref().map(ToString::to_string)));
@@ -32,7 +32,7 @@ libfuzzer_sys::fuzz_target!(|file: &[u8]| {
 
     let (mut parser, mut story) =
         (StreamParser::new(options(Backend::Auto)).unwrap(), story.into_iter());
-    parser.set_concealment(file.len() % 2 == 0);
+    parser.set_concealment(file.len().is_multiple_of(2));
     let mut bookmark = None;
     for piece in file.chunks(1 + file.len() % 61).map(Some).chain([None]) {
         match piece {
