@@ -24,10 +24,6 @@ fn decode(name: &str, format: PixelFormat, colour: Colour, backend: Backend) -> 
 /// From Y, Cb, Cr planes of 4:2:0 to Y and pairs.
 fn paired<T: Copy>(planar: &[T]) -> Vec<T> {
     let (luma, chroma) = planar.split_at(planar.len() / 3 * 2);
-    let grey = 128.0 * step;
-    let snapped =
-        |&code: &f64| if (code - grey).abs() <= zone * top / 1023.0 { grey } else { code };
-    let chroma: Vec<f64> = chroma.iter().map(snapped).collect();
     let (cb, cr) = chroma.split_at(chroma.len() / 2);
     luma.iter().chain(cb.iter().zip(cr).flat_map(|(cb, cr)| [cb, cr])).copied().collect()
 }
@@ -66,6 +62,10 @@ fn rgb_with_grey_zone(shape: Shape, planes: &[u8], colour: Colour, zone: f64) ->
     let codes: Vec<f64> = planes.as_chunks().0.iter().map(code).collect();
     let (width, height) = (shape.width(), shape.height());
     let (luma, chroma) = codes.split_at(width * height);
+    let grey = 128.0 * step;
+    let snapped =
+        |&code: &f64| if (code - grey).abs() <= zone * top / 1023.0 { grey } else { code };
+    let chroma: Vec<f64> = chroma.iter().map(snapped).collect();
     let (cb, cr) = chroma.split_at(chroma.len() / 2);
     let chroma_at = |plane: &[f64], x: usize, y: usize| {
         if shape.chroma() == Chroma::Yuv444 {
