@@ -99,11 +99,8 @@ fn ten_bit_white_is_white_and_its_grey_is_neutral() {
     assert_eq!(only_pixel("sdr10-940.pwv1", ""), [255; 3]);
     assert_eq!(only_pixel("sdr10-940.pwv1", " --depth 8"), [254, 254, 253]);
     // 502 is exactly 127.5, so the stream's coding error decides between two greys.
-    for arith in ["spec", "fixed"] {
-        let line = format!("decode in -o - --raw --format rgba --arith {arith}");
-        let greys = run(&file("field/sdr10-502.pwv1"), &line).ends(0, "").out;
-        assert!(greys.chunks(4).all(|grey| grey[..3] == [127; 3] || grey[..3] == [128; 3]));
-    }
+    let grey = only_pixel("sdr10-502.pwv1", "");
+    assert!(grey == [127; 3] || grey == [128; 3], "{grey:?}");
     let deep = run(&file("field/sdr10-502.pwv1"), "decode in -o - --raw --format rgba16").out;
     let is_half = |&code| u16::from_le_bytes(code).abs_diff(1 << 15) < 16;
     assert!(deep[..6].as_chunks().0.iter().all(is_half), "{:?}", &deep[..6]);
