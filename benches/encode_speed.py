@@ -6,18 +6,12 @@ import argparse
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
+from timing import Command, least_seconds
+
 FRAMES = 120
-ROUNDS = 5
 SAMPLE = Path(__file__).resolve().parent.parent / "samples/photo-1080p.pwv1"
-
-
-def seconds(command: list[str | Path]) -> float:
-    start = time.perf_counter()
-    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-    return time.perf_counter() - start
 
 
 def main() -> int:
@@ -37,12 +31,11 @@ def main() -> int:
         clip.write_bytes(header + b"\n" + frame * FRAMES)
         ours = [args.binary, "encode", clip, "-o", "-", "--fps", "60", "--bitrate", args.bitrate]
         ours += ["--threads", "1", *args.flags.split(), "--effort"]
-        theirs: list[str | Path] = ["ffmpeg", "-v", "error", "-r", "60", "-i", clip]
+        theirs: Command = ["ffmpeg", "-v", "error", "-r", "60", "-i", clip]
         theirs += ["-threads", "1", "-c:v", "speedhq", "-b:v", args.bitrate, "-f", "null", "-"]
         commands = {"fast": [*ours, "fast"], "best": [*ours, "best"], "speedhq": theirs}
-        rounds = [{name: seconds(line) for name, line in commands.items()} for _ in range(ROUNDS)]
+        least = least_seconds(commands)
 
-    least = {name: min(times[name] for times in rounds) for name in commands}
     for name, total in least.items():
         print(f"{name:8} {total / FRAMES * 1e3:6.2f} ms a frame")
     ratio, slowdown = least["speedhq"] / least["fast"], least["best"] / least["fast"]

@@ -18,9 +18,14 @@ impl Backend {
         Self::ALL.iter().copied().filter(runs)
     }
 
-    fn fastest() -> Self {
-        static FASTEST: OnceLock<Backend> = OnceLock::new();
-        *FASTEST.get_or_init(|| Self::available().last().unwrap_or(Self::Portable))
+    /// The fast backend that this name stands for, if the CPU has it.
+    fn detect(self) -> Option<(Self, Isa)> {
+        static FASTEST: OnceLock<Option<(Backend, Isa)>> = OnceLock::new();
+        let detect = |&backend: &Self| Some((backend, Isa::detect(backend)?));
+        match self {
+            Self::Auto => *FASTEST.get_or_init(|| Self::ALL.iter().rev().find_map(detect)),
+            _ => detect(&self),
+        }
     }
 }
 
@@ -96,14 +101,10 @@ impl Execution {
     /// This CPU lacks the backend, or a fast backend was asked for an arithmetic other than
     /// [`Arithmetic::SPEC`] and [`Arithmetic::FIXED`].
     pub fn resolved_backend(self) -> Result<Backend> {
-        Ok(match self.engine_among(FLOAT_AND_FIXED)? {
-            Engine::Reference(_) => Backend::Reference,
-            Engine::Fast(_) => self.fast_backend(),
+        Ok(match (self.engine_among(FLOAT_AND_FIXED)?, self.backend.detect()) {
+            (Engine::Fast(_), Some((backend, _))) => backend,
+            _ => Backend::Reference,
         })
-    }
-
-    fn fast_backend(self) -> Backend {
-        if self.backend == Backend::Auto { Backend::fastest() } else { self.backend }
     }
 
     /// The engine for a kernel whose fast path has only the `spec` arithmetic.
@@ -126,7 +127,7 @@ impl Execution {
                  the reference has the others"
             ))),
             (backend, true) => {
-                let isa = Isa::detect(self.fast_backend());
+                let isa = backend.detect().map(|(_, isa)| isa);
                 #[cfg(test)]
                 let isa = isa.map(|isa| if self.plain { isa.plain() } else { isa });
                 isa.map(Engine::Fast).ok_or_else(|| {

@@ -35,6 +35,7 @@ pub use pixel::{Pixel, Rgb10A2};
 pub use pq::{pow, pq_to_linear};
 
 use crate::execution::Engine;
+use crate::simd::Isa;
 use crate::{Error, Execution, Plane, PlaneMut, Result};
 
 /// Up to here, f32 holds every pixel's centre.
@@ -120,19 +121,10 @@ pub fn pq_to_scrgb<S: Pixel, T: Pixel>(
     shade(Shader::PqToScrgb, source, target, execution)
 }
 
-/// [`pq_to_scrgb`] at equal sizes on the calling thread, for the fast decoder. It calls no more than
-/// it needs, so that a program that only decodes is linked without the sampler.
-pub(crate) fn fast_pq_to_scrgb<S: Pixel, T: Pixel>(
-    source: Plane<'_, S>,
-    target: PlaneMut<'_, T>,
-    execution: Execution,
-) -> Result<()> {
-    let Engine::Fast(isa) = execution.engine()? else {
-        return Err(Error::argument("a fast decoder needs a fast backend"));
-    };
-    let size = [target.width(), target.height()];
-    fast::shade(isa, Shader::PqToScrgb, source, Stripe { rows: target, top: 0, size });
-    Ok(())
+/// [`pq_to_scrgb`] on one row, for the fast decoder. It calls no more than it needs, so that a
+/// program that only decodes is linked without the sampler.
+pub(crate) fn pq_row_to_scrgb<S: Pixel, T: Pixel>(isa: Isa, source: &[S], target: &mut [T]) {
+    fast::shade_row(isa, Shader::PqToScrgb, source, target, &mut fast::Run::new());
 }
 
 /// Fills `target` with one colour.

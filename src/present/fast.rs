@@ -20,10 +20,10 @@ type Colour = [f32; 4];
 const RUN: usize = 256;
 
 #[repr(align(32))]
-struct Run([Colour; RUN]);
+pub(super) struct Run([Colour; RUN]);
 
 impl Run {
-    fn new() -> Self {
+    pub(super) fn new() -> Self {
         Self([[0.0; 4]; RUN])
     }
 
@@ -79,17 +79,26 @@ pub(super) fn shade<S: Pixel, T: Pixel>(
 ) {
     let mut run = Run::new();
     for y in 0..stripe.rows.height() {
-        let sources = source.row(stripe.top + y).chunks(RUN);
-        for (target, source) in stripe.rows.row_mut(y).chunks_mut(RUN).zip(sources) {
-            let (source, pixels) = (S::view(source), target.len());
-            if matches!(shader, Shader::PqToScrgb) && curve::look_up(isa, source, &mut run.0) {
-                isa.run(ToBt709(run.pairs(pixels)));
-            } else {
-                format::load(isa, source, &mut run.0[..pixels]);
-                run.shade(isa, shader, pixels);
-            }
-            run.store(isa, target);
+        shade_row(isa, shader, source.row(stripe.top + y), stripe.rows.row_mut(y), &mut run);
+    }
+}
+
+pub(super) fn shade_row<S: Pixel, T: Pixel>(
+    isa: Isa,
+    shader: Shader,
+    source: &[S],
+    target: &mut [T],
+    run: &mut Run,
+) {
+    for (target, source) in target.chunks_mut(RUN).zip(source.chunks(RUN)) {
+        let (source, pixels) = (S::view(source), target.len());
+        if matches!(shader, Shader::PqToScrgb) && curve::look_up(isa, source, &mut run.0) {
+            isa.run(ToBt709(run.pairs(pixels)));
+        } else {
+            format::load(isa, source, &mut run.0[..pixels]);
+            run.shade(isa, shader, pixels);
         }
+        run.store(isa, target);
     }
 }
 

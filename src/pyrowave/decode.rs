@@ -9,6 +9,7 @@ use super::{
     BlockCounts, Colour, Downscale, Frame, Options, Picture, PixelFormat, Primaries, Transfer,
 };
 use crate::execution::{Engine, FLOAT_AND_FIXED};
+use crate::simd::Isa;
 use crate::{Error, Execution, Result};
 
 /// Decodes frames into the caller's memory.
@@ -46,7 +47,7 @@ impl Decoder {
                 "this decoder lacks the reference, so it has only the spec and fixed arithmetics",
             ));
         };
-        Ok(Self::with_form(Form::Fast(fast::decoder(isa, options.execution.arithmetic)), options))
+        Ok(Self::with_form(Form::Fast(isa, fast::decoder(isa, options.execution.arithmetic)), options))
     }
 
     fn with_form(form: Form, options: Options) -> Self {
@@ -103,7 +104,7 @@ struct Synthesis {
 #[derive(Debug)]
 enum Form {
     Reference(fn(&Frame<'_>, Picture<'_>, Colour, usize, Execution) -> Result<()>),
-    Fast(Box<dyn fast::Decode>),
+    Fast(Isa, Box<dyn fast::Decode>),
 }
 
 impl Synthesis {
@@ -125,9 +126,13 @@ impl Synthesis {
         }
         let (format, skipped, execution) =
             (picture.format, self.downscale.levels(), self.execution);
-        let task = fast::Task { frame, shape, skipped, format, colour, execution };
         match &mut self.form {
-            Form::Fast(fast) => fast.decode(task, picture.planes),
+            &mut Form::Fast(isa, ref mut fast) => {
+                let threads = execution.threads();
+                let task = fast::Task { frame, shape, skipped, format, colour, isa, threads };
+                fast.decode(task, picture.planes);
+                Ok(())
+            }
             Form::Reference(decode) => decode(frame, picture, colour, skipped, execution),
         }
     }

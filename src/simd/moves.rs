@@ -57,12 +57,6 @@ pub(crate) trait Moves: Lanes {
         }
     }
 
-    /// Hints that the cache line of `byte` will be read soon.
-    #[inline(always)]
-    fn prefetch(self, byte: &u8) {
-        super::cache::prefetch(byte);
-    }
-
     /// Copies a line, past the cache if the CPU allows it.
     ///
     /// # Safety

@@ -1,6 +1,6 @@
 //! Writing rows past the cache, which saves reading their lines first.
 
-use super::Moves;
+use super::{Moves, prefetch};
 use crate::PlaneMut;
 
 /// Bytes in a cache line.
@@ -41,12 +41,11 @@ impl<'a, S: Moves> LineWriter<'a, S> {
     /// line, that line cannot be streamed, and storing to it would otherwise wait for memory.
     #[inline(always)]
     pub(crate) fn prefetch_start(&mut self, row: Row) {
-        let simd = self.simd;
         if self.planes.get(row.0).is_some_and(|plane| row.1 < plane.height())
             && self.phase(row, 0) != 0
             && let Some(byte) = self.row(row).first()
         {
-            simd.prefetch(byte);
+            prefetch(byte);
         }
     }
 

@@ -11,7 +11,7 @@ use super::swizzle::Window;
 use super::weave::{QUAD_BYTES, QUAD_ROWS, Vector, Weave, specialise};
 use super::{LINE, PANEL, Strategy, cut};
 use crate::PlaneMut;
-use crate::simd::{Kernel, LineWriter, Simd, Vectors};
+use crate::simd::{Kernel, LineWriter, Simd, Vectors, prefetch};
 
 /// Copies `window` out of the level that starts `tiled`, to layers that lie one below the other.
 pub(in crate::detile) fn detile(
@@ -153,7 +153,7 @@ impl Quads<'_, '_> {
                 #[inline(always)]
                 |column| weave.rows(simd, simd.flipped(blocks, column, terms)),
                 #[inline(always)]
-                || ahead.step(simd),
+                || ahead.step(),
             );
             *shared = ahead;
         }));
@@ -175,7 +175,7 @@ impl Kernel for ToStage<'_, '_> {
         let (Stage([a, b, c, d]), mut ahead) = (self.stage, *shared);
         let columns = &columns[..columns.len().min(a.len())];
         specialise!(weave, weave => for (i, &column) in columns.iter().enumerate() {
-            if i % 4 == 0 { ahead.step(simd); }
+            if i % 4 == 0 { ahead.step(); }
             let rows = [&mut a[i], &mut b[i], &mut c[i], &mut d[i]];
             weave.split(simd, simd.flipped(blocks, column, terms), rows);
         });
@@ -197,14 +197,14 @@ impl<'a> Prefetcher<'a> {
     }
 
     #[inline(always)]
-    fn step<S: Simd>(&mut self, simd: S) {
+    fn step(&mut self) {
         // The CPU's own prefetcher runs ahead within each page of 16 groups, so 8 pages take turns.
         let step = self.steps;
         let in_turns = (step & !127) | (step % 8 * 16) | (step / 8 % 16);
         let index = if step | 127 < self.groups.len() { in_turns } else { step };
         if let Some(lines) = self.groups.get(index) {
             for line in lines {
-                simd.prefetch(&line[0]);
+                prefetch(&line[0]);
             }
         }
         self.steps += 1;

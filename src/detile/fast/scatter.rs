@@ -8,7 +8,7 @@ use std::ops::Range;
 use super::swizzle::Window;
 use super::weave::{QUAD_BYTES, QUAD_ROWS, Vector, Weave, specialise};
 use super::{LINE, Strategy, cut};
-use crate::simd::{Kernel, LineWriter, Simd};
+use crate::simd::{Kernel, LineWriter, Simd, prefetch};
 use crate::{Plane, PlaneMut};
 
 /// The largest block.
@@ -188,7 +188,7 @@ impl<'a> Kernel for Join<'a> {
             // A quad is as large as a cache line, so four lines for every four keep pace.
             if i % 4 == 0 && i * QUAD_BYTES < ahead[0].len() {
                 for row in ahead {
-                    simd.prefetch(&row[i * QUAD_BYTES]);
+                    prefetch(&row[i * QUAD_BYTES]);
                 }
             }
             let x = column - origin;

@@ -13,7 +13,7 @@ use std::fmt::{self, Debug};
 use crate::number::{Fixed, Float};
 use crate::pyrowave::PixelFormat;
 use crate::simd::{Isa, Lookahead, Native, NativeKernel};
-use crate::{Arithmetic, PlaneMut, Result};
+use crate::{Arithmetic, PlaneMut};
 use pyramid::Pyramid;
 use schedule::{Schedule, Stripe};
 pub(super) use task::Task;
@@ -21,7 +21,7 @@ use tone::Tone;
 
 /// A fast decoder, whatever its backend and number format.
 pub(super) trait Decode: Debug + Send + Sync {
-    fn decode(&mut self, task: Task<'_>, planes: [PlaneMut<'_, u8>; 3]) -> Result<()>;
+    fn decode(&mut self, task: Task<'_>, planes: [PlaneMut<'_, u8>; 3]);
 }
 
 pub(super) fn decoder(isa: Isa, arithmetic: Arithmetic) -> Box<dyn Decode> {
@@ -52,8 +52,8 @@ impl<N: Tone> Debug for Workers<N> {
 }
 
 impl<N: Tone> Decode for Workers<N> {
-    fn decode(&mut self, task: Task<'_>, planes: [PlaneMut<'_, u8>; 3]) -> Result<()> {
-        let threads = schedule::useful_threads(task.shape, task.execution.threads());
+    fn decode(&mut self, task: Task<'_>, planes: [PlaneMut<'_, u8>; 3]) {
+        let threads = schedule::useful_threads(task.shape, task.threads);
         if self.workers.len() < threads {
             self.workers.resize_with(threads, || Worker::new(self.number));
         }
@@ -61,7 +61,7 @@ impl<N: Tone> Decode for Workers<N> {
         let planes = planes.into_iter().enumerate().filter(|(_, rows)| rows.height() > 0);
         let planes = planes.map(|(plane, rows)| Stripe { plane, top: 0, rows });
         if threads == 1 {
-            return planes.into_iter().try_for_each(|plane| first[0].fill(task, plane, false));
+            return planes.into_iter().for_each(|plane| first[0].fill(task, plane, false));
         }
         let schedule = &Schedule::new(planes, threads);
         let work = move |worker: &mut Worker<N>| {
@@ -73,7 +73,6 @@ impl<N: Tone> Decode for Workers<N> {
             }
             work(&mut first[0]);
         });
-        schedule.outcome()
     }
 }
 
@@ -97,7 +96,7 @@ impl<N: Tone> Worker<N> {
     }
 
     /// Decodes a stripe. `continues` says that it begins where this worker's last one ended.
-    fn fill(&mut self, task: Task<'_>, stripe: Stripe<'_>, continues: bool) -> Result<()> {
+    fn fill(&mut self, task: Task<'_>, stripe: Stripe<'_>, continues: bool) {
         let (Stripe { plane, top, mut rows }, Task { frame, format, .. }) = (stripe, task);
         let ahead = &mut self.ahead;
         let components = match format {
@@ -132,6 +131,5 @@ impl<N: Tone> Worker<N> {
                 ),
             }
         }
-        Ok(())
     }
 }

@@ -53,7 +53,6 @@ impl Kernel for Writes {
             for len in 0..from.len() {
                 let (mut got, mut want) = ([0; 600], [0; 600]);
                 let rows = PlaneMut::new(&mut got, 270, 2, 300).unwrap();
-                simd.prefetch(&from[len]);
                 LineWriter::new(simd, vec![rows], self.streaming).write((0, 1), x, &from[..len]);
                 want[300 + x..][..len].copy_from_slice(&from[..len]);
                 assert_eq!(got, want, "{len} bytes at {x}");

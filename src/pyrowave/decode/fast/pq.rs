@@ -2,7 +2,8 @@
 
 use half::f16;
 
-use crate::{Arithmetic, Execution, Plane, PlaneMut, Result, present};
+use crate::simd::Isa;
+use crate::{PlaneMut, present};
 
 /// Aligned room for two rows before the step and one after, since a picture's rows need not be.
 #[derive(Default)]
@@ -22,17 +23,10 @@ impl Rows {
         })
     }
 
-    pub(super) fn store_as_scrgb(
-        &mut self,
-        mut rows: PlaneMut<'_, u8>,
-        execution: Execution,
-    ) -> Result<()> {
-        let execution = execution.with_arithmetic(Arithmetic::SPEC);
+    pub(super) fn store_as_scrgb(&mut self, isa: Isa, mut rows: PlaneMut<'_, u8>) {
         for (y, codes) in self.codes.iter().enumerate().take(rows.height()) {
-            let light = PlaneMut::packed(&mut self.light, codes.len(), 1)?;
-            present::fast_pq_to_scrgb(Plane::packed(codes, codes.len(), 1)?, light, execution)?;
+            present::pq_row_to_scrgb(isa, codes, &mut self.light);
             rows.row_mut(y).copy_from_slice(bytemuck::cast_slice(&self.light));
         }
-        Ok(())
     }
 }

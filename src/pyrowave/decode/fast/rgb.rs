@@ -6,11 +6,11 @@ use super::pq;
 use super::pyramid::Pyramid;
 use super::task::Task;
 use super::tone::Tone;
+use crate::PlaneMut;
 use crate::number::{Pair, Value};
 use crate::pyrowave::picture::colour::RgbWeights;
 use crate::pyrowave::{Chroma, PixelFormat};
 use crate::simd::{Derived, Lookahead, Vectors, store_clipped};
-use crate::{PlaneMut, Result};
 
 pub(super) struct Converter<N: Tone> {
     number: N,
@@ -60,7 +60,7 @@ impl<N: Tone> Converter<N> {
         [luma, cb, cr]: &mut [Pyramid<N>; 3],
         mut rows: PlaneMut<'_, u8>,
         ahead: &mut Lookahead,
-    ) -> Result<()> {
+    ) {
         let (number, frame) = (self.number, task.frame);
         let weights = RgbWeights::new(task.colour, task.format).into();
         while rows.height() > 0 {
@@ -71,7 +71,7 @@ impl<N: Tone> Converter<N> {
             self.next_pair += 1;
             if task.shape.chroma() == Chroma::Yuv444 {
                 let chroma = Full([cb.next_pair(frame, ahead), cr.next_pair(frame, ahead)]);
-                target.write(luma.next_pair(frame, ahead), chroma, &mut self.pq_rows, ahead)?;
+                target.write(luma.next_pair(frame, ahead), chroma, &mut self.pq_rows, ahead);
                 continue;
             }
             let (width, height) = task.shape.plane_size(1);
@@ -85,9 +85,8 @@ impl<N: Tone> Converter<N> {
             }
             let row = |y: usize| &self.stretched[y % 4][..];
             let chroma = Subsampled { near: row(nearest), far: neighbours.map(row) };
-            target.write(luma.next_pair(frame, ahead), chroma, &mut self.pq_rows, ahead)?;
+            target.write(luma.next_pair(frame, ahead), chroma, &mut self.pq_rows, ahead);
         }
-        Ok(())
     }
 
     /// Doubles the width of the next two rows of Cb and Cr.
@@ -186,11 +185,11 @@ impl<N: Tone> Target<'_, N> {
         chroma: impl ChromaRows<N>,
         pq_rows: &mut pq::Rows,
         ahead: &mut Lookahead,
-    ) -> Result<()> {
+    ) {
         let (n, weights) = (self.number, self.weights);
         if self.task.format == PixelFormat::ScRgb {
             convert(n, luma, chroma, weights, Shorts, pq_rows.codes(self.rows.width()), ahead);
-            return pq_rows.store_as_scrgb(self.rows, self.task.execution);
+            return pq_rows.store_as_scrgb(self.task.isa, self.rows);
         }
         let mut upper = self.rows.take_rows(1);
         let rows =
@@ -200,7 +199,6 @@ impl<N: Tone> Target<'_, N> {
             PixelFormat::Rgba16 => convert(n, luma, chroma, weights, Shorts, rows, ahead),
             _ => convert(n, luma, chroma, weights, Bytes::<false>, rows, ahead),
         }
-        Ok(())
     }
 }
 

@@ -4,10 +4,10 @@
 //! level. So a thread keeps to its part, and only when it has run out does it take over the lower
 //! half of the largest part that is left.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, PoisonError};
 
+use crate::PlaneMut;
 use crate::pyrowave::Shape;
-use crate::{Error, PlaneMut, Result};
 
 /// The rows that a thread claims at a time.
 const STEP: usize = 16;
@@ -56,7 +56,6 @@ struct Part<'a> {
 
 pub(super) struct Schedule<'a> {
     parts: Mutex<Vec<Part<'a>>>,
-    failure: Mutex<Option<Error>>,
 }
 
 impl<'a> Schedule<'a> {
@@ -73,36 +72,26 @@ impl<'a> Schedule<'a> {
         }
         #[cfg(test)]
         CUTS.set(CUTS.get() + parts.iter().filter(|part| part.rest.top > 0).count());
-        Self { parts: Mutex::new(parts), failure: Mutex::new(None) }
+        Self { parts: Mutex::new(parts) }
     }
 
     /// Hands stripes to `fill` until none is worth taking, and tells it whether each follows
     /// directly on the last.
-    pub(super) fn work(&self, mut fill: impl FnMut(Stripe<'a>, bool) -> Result<()>) {
+    pub(super) fn work(&self, mut fill: impl FnMut(Stripe<'a>, bool)) {
         let mut own = None;
         while let Some((part, stripe)) = self.claim(own) {
-            if let Err(error) = fill(stripe, own.replace(part) == Some(part)) {
-                *lock(&self.failure) = Some(error);
-            }
+            fill(stripe, own.replace(part) == Some(part));
         }
     }
 
-    pub(super) fn outcome(&self) -> Result<()> {
-        lock(&self.failure).take().map_or(Ok(()), Err)
-    }
-
     fn claim(&self, own: Option<usize>) -> Option<(usize, Stripe<'a>)> {
-        let mut parts = lock(&self.parts);
+        let mut parts = self.parts.lock().unwrap_or_else(PoisonError::into_inner);
         let index = match own.filter(|&own| parts[own].rest.rows.height() > 0) {
             Some(own) => own,
             None => adopt(&mut parts)?,
         };
         Some((index, parts[index].rest.take(STEP)))
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Finds a part for a thread that has none: one that nobody has started, or else a new one.

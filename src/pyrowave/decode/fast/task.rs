@@ -1,7 +1,7 @@
 //! What the threads that share a frame have in common.
 
-use crate::Execution;
 use crate::pyrowave::{Colour, Frame, PixelFormat, Shape};
+use crate::simd::Isa;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Task<'a> {
@@ -12,5 +12,6 @@ pub(crate) struct Task<'a> {
     pub(crate) skipped: usize,
     pub(crate) format: PixelFormat,
     pub(crate) colour: Colour,
-    pub(crate) execution: Execution,
+    pub(crate) isa: Isa,
+    pub(crate) threads: usize,
 }
