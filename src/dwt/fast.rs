@@ -4,10 +4,10 @@
 //! remembers four values, and gives the pair of coefficients two places back.
 
 use super::tile::{
-    APRON, Coefficients, FIRST_UPDATE, HALF, Input, LL_WEIGHT, ODD_WEIGHT, RUN, SECOND_PREDICTION,
-    SECOND_UPDATE,
+    APRON, Coefficients, FIRST_UPDATE, HALF, Input, LL_WEIGHT, ODD_WEIGHT, RUN, Row,
+    SECOND_PREDICTION, SECOND_UPDATE,
 };
-use crate::simd::{Derived, I16, Isa, Native, NativeKernel, prefetch_all};
+use crate::simd::{Derived, I16, Isa, Lookahead, Native, NativeKernel, prefetch_all};
 
 /// Where in a line the samples begin that complete the tile's first coefficients. The `2 * APRON -
 /// 1` samples before them start the recurrence.
@@ -42,46 +42,33 @@ impl NativeKernel for Transform<'_, '_> {
         for step in 0..height + APRON {
             std::mem::swap(&mut columns.even, &mut columns.last_even);
             let y = (2 * (top + step)) as isize - APRON as isize;
+            let mut ahead = [Lookahead::default(); 2];
             if step > 0 {
-                read_row(input, y - 1, blocks, columns.odd);
+                ahead[0] = read_row(input, y - 1, blocks, columns.odd);
             }
-            read_row(input, y, blocks, columns.even);
+            ahead[1] = read_row(input, y, blocks, columns.even);
 
-            let Some(y) = step.checked_sub(APRON) else {
-                for x in (START - 2 * lanes..START + 64 * blocks).step_by(lanes) {
-                    columns.lift(simd, x);
-                }
-                continue;
-            };
-            let mut across = [[simd.zeros(); 4]; 2];
-            lift_both_ways(simd, &mut columns, START - 2 * lanes, &mut across);
-            let [ll, hl, lh, hh] = bands.each_mut().map(|band| &mut *band.rows);
-            for block in 0..blocks {
-                for rows in [&*ll, hl, lh, hh] {
-                    prefetch_all(&rows[(y + 2) % 32].0[32 * block..][..32]);
-                }
-                for part in 0..32 / lanes {
-                    let x = 32 * block + part * lanes;
-                    let [a, b, c, d] =
-                        lift_both_ways(simd, &mut columns, START + 2 * x, &mut across);
-                    simd.store(simd.mul_q15(a, simd.splat16(LL_WEIGHT)), &mut ll[y].0[x..]);
-                    simd.store(b, &mut hl[y].0[x..]);
-                    simd.store(c, &mut lh[y].0[x..]);
-                    simd.store(d, &mut hh[y].0[x..]);
-                }
+            for x in (START - lanes..START + 64 * blocks).step_by(lanes) {
+                ahead.iter_mut().for_each(|row| row.fetch(lanes / 16));
+                columns.lift(simd, x);
+            }
+            if let Some(y) = step.checked_sub(APRON) {
+                let rows = bands.each_mut().map(|band| &mut *band.rows);
+                lift_rows(simd, columns.lifted(), blocks, rows, y);
             }
         }
     }
 }
 
 /// Reads what `blocks` blocks need of row `y`, mirrored at the plane's edges.
-fn read_row(input: &Input<'_>, y: isize, blocks: usize, Line(row): &mut Line) {
+fn read_row(input: &Input<'_>, y: isize, blocks: usize, Line(row): &mut Line) -> Lookahead {
     let (width, height) = (2 * input.band_size.0, 2 * input.band_size.1);
     let (left, y) = (2 * input.corner.0, y.unsigned_abs());
     let origin = START - (APRON - 1);
     let before = left.min(APRON);
     let end = origin + (width - left).min(64 * blocks + APRON - 1);
-    (input.read)(left - before, y.min(2 * (height - 1) - y), &mut row[origin - before..end]);
+    let ahead =
+        (input.read)(left - before, y.min(2 * (height - 1) - y), &mut row[origin - before..end]);
     if before == 0 {
         for distance in 1..=APRON {
             row[origin - distance] = row[origin + distance];
@@ -92,6 +79,7 @@ fn read_row(input: &Input<'_>, y: isize, blocks: usize, Line(row): &mut Line) {
             row[end - 1 + distance] = row[end - 1 - distance];
         }
     }
+    ahead
 }
 
 /// Two new rows, and what the recurrence down each column remembers.
@@ -103,9 +91,14 @@ struct Columns<'a> {
 }
 
 impl Columns<'_> {
-    /// The low and the high coefficients of a vector of columns.
+    /// The low and the high coefficients of the columns that were last lifted.
+    fn lifted(&self) -> [&Line; 2] {
+        [self.odd, &self.remembered[2]]
+    }
+
+    /// Lifts a vector of columns. The low coefficients take the place of the odd row.
     #[inline(always)]
-    fn lift<S: Native>(&mut self, simd: S, x: usize) -> [I16<S>; 2] {
+    fn lift<S: Native>(&mut self, simd: S, x: usize) {
         let [first, second, third] = self.remembered;
         let (even, last_even) = (simd.load(&self.even.0[x..]), simd.load(&self.last_even.0[x..]));
         let predicted = predict(simd, simd.load(&self.odd.0[x..]), last_even, even);
@@ -114,43 +107,81 @@ impl Columns<'_> {
         let last_updated = exchange(simd, &mut second.0[x..], updated);
         let high = add_weighted(simd, last_predicted, last_updated, updated, SECOND_PREDICTION);
         let last_high = exchange(simd, &mut third.0[x..], high);
-        [add_weighted(simd, last_updated, last_high, high, SECOND_UPDATE), high]
+        let low = add_weighted(simd, last_updated, last_high, high, SECOND_UPDATE);
+        simd.store(low, &mut self.odd.0[x..]);
     }
 }
 
-/// A vector each of LL, HL, LH and HH, from two vectors of columns.
+/// Lifts two lines across, as paired vectors, into row `y` of LL and HL and of LH and HH.
 #[inline(always)]
-fn lift_both_ways<S: Native>(
+fn lift_rows<S: Native>(
     simd: S,
-    columns: &mut Columns<'_>,
-    x: usize,
-    [of_low, of_high]: &mut [[I16<S>; 4]; 2],
-) -> [I16<S>; 4] {
-    let (left, right) = (columns.lift(simd, x), columns.lift(simd, x + S::BYTES / 2));
-    let [ll, hl] = lift_across(simd, left[0], right[0], of_low);
-    let [lh, hh] = lift_across(simd, left[1], right[1], of_high);
-    [ll, hl, lh, hh]
+    lines: [&Line; 2],
+    blocks: usize,
+    [ll, hl, lh, hh]: [&mut [Row; 32]; 4],
+    y: usize,
+) {
+    let lanes = S::BYTES / 2;
+    let mut before = [simd.zeros(); 4];
+    lift_across::<S, 1>(simd, lines, START - lanes, &mut before);
+    for x in (0..32 * blocks).step_by(2 * lanes) {
+        for line in (x..x + 2 * lanes).step_by(32) {
+            for rows in [&*ll, hl, lh, hh] {
+                prefetch_all(&rows[(y + 2) % 32].0[line..][..32]);
+            }
+        }
+        let [low, high] = lift_across::<S, 4>(simd, lines, START + 2 * x, &mut before);
+        for half in 0..2 {
+            let x = x + half * lanes;
+            let [a, c] = simd.unpair_shorts(low[2 * half], low[2 * half + 1]);
+            let [b, d] = simd.unpair_shorts(high[2 * half], high[2 * half + 1]);
+            simd.store(simd.mul_q15(a, simd.splat16(LL_WEIGHT)), &mut ll[y].0[x..]);
+            simd.store(b, &mut hl[y].0[x..]);
+            simd.store(c, &mut lh[y].0[x..]);
+            simd.store(d, &mut hh[y].0[x..]);
+        }
+    }
 }
 
-/// The low and the high coefficients of a part of a row, which begins with an odd sample.
+/// The low and the high coefficients of `LEN` vectors of both lines, from the odd sample `x` on.
+/// All of them take each step before the next, since one alone would wait for its own results.
 #[inline(always)]
-fn lift_across<S: Native>(
+fn lift_across<S: Native, const LEN: usize>(
     simd: S,
-    left: I16<S>,
-    right: I16<S>,
+    [upper, lower]: [&Line; 2],
+    x: usize,
     before: &mut [I16<S>; 4],
-) -> [I16<S>; 2] {
-    let [odd, even] = simd.unzip16(left, right);
-    let (odd, even) = (simd.in_order(odd), simd.in_order(even));
-    let last_even = simd.earlier_shorts(before[0], even);
-    let predicted = predict(simd, odd, last_even, even);
-    let last_predicted = simd.earlier_shorts(before[1], predicted);
-    let updated = update(simd, last_even, last_predicted, predicted);
-    let last_updated = simd.earlier_shorts(before[2], updated);
-    let high = add_weighted(simd, last_predicted, last_updated, updated, SECOND_PREDICTION);
-    let last_high = simd.earlier_shorts(before[3], high);
-    *before = [even, predicted, updated, high];
-    [add_weighted(simd, last_updated, last_high, high, SECOND_UPDATE), high]
+) -> [[I16<S>; LEN]; 2] {
+    let lanes = S::BYTES / 2;
+    let (upper, lower) = (&upper.0[x..][..LEN * lanes], &lower.0[x..][..LEN * lanes]);
+    let [mut high, mut low] = [[simd.zeros(); LEN]; 2];
+    for i in 0..LEN {
+        [high[i], low[i]] =
+            simd.unweave_shorts(simd.load(&upper[i * lanes..]), simd.load(&lower[i * lanes..]));
+    }
+    for i in 0..LEN {
+        let (last, new) = delay(simd, &mut before[0], low[i]);
+        (high[i], low[i]) = (predict(simd, high[i], last, new), last);
+    }
+    for i in 0..LEN {
+        let (last, new) = delay(simd, &mut before[1], high[i]);
+        (low[i], high[i]) = (update(simd, low[i], last, new), last);
+    }
+    for i in 0..LEN {
+        let (last, new) = delay(simd, &mut before[2], low[i]);
+        (high[i], low[i]) = (add_weighted(simd, high[i], last, new, SECOND_PREDICTION), last);
+    }
+    for i in 0..LEN {
+        let (last, new) = delay(simd, &mut before[3], high[i]);
+        low[i] = add_weighted(simd, low[i], last, new, SECOND_UPDATE);
+    }
+    [low, high]
+}
+
+/// The columns of a paired vector one place earlier, and the vector itself, which is then `held`.
+#[inline(always)]
+fn delay<S: Native>(simd: S, held: &mut I16<S>, new: I16<S>) -> (I16<S>, I16<S>) {
+    (simd.left_shorts(std::mem::replace(held, new), new), new)
 }
 
 #[inline(always)]

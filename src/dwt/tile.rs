@@ -2,6 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use crate::simd::Lookahead;
 use crate::wavelet::{ALPHA, BETA, DELTA, GAMMA, K};
 
 /// The distance from black to white, so samples lie within half of it from 0.
@@ -58,5 +59,7 @@ pub(crate) struct Input<'a> {
     /// The tile's first column and row in the bands.
     pub(crate) corner: (usize, usize),
     /// Fills a slice with the samples that begin at a column and row. All are inside the plane.
-    pub(crate) read: &'a dyn Fn(usize, usize, &mut [i16]),
+    /// It returns the memory of those two rows further down: a tile's rows are too short for the
+    /// CPU to guess them.
+    pub(crate) read: &'a dyn Fn(usize, usize, &mut [i16]) -> Lookahead,
 }

@@ -101,7 +101,7 @@ impl Vectors for Avx2 {
         (a: I16, b: I16) -> [I16; 2] {
             zip16: [_mm256_unpacklo_epi16(a, b), _mm256_unpackhi_epi16(a, b)],
             unzip16: {
-                let order = must_cast([EVENS_FIRST; 2]);
+                let order = opaque(must_cast([EVENS_FIRST; 2]));
                 let (a, b) = (_mm256_shuffle_epi8(a, order), _mm256_shuffle_epi8(b, order));
                 [_mm256_unpacklo_epi64(a, b), _mm256_unpackhi_epi64(a, b)]
             },
@@ -150,13 +150,23 @@ impl Native for Avx2 {
         (a: I16, b: I16) -> I16 {
             left_shorts: _mm256_alignr_epi8::<14>(b, a),
             right_shorts: _mm256_alignr_epi8::<2>(b, a),
-            earlier_shorts: _mm256_alignr_epi8::<14>(b, _mm256_permute2x128_si256::<0x21>(a, b)),
         }
         (a: F32, b: F32) -> F32 {
             left_floats: slide::<12>(a, b),
             right_floats: slide::<4>(a, b),
         }
     }
+}
+
+/// Hides a shuffle's order from LLVM, which would turn an unzip's four instructions into eight.
+#[inline]
+#[target_feature(enable = "avx2")]
+fn opaque(mut v: __m256i) -> __m256i {
+    // SAFETY: there is no instruction.
+    unsafe {
+        std::arch::asm!("/* {} */", inout(ymm_reg) v, options(pure, nomem, nostack, preserves_flags));
+    }
+    v
 }
 
 /// `vpalignr`. Given the intrinsic between float operations, LLVM emits two `vshufps` instead.

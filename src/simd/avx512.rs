@@ -117,7 +117,7 @@ impl Vectors for Avx512 {
         (a: I16, b: I16) -> [I16; 2] {
             zip16: [_mm512_unpacklo_epi16(a, b), _mm512_unpackhi_epi16(a, b)],
             unzip16: {
-                let order = must_cast([EVENS_FIRST; 4]);
+                let order = opaque(must_cast([EVENS_FIRST; 4]));
                 let (a, b) = (_mm512_shuffle_epi8(a, order), _mm512_shuffle_epi8(b, order));
                 [_mm512_unpacklo_epi64(a, b), _mm512_unpackhi_epi64(a, b)]
             },
@@ -178,6 +178,18 @@ impl Native for Avx512 {
         self.zip_quads(self.zip16(upper, lower))
     }
 
+    #[inline(always)]
+    fn unpair_shorts(self, first: I16, second: I16) -> [I16; 2] {
+        let [upper, lower] = self.unzip16(first, second);
+        [self.in_order(upper), self.in_order(lower)]
+    }
+
+    #[inline(always)]
+    fn unweave_shorts(self, upper: I16, lower: I16) -> [I16; 2] {
+        // With a run of one column, weaving transposes squares of four, and so undoes itself.
+        self.weave_shorts(upper, lower)
+    }
+
     instructions! {
         (v: [I32; 4]) -> U8 {
             ints_to_u8: {
@@ -199,7 +211,6 @@ impl Native for Avx512 {
         (a: I16, b: I16) -> I16 {
             left_shorts: _mm512_alignr_epi32::<15>(b, a),
             right_shorts: _mm512_alignr_epi32::<1>(b, a),
-            earlier_shorts: _mm512_alignr_epi8::<14>(b, _mm512_alignr_epi64::<6>(b, a)),
         }
         (a: F32, b: F32) -> F32 {
             left_floats: _mm512_alignr_epi64::<7>(b, a),

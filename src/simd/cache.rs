@@ -30,7 +30,7 @@ pub(crate) fn prefetch_all<T: bytemuck::Pod>(elements: &[T]) {
     }
 }
 
-/// Fetches the rows of a plane ahead of the code that writes them. Written cold, they would fill
+/// Fetches the rows of a plane ahead of the code that uses them. Written cold, they would fill
 /// the store buffer and stall everything behind them. A burst of prefetches would stall too, so
 /// every hot loop asks for a few lines, about one in twenty cycles.
 #[derive(Clone, Copy, Default)]
@@ -43,6 +43,12 @@ pub(crate) struct Lookahead {
 impl Lookahead {
     /// Enough for the work on a strip, which gives 16 rows, to fetch them.
     const ROWS: usize = 20;
+
+    /// For elements that will soon be read.
+    pub(crate) fn over<T>(elements: &[T]) -> Self {
+        let ends = elements.as_ptr_range();
+        Self { next: ends.start.addr() & !63, limit: ends.end.addr() }
+    }
 
     /// Says that `rows` are the next to be written.
     pub(crate) fn aim(&mut self, rows: &mut PlaneMut<'_, u8>) {

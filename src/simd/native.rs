@@ -41,9 +41,6 @@ pub(crate) trait Native: Halves {
     /// an unzip in order.
     fn in_order<T>(self, v: Vector<Self::Register, T>) -> Vector<Self::Register, T>;
 
-    /// The last lane of `before`, and then all but the last of `v`.
-    fn earlier_shorts(self, before: I16<Self>, v: I16<Self>) -> I16<Self>;
-
     /// All lanes in order, clamped to u8.
     #[inline(always)]
     fn shorts_to_u8(self, [a, b]: [I16<Self>; 2]) -> U8<Self> {
@@ -69,6 +66,19 @@ pub(crate) trait Native: Halves {
     #[inline(always)]
     fn weave_shorts(self, even: I16<Self>, odd: I16<Self>) -> [I16<Self>; 2] {
         self.zip_quads(self.zip16(even, odd))
+    }
+
+    /// The inverse of [`pair_shorts`](Self::pair_shorts).
+    #[inline(always)]
+    fn unpair_shorts(self, first: I16<Self>, second: I16<Self>) -> [I16<Self>; 2] {
+        self.zip_quads([first, second])
+    }
+
+    /// The inverse of [`weave_shorts`](Self::weave_shorts).
+    #[inline(always)]
+    fn unweave_shorts(self, upper: I16<Self>, lower: I16<Self>) -> [I16<Self>; 2] {
+        let [first, second] = self.pair_shorts(upper, lower);
+        self.unzip16(first, second)
     }
 
     /// Of paired vectors: the columns of `v`, starting one earlier, with the last of `before`.
@@ -191,11 +201,6 @@ where
     fn ints_to_u8(self, [a, b, c, d]: [I32<Self>; 4]) -> U8<Self> {
         let ([a, b], [c, d]) = (exchange_quads(a, b), exchange_quads(c, d));
         self.shorts_to_u8([self.pack_i16(a, b), self.pack_i16(c, d)])
-    }
-
-    #[inline(always)]
-    fn earlier_shorts(self, before: I16<Self>, v: I16<Self>) -> I16<Self> {
-        self.left_shorts(Vector::new([before.0[1], v.0[0]]), v)
     }
 
     slides! {

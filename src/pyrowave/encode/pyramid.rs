@@ -9,7 +9,7 @@ use crate::execution::Engine;
 use crate::pyrowave::bitstream::layout::{Band, LEVELS};
 use crate::pyrowave::{Depth, Shape};
 use crate::quant::{self, Peaks};
-use crate::simd::prefetch_all;
+use crate::simd::{Lookahead, prefetch_all};
 
 /// Blocks that are side by side in one band.
 pub(super) struct Run {
@@ -85,7 +85,10 @@ impl Pyramid {
             tasks::for_each(execution, &mut rest[0].tiles, Tile::home, |tile| {
                 let Tile { component, level, .. } = *tile;
                 let read = |x, y, samples: &mut [i16]| match finer.last() {
-                    Some(finer) => finer.read_low(component, x, y, samples),
+                    Some(finer) => {
+                        finer.read_low(component, x, y, samples);
+                        Lookahead::default()
+                    }
                     None => source.read(engine, component, x, y, samples),
                 };
                 let input =
@@ -95,8 +98,9 @@ impl Pyramid {
                 let (width, height) = visible_size(shape, component, level);
                 let visible =
                     (width.saturating_sub(tile.corner.0), height.saturating_sub(tile.corner.1));
+                let written_rows = input.band_size.1 - tile.corner.1;
                 for run in &mut tile.runs[usize::from(level < LEVELS - 1)..] {
-                    run.zero_beyond(visible);
+                    run.zero_beyond(visible, written_rows);
                     quant::peaks(engine, &run.coefficients, &mut run.peaks);
                     run.histogram = Histogram::of(&run.peaks);
                 }
@@ -169,10 +173,11 @@ impl Run {
         }
     }
 
-    fn zero_beyond(&mut self, (width, height): (usize, usize)) {
+    /// Rows past the first `written_rows` are still zeros.
+    fn zero_beyond(&mut self, (width, height): (usize, usize), written_rows: usize) {
         let Coefficients { rows, blocks } = &mut self.coefficients;
         let end = 32 * *blocks;
-        for (y, row) in rows.iter_mut().enumerate() {
+        for (y, row) in rows.iter_mut().enumerate().take(written_rows) {
             let first = if y < height { width } else { 0 };
             if first < end {
                 row.0[first..end].fill(0);

@@ -7,6 +7,7 @@ mod reference;
 use self::layout::{Codes, Layout, Mix};
 use crate::execution::Engine;
 use crate::pyrowave::{Colour, Depth, PixelFormat, SourcePicture};
+use crate::simd::Lookahead;
 use crate::{Error, Result};
 
 /// A picture whose format can be encoded.
@@ -63,10 +64,13 @@ impl<'a> Source<'a> {
         x: usize,
         y: usize,
         samples: &mut [i16],
-    ) {
+    ) -> Lookahead {
         let (picture, layout) = (&self.picture, &self.layouts[component]);
         match engine {
-            Engine::Reference(_) => reference::read(picture, component, layout, (x, y), samples),
+            Engine::Reference(_) => {
+                reference::read(picture, component, layout, (x, y), samples);
+                Lookahead::default()
+            }
             Engine::Fast(isa) => fast::read(isa, picture, component, layout, (x, y), samples),
         }
     }

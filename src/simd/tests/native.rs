@@ -30,12 +30,13 @@ impl NativeKernel for Shuffles {
         let even = s.add16(first, first);
         let woven = s.weave_shorts(even, s.add16(even, s.splat16(1)));
         assert_eq!(lanes::<i16>(woven), [row(0, len), row(200, len)].concat());
+        let odd = s.add16(even, s.splat16(1));
+        assert_eq!(lanes::<i16>(s.unweave_shorts(woven[0], woven[1])), lanes::<i16>([even, odd]));
+        assert_eq!(lanes::<i16>(s.unpair_shorts(first, second)), lanes::<i16>([upper, lower]));
 
         let zipped = s.zip_quads(s.zip16(upper, lower));
         assert_eq!(lanes::<i16>(zipped), paired(0, 2 * len, 1));
         assert_eq!(lanes::<i16>(s.in_order(s.unzip16(zipped[0], zipped[1])[1])), row(100, len));
-        let earlier = [row(len - 1, 1), row(100, len - 1)].concat();
-        assert_eq!(lanes::<i16>(s.earlier_shorts(upper, lower)), earlier);
         let bytes = lanes::<u8>(s.shorts_to_u8([upper, lower])).into_iter().map(i16::from);
         assert_eq!(bytes.collect::<Vec<_>>(), lanes::<i16>([upper, lower]));
 

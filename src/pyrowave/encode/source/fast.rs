@@ -3,7 +3,7 @@
 use super::layout::{Codes, Layout, Mix};
 use crate::dwt::UNIT;
 use crate::pyrowave::{Siting, SourcePicture};
-use crate::simd::{Isa, Native, NativeKernel, prefetch_all};
+use crate::simd::{Isa, Lookahead, Native, NativeKernel};
 
 /// How many chroma samples are made at once from full-size ones.
 const PIECE: usize = 256;
@@ -15,34 +15,34 @@ pub(super) fn read(
     layout: &Layout,
     (x, y): (usize, usize),
     samples: &mut [i16],
-) {
+) -> Lookahead {
     let (width, height) = picture.shape.plane_size(component);
     let (x, y) = (x.min(width - 1), y.min(height - 1));
     let (inside, beyond) = samples.split_at_mut(samples.len().min(width - x));
     let is_halved = width != picture.shape.width();
-    prefetch_below(picture, layout, (x, y), inside.len(), width);
+    let ahead = below(picture, layout, (x, y), inside.len(), width);
     isa.run_native(Row { picture, layout, is_halved, x, y, samples: inside });
     if let Some(&last) = inside.last() {
         beyond.fill(last);
     }
+    ahead
 }
 
-/// Asks for the same columns of a later row. A tile's rows are too short for the CPU to guess them.
-fn prefetch_below(
+/// The pixels of the same columns two rows down. Of chroma from two rows of RGB, it is the lower.
+fn below(
     picture: &SourcePicture<'_>,
     layout: &Layout,
     (x, y): (usize, usize),
     len: usize,
     width: usize,
-) {
+) -> Lookahead {
     let (plane, rows) = match layout {
         Layout::Codes(codes) => (&picture.planes[codes.plane], 1),
         Layout::Rgb(_) => (&picture.planes[0], picture.shape.width() / width),
     };
     let bytes = plane.width() / width;
-    for y in (rows * (y + 2)..plane.height()).take(rows) {
-        prefetch_all(&plane.row(y)[bytes * x..][..bytes * len]);
-    }
+    let y = (rows * (y + 3) - 1).min(plane.height() - 1);
+    Lookahead::over(&plane.row(y)[bytes * x..][..bytes * len])
 }
 
 struct Row<'a> {
