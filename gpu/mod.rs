@@ -43,6 +43,12 @@ use job::Rig;
 use jobs::{Subject, wavelet};
 use shaders::{Shader, Shaders};
 
+/// The C++ that `host` and `cuda` would compile for `msl`. It is for the fuzzer.
+#[doc(hidden)]
+pub fn translated(msl: &str) -> Result<String> {
+    Ok(translate::translate(&Source::new("fuzzed.metal", msl), &[true])?.text)
+}
+
 /// A device, and the shaders to run on it. It prints as the device's description.
 pub struct Gpu {
     kind: DeviceKind,
