@@ -13,6 +13,8 @@
 //!
 //! The default feature, `cli`, only builds the command. No input makes a call panic or hang: it
 //! returns an [`Error`] that names the cause.
+//!
+//! Items that are hidden from this documentation serve the project's own programs, and may change.
 
 pub mod convert;
 pub mod dequant;
@@ -37,6 +39,7 @@ mod dwt;
 mod equivalence;
 mod error;
 mod execution;
+mod names;
 mod number;
 mod plane;
 mod quant;

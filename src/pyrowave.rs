@@ -37,18 +37,19 @@
 //! # A whole frame, into planes with padded rows
 //!
 //! ```
-//! use bitmirror::pyrowave::{Decoder, FrameHeader, Options, Picture, PixelFormat};
+//! use bitmirror::pyrowave::{Decoder, Options, Picture, PixelFormat};
 //!
 //! // A frame of 320x180 without blocks, which is mid-grey.
 //! let frame = [0x3f, 0xc1, 0x2c, 0x80, 0, 0, 0, 0];
-//! let shape = FrameHeader::peek(&frame)?.expect("a header").shape;
+//! let mut decoder = Decoder::new(Options::default())?;
+//! let shape = decoder.peek(&frame)?.shape;
 //! let stride = shape.width().next_multiple_of(256);
 //! let mut luma = vec![0; stride * shape.height()];
 //! let mut chroma = vec![0; stride * shape.height() / 2];
 //!
 //! let planes = [(&mut luma[..], stride), (&mut chroma[..], stride)];
 //! let picture = Picture::strided(PixelFormat::Nv12, shape, planes)?;
-//! let counts = Decoder::new(Options::default())?.decode(&frame, picture)?;
+//! let counts = decoder.decode(&frame, picture)?;
 //! assert_eq!((counts.missing(), luma[0]), (0, 128));
 //! # Ok::<(), bitmirror::Error>(())
 //! ```

@@ -1,6 +1,6 @@
 //! The names of the kernels' implementations.
 
-use std::fmt;
+use crate::names::names;
 
 /// An implementation of the kernels. All of them give the same bits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -27,31 +27,8 @@ pub enum Backend {
     Simd128,
 }
 
-impl Backend {
-    /// Every backend, whether or not this CPU has it. Faster ones come later.
-    pub const ALL: &[Self] = &[
-        Self::Auto,
-        Self::Reference,
-        Self::Portable,
-        Self::Simd128,
-        Self::Neon,
-        Self::Sse41,
-        Self::Avx2,
-        Self::Avx512,
-    ];
-}
-
-impl fmt::Display for Backend {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Auto => "auto",
-            Self::Reference => "reference",
-            Self::Portable => "portable",
-            Self::Avx2 => "avx2",
-            Self::Neon => "neon",
-            Self::Sse41 => "sse41",
-            Self::Avx512 => "avx512",
-            Self::Simd128 => "simd128",
-        })
-    }
-}
+// Faster ones come later.
+names!(Backend, "backend", {
+    Auto: "auto", Reference: "reference", Portable: "portable", Simd128: "simd128", Neon: "neon",
+    Sse41: "sse41", Avx2: "avx2", Avx512: "avx512"
+});

@@ -6,7 +6,8 @@ mod weights;
 
 use super::frame::Parser;
 use super::{
-    BlockCounts, Colour, Downscale, Frame, Options, Picture, PixelFormat, Primaries, Transfer,
+    BlockCounts, Colour, Downscale, Frame, FrameHeader, Options, Picture, PixelFormat, Primaries,
+    Transfer,
 };
 use crate::execution::{Engine, FLOAT_AND_FIXED};
 use crate::simd::Isa;
@@ -41,13 +42,17 @@ impl Decoder {
     ///
     /// # Errors
     /// As `new`, or only the reference has what the options ask for.
+    #[doc(hidden)]
     pub fn without_reference(options: Options) -> Result<Self> {
         let Engine::Fast(isa) = options.execution.engine_among(FLOAT_AND_FIXED)? else {
             return Err(Error::unsupported(
                 "this decoder lacks the reference, so it has only the spec and fixed arithmetics",
             ));
         };
-        Ok(Self::with_form(Form::Fast(isa, fast::decoder(isa, options.execution.arithmetic)), options))
+        Ok(Self::with_form(
+            Form::Fast(isa, fast::decoder(isa, options.execution.arithmetic)),
+            options,
+        ))
     }
 
     fn with_form(form: Form, options: Options) -> Self {
@@ -55,9 +60,18 @@ impl Decoder {
         Self { parser: Parser::new(options), synthesis: Synthesis { execution, downscale, form } }
     }
 
+    /// The header of a whole frame, for making a picture that fits it. Unlike
+    /// [`FrameHeader::peek`], it holds the shape against the limit of pixels.
+    ///
+    /// # Errors
+    /// The frame has no sound header, or is over the limit.
+    pub fn peek(&self, frame: &[u8]) -> Result<FrameHeader> {
+        self.parser.header(frame)
+    }
+
     /// Decodes one whole frame: its records, back to back in any order. Counters are ignored.
     ///
-    /// [`FrameHeader::peek`](super::FrameHeader::peek) tells the shape that `picture` must have.
+    /// [`peek`](Self::peek) tells the shape that `picture` must have.
     ///
     /// # Errors
     /// The frame is malformed or over the limit, or `picture` does not fit it. `picture` is then

@@ -1,7 +1,6 @@
 //! The choice between speed and quality.
 
-use std::fmt;
-
+use crate::names::names;
 use crate::quant::{OCTAVE, Search};
 
 /// How hard an [`Encoder`](crate::pyrowave::Encoder) looks for the best picture within its budget.
@@ -40,11 +39,4 @@ impl Effort {
     }
 }
 
-impl fmt::Display for Effort {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Fast => "fast",
-            Self::Best => "best",
-        })
-    }
-}
+names!(Effort, "effort", { Fast: "fast", Best: "best" });

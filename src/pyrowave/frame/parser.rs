@@ -23,6 +23,13 @@ impl Parser {
         Self { options, offsets: Vec::new(), store: None }
     }
 
+    /// The header of the frame in `bytes`, if it is within the limit.
+    pub(crate) fn header(&self, bytes: &[u8]) -> Result<FrameHeader> {
+        let header = FrameHeader::peek(bytes)?.ok_or_else(|| no_header().offset_by(0))?;
+        header.shape.within(self.options.max_pixels).map_err(|error| error.offset_by(0))?;
+        Ok(header)
+    }
+
     /// The frame in `bytes`, if nothing in it is malformed.
     pub(crate) fn parse<'a>(&'a mut self, bytes: &'a [u8]) -> Result<Frame<'a>> {
         let (frame, fault) = self.salvage(bytes)?;
@@ -36,8 +43,7 @@ impl Parser {
             return Err(Error::limit("a frame must be shorter than 16 GiB"));
         }
         let checker = Checker::new(self.options)?;
-        let header = FrameHeader::peek(bytes)?.ok_or_else(|| no_header().offset_by(0))?;
-        checker.header(header).map_err(|error| error.offset_by(0))?;
+        let header = self.header(bytes)?;
 
         if let Some(received) = self.index(bytes, header)
             && self.are_sound(checker, bytes)

@@ -14,15 +14,6 @@ pub enum Chroma {
     Yuv444,
 }
 
-impl fmt::Display for Chroma {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Yuv420 => "4:2:0",
-            Self::Yuv444 => "4:4:4",
-        })
-    }
-}
-
 /// How much smaller than its frame a picture is decoded.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
