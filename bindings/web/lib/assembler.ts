@@ -10,9 +10,9 @@ export class Assembler {
   readonly #borrow: boolean | undefined;
 
   constructor(options: AssemblerOptions = {}) {
-    const { policy = "always", window = 0, keepGoing = false, conceal = false } = options;
+    const { policy = "coarsest-level", window = 0, salvage = false, conceal = false } = options;
     this.#decoder = coreDecoder(options);
-    this.#assembler = new core.Assembler(this.#decoder, policy, window, keepGoing);
+    this.#assembler = new core.Assembler(this.#decoder, policy, window, salvage);
     this.#borrow = options.borrow;
     this.setConcealment(conceal);
   }

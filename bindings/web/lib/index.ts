@@ -4,4 +4,18 @@ export { BitmirrorError, type ErrorKind } from "./error.js";
 export type { Frame, Plane } from "./frame.js";
 export { init } from "./module.js";
 export { type Bookmark, decode, type Source, StreamParser } from "./stream.js";
-export type * from "./types.js";
+export type {
+  AssemblerOptions,
+  BlockCounts,
+  Bytes,
+  Chroma,
+  Colour,
+  DecoderOptions,
+  EncodedFrame,
+  LossPolicy,
+  PixelFormat,
+  Shape,
+  StreamInfo,
+  StreamOptions,
+  Totals,
+} from "./types.js";

@@ -1,7 +1,10 @@
 // Loading the WebAssembly half, and what every call into it needs.
 import load, * as core from "./core.js";
 import { BitmirrorError } from "./error.js";
+import { MULTIPLIES } from "./multiplies.js";
 import type { Bytes, DecoderOptions } from "./types.js";
+
+type Location = string | URL | Response;
 
 let loading: Promise<unknown> | undefined;
 let isLoaded = false;
@@ -11,15 +14,42 @@ let isLoaded = false;
  * decoder. Node needs no call, and further calls do nothing.
  */
 export async function init(
-  source?: string | URL | Response | BufferSource | WebAssembly.Module,
+  source: Location | BufferSource | WebAssembly.Module = new URL("core_bg.wasm", import.meta.url),
 ): Promise<void> {
   try {
-    await (loading ??= load({ module_or_path: source as core.InitInput }));
+    await (loading ??= load({ module_or_path: fastestForm(source) }));
     isLoaded = true;
   } catch (error) {
     loading = undefined;
     throw error;
   }
+}
+
+/** The codes of `i16x8.q15mulr_sat_s` and `i16x8.relaxed_q15mulr_s`. */
+const SATURATING_MULTIPLY = [0xfd, 0x82, 0x01];
+const RELAXED_MULTIPLY = [0xfd, 0x91, 0x02];
+
+/**
+ * On x86, a saturating Q15 multiply takes five instructions and a relaxed one takes one. They differ
+ * only in -32768 squared, which the decoder never asks for. An engine refuses a module with an
+ * instruction that it lacks, so the relaxed ones are written in here, which saves shipping two.
+ */
+async function fastestForm(
+  source: Location | BufferSource | WebAssembly.Module,
+): Promise<BufferSource | WebAssembly.Module> {
+  if (source instanceof WebAssembly.Module) return source;
+  if (typeof source === "string" || source instanceof URL) return fastestForm(await fetch(source));
+  if (source instanceof Response) {
+    if (!source.ok) throw new BitmirrorError(`${source.url} answered ${source.status}`, "io");
+    return fastestForm(await source.arrayBuffer());
+  }
+  const relaxed = new Uint8Array(viewBytes(source));
+  for (const offset of MULTIPLIES) {
+    // A bundler may have optimised the module, and moved them.
+    if (SATURATING_MULTIPLY.some((byte, i) => relaxed[offset + i] !== byte)) return source;
+    relaxed.set(RELAXED_MULTIPLY, offset);
+  }
+  return WebAssembly.validate(relaxed) ? relaxed : source;
 }
 
 /** @internal */

@@ -2,13 +2,16 @@ import * as core from "./core.js";
 import { BitmirrorError } from "./error.js";
 import { Frame, type Painted } from "./frame.js";
 import { coreDecoder, init, viewBytes } from "./module.js";
-import type { Bytes, CodedFrame, FrameFacts, StreamInfo, StreamOptions } from "./types.js";
+import type { Bytes, EncodedFrame, FrameFacts, StreamInfo, StreamOptions } from "./types.js";
 
 /** A large buffer is pushed in pieces, so that the module never holds a copy of all of it. */
 const PIECE_BYTES = 1 << 20;
 
-/** Where a frame begins in its stream. */
+declare const madeByParser: unique symbol;
+
+/** Where a frame begins in its stream. Only a parser makes one, and it cannot be copied. */
 export interface Bookmark {
+  readonly [madeByParser]: true;
   /** The byte from which to push after a seek. */
   readonly position: number;
   /** The frame's number, counted from 0. */
@@ -16,7 +19,7 @@ export interface Bookmark {
 }
 
 type Read<T> = [frame: T, fault: BitmirrorError | undefined] | undefined;
-type Coded = { facts: FrameFacts } & Pick<CodedFrame, "bytes" | "recordEnds">;
+type Encoded = { facts: FrameFacts } & Pick<EncodedFrame, "data" | "recordEnds">;
 
 /** Finds the frames in the bytes of a file, however they are cut. */
 export class StreamParser {
@@ -47,8 +50,8 @@ export class StreamParser {
   }
 
   /** Like `nextFrame`, but does not decode it. */
-  nextCodedFrame(): CodedFrame | undefined {
-    const read = this.#parser.nextCodedFrame() as Read<Coded>;
+  nextEncodedFrame(): EncodedFrame | undefined {
+    const read = this.#parser.nextEncodedFrame() as Read<Encoded>;
     if (!read) return undefined;
     const [{ facts, ...records }, fault] = read;
     return { ...facts, ...records, fault };
@@ -69,14 +72,19 @@ export class StreamParser {
     return this.#parser.recordsDropped();
   }
 
+  /** How many frames those records began. */
+  get framesDropped(): number {
+    return this.#parser.framesDropped();
+  }
+
   /** The place of the frame last returned. */
   bookmark(): Bookmark | undefined {
-    return this.#parser.bookmark();
+    return this.#parser.bookmark() as Bookmark | undefined;
   }
 
   /** Goes to a frame of the same file. Then push the file's bytes from `bookmark.position` on. */
   seek(bookmark: Bookmark): void {
-    this.#parser.seek(bookmark as core.Bookmark);
+    this.#parser.seek(bookmark as unknown as core.Bookmark);
   }
 
   /** Releases the memory now, where the garbage collector would take its time. */

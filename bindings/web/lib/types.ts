@@ -48,9 +48,9 @@ export interface FrameFacts extends Shape {
 }
 
 /** A frame that has been checked but not decoded, to be kept or sent on. */
-export interface CodedFrame extends FrameFacts {
+export interface EncodedFrame extends FrameFacts {
   /** Its header and its sound blocks, as `Decoder.decode` takes them. */
-  bytes: Uint8Array;
+  data: Uint8Array;
   /** Where each of those records ends. A packet is any run of whole records. */
   recordEnds: Uint32Array;
 }
@@ -74,6 +74,7 @@ export interface Totals {
   blocksReceived: number;
   blocksRepeated: number;
   blocksRejected: number;
+  blocksConcealed: number;
   recordsLate: number;
   packetsRefused: number;
 }
@@ -94,15 +95,17 @@ export interface DecoderOptions {
 }
 
 export interface StreamOptions extends DecoderOptions {
-  /** Keeps the sound blocks of a damaged frame, or of a packet whose push then throws. */
+  /** Keeps the sound blocks of a damaged frame. */
   keepGoing?: boolean;
   /** Takes lost blocks from the frame before, where the picture is still. */
   conceal?: boolean;
 }
 
-export interface AssemblerOptions extends StreamOptions {
-  /** The default is "always". */
+export interface AssemblerOptions extends Omit<StreamOptions, "keepGoing"> {
+  /** The default is "coarsest-level". */
   policy?: LossPolicy;
+  /** Keeps the sound blocks of a damaged packet, whose push still throws. */
+  salvage?: boolean;
   /** How many later frames may begin while a numbered one waits for its packets, up to 8. */
   window?: number;
 }

@@ -1,5 +1,5 @@
 // A file as a list of coded frames, read as a stream so that its size does not matter.
-import { type Bookmark, type CodedFrame, BitmirrorError, StreamParser } from "../lib/index.js";
+import { type Bookmark, type EncodedFrame, BitmirrorError, StreamParser } from "../lib/index.js";
 import type { News } from "./messages.js";
 
 /** For a file that states none. */
@@ -19,9 +19,9 @@ class Cursor {
   }
 
   /** The next frame, or undefined at the end. After an error it can be called again. */
-  async next(): Promise<CodedFrame | undefined> {
+  async next(): Promise<EncodedFrame | undefined> {
     for (;;) {
-      const frame = this.parser.nextCodedFrame();
+      const frame = this.parser.nextEncodedFrame();
       if (frame || !this.#stream) return frame;
       const chunk = await this.#stream.read();
       if (chunk.done) {
@@ -49,7 +49,7 @@ export class Clip {
   frameRate = FRAME_RATE;
   readonly #bookmarks: Bookmark[] = [];
   readonly #cursor: Cursor;
-  #last: { index: number; frame: CodedFrame } | undefined;
+  #last: { index: number; frame: EncodedFrame } | undefined;
   #closed = false;
 
   constructor(private readonly file: Blob) {
@@ -94,7 +94,7 @@ export class Clip {
     tell({ kind: "indexed", frames: this.length, done: true });
   }
 
-  async frame(index: number): Promise<CodedFrame> {
+  async frame(index: number): Promise<EncodedFrame> {
     if (this.#last?.index === index) return this.#last.frame;
     const bookmark = this.#bookmarks[index];
     if (!bookmark) throw new RangeError(`there is no frame ${index}`);

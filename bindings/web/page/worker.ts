@@ -1,5 +1,5 @@
 // Plays a clip: each frame is cut into packets, thinned, assembled, decoded and drawn.
-import { Assembler, type CodedFrame, type Frame, init } from "../lib/index.js";
+import { Assembler, type EncodedFrame, type Frame, init } from "../lib/index.js";
 import { Clip } from "./clip.js";
 import type { News, Report, Request } from "./messages.js";
 import { transmit } from "./network.js";
@@ -35,7 +35,12 @@ class Player {
       return;
     }
     const clip = new Clip(this.file);
-    const assembler = new Assembler({ format: "rgba", arith: "fixed", borrow: true });
+    const assembler = new Assembler({
+      policy: "always",
+      format: "rgba",
+      arith: "fixed",
+      borrow: true,
+    });
     void clip.index((news) => {
       this.#tell(news);
       this.wake();
@@ -80,19 +85,19 @@ class Player {
         due = (this.#wanted === undefined ? Math.max(due, now - period) : now) + period;
         this.#index = (this.#wanted ?? this.#index + 1) % clip.length;
         this.#wanted = undefined;
-        const coded = await clip.frame(this.#index);
-        if (!this.#closed) this.#present(coded, assembler, clip.frameRate);
+        const encoded = await clip.frame(this.#index);
+        if (!this.#closed) this.#present(encoded, assembler, clip.frameRate);
       }
       await new Promise(requestAnimationFrame);
     }
   }
 
-  #present(coded: CodedFrame, assembler: Assembler, frameRate: number): void {
-    const packets = transmit(coded, network.loss);
-    const { width, height, chroma, colour } = coded;
+  #present(encoded: EncodedFrame, assembler: Assembler, frameRate: number): void {
+    const packets = transmit(encoded, network.loss);
+    const { width, height, chroma, colour } = encoded;
     const start = performance.now();
     // As in a real session, these were agreed beforehand and do not depend on one packet.
-    assembler.assumeShape(coded);
+    assembler.assumeShape(encoded);
     assembler.setColour(colour);
     assembler.setConcealment(network.conceal);
     this.#sent++;
@@ -102,11 +107,11 @@ class Player {
     const milliseconds = performance.now() - start;
     if (frame) draw(frame);
 
-    const [arrived, sent] = [frame?.counts.received ?? 0, coded.counts.announced];
+    const [arrived, sent] = [frame?.counts.received ?? 0, encoded.counts.announced];
     this.#tell({
       kind: "shown",
       index: this.#index,
-      bytes: coded.bytes.length,
+      bytes: encoded.data.length,
       received: arrived < sent ? arrived / sent : 1,
       ...{ width, height, chroma, frameRate, milliseconds },
     });

@@ -13,14 +13,14 @@ function timeDecoder(file) {
   const parser = new StreamParser();
   parser.push(readFileSync(file));
   parser.finish();
-  const frame = parser.nextCodedFrame();
+  const frame = parser.nextEncodedFrame();
   if (!frame) throw new Error(`${file} has no frames`);
   for (const arith of /** @type {const} */ (["fixed", "spec"])) {
     for (const format of /** @type {const} */ (["yuv8", "rgba"])) {
       const decoder = new Decoder({ arith, format, borrow: true });
       const times = Array.from({ length: RUNS }, () => {
         const start = performance.now();
-        decoder.decode(frame.bytes);
+        decoder.decode(frame.data);
         return performance.now() - start;
       }).sort((a, b) => a - b);
       const [best, median] = [0, RUNS / 2].map((rank) => times[rank]?.toFixed(2));

@@ -32,7 +32,7 @@ run("cargo", ["run", "--locked", "--quiet", "--package", "glue", module, "target
 
 rmSync("dist", { recursive: true, force: true });
 run(process.execPath, ["node_modules/typescript/bin/tsc"]);
-for (const file of ["core.js", "core_bg.wasm"])
+for (const file of ["core.js", "core_bg.wasm", "multiplies.js"])
   cpSync(`target/glue/lib/${file}`, `dist/lib/${file}`);
 for (const file of ["style.css", "icon.svg"]) cpSync(`page/${file}`, `dist/page/${file}`);
 cpSync("page/index.html", "dist/index.html");

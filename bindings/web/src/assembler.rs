@@ -1,10 +1,10 @@
 //! Frames from network packets.
 
-use bitmirror::pyrowave::{self, Chroma, Colour, Shape};
+use bitmirror::pyrowave::{self, Colour, Shape};
 use wasm_bindgen::prelude::*;
 
 use crate::decoder::Decoder;
-use crate::values::{BitmirrorError, Result, number, object};
+use crate::values::{Result, number, object};
 
 #[wasm_bindgen]
 pub struct Assembler(pyrowave::Assembler);
@@ -12,10 +12,10 @@ pub struct Assembler(pyrowave::Assembler);
 #[wasm_bindgen]
 impl Assembler {
     #[wasm_bindgen(constructor)]
-    pub fn new(decoder: &Decoder, policy: &str, window: usize, keep_going: bool) -> Result<Self> {
+    pub fn new(decoder: &Decoder, policy: &str, window: usize, salvage: bool) -> Result<Self> {
         let mut assembler = pyrowave::Assembler::new(decoder.options, policy.parse()?)?;
         assembler.set_window(window)?;
-        assembler.set_salvage(keep_going);
+        assembler.set_salvage(salvage);
         Ok(Self(assembler))
     }
 
@@ -50,11 +50,7 @@ impl Assembler {
 
     #[wasm_bindgen(js_name = assumeShape)]
     pub fn assume_shape(&mut self, width: usize, height: usize, chroma: &str) -> Result<()> {
-        let known = [Chroma::Yuv420, Chroma::Yuv444].into_iter().find(|c| c.to_string() == chroma);
-        let chroma = known.ok_or_else(|| {
-            BitmirrorError::new("chroma must be 4:2:0 or 4:4:4", "invalid-argument", None, None)
-        })?;
-        Ok(self.0.assume_shape(Shape::new(width, height, chroma)?, Colour::default())?)
+        Ok(self.0.assume_shape(Shape::new(width, height, chroma.parse()?)?, Colour::default())?)
     }
 
     pub fn totals(&self) -> JsValue {
@@ -68,6 +64,7 @@ impl Assembler {
             ("blocksReceived", number(totals.blocks_received)),
             ("blocksRepeated", number(totals.blocks_repeated)),
             ("blocksRejected", number(totals.blocks_rejected)),
+            ("blocksConcealed", number(totals.blocks_concealed)),
             ("recordsLate", number(totals.records_late)),
             ("packetsRefused", number(totals.packets_refused)),
         ])

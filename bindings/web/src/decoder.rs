@@ -79,14 +79,7 @@ impl Decoder {
     }
 
     pub fn decode(&mut self, frame: &[u8]) -> Result<JsValue> {
-        let header = FrameHeader::peek(frame)?.ok_or_else(|| {
-            BitmirrorError::new("the frame has no header", "malformed", None, Some(0.0))
-        })?;
-        // The library checks this too, but only when the picture has been allocated.
-        let (shape, max_pixels) = (header.shape, self.options.max_pixels);
-        if (shape.width() * shape.height()) as u64 > max_pixels {
-            return Err(limit(&format!("{shape} is over the limit of {max_pixels} pixels")));
-        }
+        let header = self.decoder.peek(frame)?;
         self.paint(header, &|decoder, picture| decoder.decode(frame, picture))
     }
 }
@@ -105,9 +98,10 @@ impl Decoder {
         header.colour = self.overrides.apply(header.colour)?;
         let (format, shape) = (self.format, header.shape);
         let words = format.packed_len(shape).div_ceil(4);
-        self.pixels
-            .try_reserve_exact(words.saturating_sub(self.pixels.len()))
-            .map_err(|_| limit(&format!("there is no memory for {shape} as {format}")))?;
+        self.pixels.try_reserve_exact(words.saturating_sub(self.pixels.len())).map_err(|_| {
+            let cause = format!("there is no memory for {shape} as {format}");
+            BitmirrorError::new(&cause, "limit", None, None)
+        })?;
         self.pixels.resize(words, 0);
         let bytes = &mut bytemuck::cast_slice_mut(&mut self.pixels)[..format.packed_len(shape)];
         let picture = Picture::packed(format, shape, bytes)?.with_colour(header.colour);
@@ -121,8 +115,4 @@ impl Decoder {
         let data = unsafe { Uint8Array::view(bytes) }.into();
         Ok(object(&[("facts", facts), ("format", name), ("sizes", sizes.into()), ("data", data)]))
     }
-}
-
-fn limit(message: &str) -> BitmirrorError {
-    BitmirrorError::new(message, "limit", None, None)
 }

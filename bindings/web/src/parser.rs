@@ -54,9 +54,9 @@ impl StreamParser {
         self.next(&mut |frame| decoder.decode_frame(frame))
     }
 
-    #[wasm_bindgen(js_name = nextCodedFrame)]
-    pub fn next_coded_frame(&mut self) -> Result<JsValue> {
-        self.next(&mut |frame| Ok(coded(frame)))
+    #[wasm_bindgen(js_name = nextEncodedFrame)]
+    pub fn next_encoded_frame(&mut self) -> Result<JsValue> {
+        self.next(&mut |frame| Ok(encoded(frame)))
     }
 
     pub fn info(&self) -> JsValue {
@@ -78,6 +78,11 @@ impl StreamParser {
     #[wasm_bindgen(js_name = recordsDropped)]
     pub fn records_dropped(&self) -> f64 {
         self.parser.records_dropped() as f64
+    }
+
+    #[wasm_bindgen(js_name = framesDropped)]
+    pub fn frames_dropped(&self) -> f64 {
+        self.parser.frames_dropped() as f64
     }
 
     pub fn bookmark(&self) -> Option<Bookmark> {
@@ -103,7 +108,7 @@ impl StreamParser {
 }
 
 /// The frame's header and sound blocks back to back, and where each of them ends.
-fn coded(frame: &Frame<'_>) -> JsValue {
+fn encoded(frame: &Frame<'_>) -> JsValue {
     let mut bytes = frame.header().to_bytes().to_vec();
     let mut ends = vec![bytes.len() as u32];
     for block in frame.blocks() {
@@ -112,7 +117,7 @@ fn coded(frame: &Frame<'_>) -> JsValue {
     }
     object(&[
         ("facts", values::facts(frame.header(), frame.counts())),
-        ("bytes", Uint8Array::from(&bytes[..]).into()),
+        ("data", Uint8Array::from(&bytes[..]).into()),
         ("recordEnds", Uint32Array::from(&ends[..]).into()),
     ])
 }

@@ -13,16 +13,16 @@ async function all(source, options) {
 
 const hash = (frames) => sha256(...frames.map((frame) => frame.data));
 
-function codedFrames(file) {
+function encodedFrames(file) {
   const parser = new StreamParser();
   parser.push(readFileSync(file));
   parser.finish();
   const frames = [];
-  for (let frame; (frame = parser.nextCodedFrame());) frames.push(frame);
+  for (let frame; (frame = parser.nextEncodedFrame());) frames.push(frame);
   return frames;
 }
 
-const records = ({ bytes, recordEnds }) =>
+const records = ({ data: bytes, recordEnds }) =>
   Array.from(recordEnds, (end, i) => bytes.subarray(recordEnds[i - 1] ?? 0, end));
 
 for (const arith of ["spec", "fixed"]) {
@@ -83,14 +83,14 @@ test("downscaling and colour overrides are the command's", async () => {
 });
 
 test("a borrowed frame is right although the memory grew for it", () => {
-  const frame = new Decoder({ borrow: true }).decode(codedFrames(SAMPLE)[0].bytes);
+  const frame = new Decoder({ borrow: true }).decode(encodedFrames(SAMPLE)[0].data);
   assert.equal(sha256(frame.data), sha256(decoded(SAMPLE)));
 });
 
 test("packets in any order give the frames", () => {
   const [assembler, frames] = [new Assembler({ policy: "never" }), []];
-  for (const [number, coded] of codedFrames(PAN).entries()) {
-    for (const record of records(coded).reverse()) assembler.push(record, number);
+  for (const [number, encoded] of encodedFrames(PAN).entries()) {
+    for (const record of records(encoded).reverse()) assembler.push(record, number);
     frames.push(assembler.pop());
   }
   assert.equal(hash(frames), sha256(decoded(PAN)));
@@ -98,9 +98,9 @@ test("packets in any order give the frames", () => {
 });
 
 test("a lost block is counted, and concealed on request", () => {
-  const sent = records(codedFrames(SAMPLE)[0]);
+  const sent = records(encodedFrames(SAMPLE)[0]);
   for (const conceal of [false, true]) {
-    const assembler = new Assembler({ conceal });
+    const assembler = new Assembler({ policy: "always", conceal });
     const [whole, damaged] = [sent, sent.toSpliced(1, 1)].map((packets, number) => {
       for (const packet of packets) assembler.push(packet, number);
       assembler.flush();
@@ -108,6 +108,7 @@ test("a lost block is counted, and concealed on request", () => {
     });
     assert.equal(damaged.counts.received, whole.counts.received - 1);
     assert.equal(sha256(damaged.data) === sha256(whole.data), conceal);
+    assert.equal(assembler.totals.blocksConcealed, Number(conceal));
   }
 });
 
@@ -126,7 +127,7 @@ test("errors have a kind and a place", async () => {
   const damaged = readFileSync(data("edge/planes-past-block.pwv1"));
   await assert.rejects(all(damaged), (e) => e.kind === "malformed" && e.frame >= 0 && e.byte > 0);
   assert.ok((await all(damaged, { keepGoing: true })).some((frame) => frame.fault));
-  const [{ bytes }] = codedFrames(PAN);
+  const [{ data: bytes }] = encodedFrames(PAN);
   assert.throws(() => new Decoder({ maxPixels: 100 }).decode(bytes), { kind: "limit" });
   assert.throws(() => new Decoder({ format: "rgb" }), { kind: "invalid-argument" });
   assert.throws(() => new Decoder({ colour: { range: "tv" } }), { kind: "invalid-argument" });

@@ -115,6 +115,18 @@ pageTest("a file that was cut short plays what it has, with a message", async (p
   await page.locator("#placeholder").waitFor({ state: "hidden" });
 });
 
+pageTest("the module that Chromium runs has relaxed multiplies", async (page) => {
+  const loaded = await page.evaluate(async () => {
+    const { instantiate } = WebAssembly;
+    let bytes;
+    WebAssembly.instantiate = (...given) => (([bytes] = given), instantiate(...given));
+    await (await import("./lib/index.js")).init();
+    return Array.from(new Uint8Array(bytes));
+  });
+  const holds = (code) => Buffer.from(loaded).includes(Buffer.from(code, "hex"));
+  assert.deepEqual([holds("fd9102"), holds("fd8201")], [true, false]);
+});
+
 pageTest("a VideoFrame holds the planes and their colours", async (page) => {
   await page.getByRole("button", { name: "Pause" }).click();
   const found = await page.evaluate(async () => {
