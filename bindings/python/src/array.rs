@@ -6,6 +6,8 @@ pub use borrow::{Input, Output, Rows};
 use numpy::{PyArrayDescrMethods, PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
+use pyo3::types::PyBytes;
 
 use crate::error::invalid;
 
@@ -60,7 +62,8 @@ impl<'py> Array<'py> {
     }
 
     pub fn empty(py: Python<'py>, dtype: &str, shape: &[usize]) -> PyResult<Self> {
-        Self::new("out", &py.import("numpy")?.call_method1("empty", (shape, dtype))?)
+        static EMPTY: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+        Self::new("out", &EMPTY.import(py, "numpy", "empty")?.call1((shape, dtype))?)
     }
 
     /// The caller's `out`, which must be like the new array that stands in for it otherwise.
@@ -136,6 +139,19 @@ impl<'py> Array<'py> {
 
     pub fn object(&self) -> &Object<'py> {
         self.array.as_any()
+    }
+}
+
+/// Lends the bytes of anything that [`Array::of_bytes`] takes.
+pub fn with_bytes<T>(
+    name: &str,
+    object: &Object<'_>,
+    work: impl FnOnce(&[u8]) -> PyResult<T>,
+) -> PyResult<T> {
+    // Viewing `bytes` as an array would take longer than pushing a packet does.
+    match object.cast::<PyBytes>() {
+        Ok(bytes) => work(bytes.as_bytes()),
+        Err(_) => work(Array::of_bytes(name, object)?.read(Rows::One)?.slice()),
     }
 }
 

@@ -38,18 +38,6 @@ pub fn invalid(message: impl Into<String>) -> PyErr {
     exception("InvalidArgumentError", message.into(), None, None)
 }
 
-pub fn limit(message: impl Into<String>) -> PyErr {
-    exception("LimitError", message.into(), None, None)
-}
-
-pub fn malformed(message: impl Into<String>) -> PyErr {
-    exception("MalformedError", message.into(), None, None)
-}
-
-pub fn unsupported(message: impl Into<String>) -> PyErr {
-    exception("UnsupportedError", message.into(), None, None)
-}
-
 pub trait OrRaise<T> {
     fn or_raise(self) -> PyResult<T>;
 }

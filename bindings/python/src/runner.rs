@@ -7,7 +7,7 @@ use bitmirror::{Arithmetic, Backend, Execution, Threading};
 use pyo3::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use crate::error::{OrRaise, invalid, unsupported};
+use crate::error::{OrRaise, invalid};
 use crate::keywords::{Dict, Keywords};
 
 const MOST_THREADS: usize = 1024;
@@ -35,14 +35,14 @@ impl Runner {
     pub fn take_with(arith: &str, keywords: &Keywords<'_>) -> PyResult<Self> {
         let precision = keywords.take::<Bound<'_, PyAny>>("precision")?;
         let precision = precision.map(|value| value.to_string().parse()).transpose().or_raise()?;
-        let backend = keywords.take::<String>("backend")?;
+        let backend = keywords.named("backend")?.unwrap_or_default();
         let threads = keywords.take("threads")?.unwrap_or(0);
         if threads > MOST_THREADS {
             return Err(invalid(format!("{threads} threads are more than {MOST_THREADS}")));
         }
         let execution = Execution::default()
             .with_arithmetic(Arithmetic::preset(arith, precision).or_raise()?)
-            .with_backend(backend.map_or(Ok(Backend::Auto), |name| backend_named(&name))?)
+            .with_backend(backend)
             .with_threading(if threads == 1 { Threading::Single } else { Threading::Rayon });
         Ok(Self { execution, threads })
     }
@@ -73,13 +73,6 @@ fn pool(threads: usize) -> PyResult<&'static ThreadPool> {
     let pool = ThreadPoolBuilder::new().num_threads(threads).build();
     let pool = pool.map_err(std::io::Error::other)?;
     Ok(pools.entry(key).or_insert(Box::leak(Box::new(pool))))
-}
-
-fn backend_named(name: &str) -> PyResult<Backend> {
-    let mut known = Backend::available().chain([Backend::Auto]);
-    known.find(|backend| backend.to_string() == name).ok_or_else(|| {
-        unsupported(format!("this CPU has no backend {name:?}; it has {}", backends().join(", ")))
-    })
 }
 
 /// The backends that run on this CPU, from the reference to the fastest.

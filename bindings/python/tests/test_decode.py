@@ -80,7 +80,7 @@ def test_the_reader_tells_what_the_container_says():
 def test_a_whole_frame_is_decoded_into_padded_rows():
     canvas = np.full((1100, 2048, 4), 7, np.uint8)
     window = canvas[10:1090, 64:1984]
-    frame = bitmirror.Decoder("bgra", range="limited").decode(SAMPLE.read_bytes()[28:], window)
+    frame = bitmirror.Decoder("bgra", range="limited").decode(SAMPLE.read_bytes()[28:], out=window)
     assert frame.planes[0] is window
     assert window.tobytes() == decoded(SAMPLE, "--format", "bgra")
     window[...] = 7
@@ -97,7 +97,7 @@ def test_errors_have_the_class_of_their_kind():
         bitmirror.Decoder(max_pixels=100).decode(SAMPLE.read_bytes()[28:])
     with pytest.raises(bitmirror.InvalidArgumentError, match="yuv8"):
         bitmirror.decode(SAMPLE, "rgb")
-    with pytest.raises(bitmirror.UnsupportedError, match="reference"):
+    with pytest.raises(bitmirror.UnsupportedError, match="simd128"):
         bitmirror.decode(SAMPLE, backend="simd128")
     with pytest.raises(FileNotFoundError, match="absent"):
         bitmirror.decode(DATA / "absent")
@@ -112,6 +112,7 @@ def test_keep_going_warns_and_salvages():
     with pytest.warns(RuntimeWarning, match="byte"):
         frames = list(bitmirror.decode(file, keep_going=True))
     assert sum(frame.counts.rejected for frame in frames) == 1
+    assert [type(frame.fault) for frame in frames if frame.fault] == [bitmirror.MalformedError]
 
 
 def test_other_threads_run_during_a_call():

@@ -63,14 +63,19 @@ def test_packets_in_any_order_give_the_frames(tmp_path):
 @pytest.mark.parametrize("conceal", [False, True])
 def test_a_lost_packet_is_counted_and_concealed_on_request(conceal):
     picture = next(bitmirror.decode(PAN))
-    encoder, assembler, frames = bitmirror.Encoder(), bitmirror.Assembler(conceal=conceal), []
+    encoder, assembler, frames = (
+        bitmirror.Encoder(),
+        bitmirror.Assembler(policy="always", conceal=conceal),
+        [],
+    )
     for number, lost in enumerate([None, 2]):
         for index, packet in enumerate(encoder.encode(picture, packet_bytes=300).packets):
             if index != lost:
                 assembler.push(bytearray(packet), number)
         assembler.flush()
         with pytest.raises(ValueError, match="shape"):
-            assembler.pop(np.zeros((3, 2, 2), np.uint8))
+            assembler.pop(out=np.zeros((3, 2, 2), np.uint8))
         frames.append(assembler.pop())
+    assert (assembler.totals.blocks_concealed > 0) == conceal
     assert frames[1].counts.received < frames[0].counts.received
     assert (frames[1].tobytes() == frames[0].tobytes()) == conceal

@@ -48,7 +48,7 @@ def test_colour_transforms_work_in_place_on_any_view(name, view):
 @pytest.mark.parametrize("view", VIEWS.values(), ids=VIEWS)
 def test_saturation_reads_and_writes_any_view(view):
     values, out = view(noise(3, 24, 40))[0], view(np.zeros((3, 24, 40), np.uint32))[1]
-    assert convert.saturate_u32(values, out) is out
+    assert convert.saturate_u32(values, out=out) is out
     np.testing.assert_array_equal(out, values.astype(np.uint32))
 
 
@@ -116,7 +116,7 @@ def test_the_diagonal_texel():
 
 def test_presentation():
     codes = noise(5, 7, 4) / 255
-    linear = present.pq_to_scrgb(codes, np.empty_like(codes))
+    linear = present.pq_to_scrgb(codes, out=np.empty_like(codes))
     assert linear.tobytes() == command("kernel", "pq-to-scrgb", "-", stdin=codes.tobytes())
     assert present.pq_to_scrgb(np.full((1, 1), 2**32 - 1, np.uint32)).tolist() == [
         [[125] * 3 + [1]]

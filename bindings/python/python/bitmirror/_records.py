@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ._errors import Error
+
 POINT = np.dtype([("position", np.float32, 3), ("layer", np.uint32)])
 
 
@@ -45,6 +47,8 @@ class Frame:
     colour: Colour
     counter: int
     counts: BlockCounts
+    fault: Error | None
+    """With `keep_going`, the first damage that a frame from a file had."""
 
     def tobytes(self) -> bytes:
         """The planes without padding, as `bitmirror decode --raw` writes them."""
@@ -84,6 +88,7 @@ class Totals:
     blocks_received: int
     blocks_repeated: int
     blocks_rejected: int
+    blocks_concealed: int
     records_late: int
     packets_refused: int
 

@@ -43,8 +43,10 @@ class ReaderOptions(DecoderOptions, total=False):
     conceal: bool
 
 
-class AssemblerOptions(ReaderOptions, total=False):
-    policy: str
+class AssemblerOptions(DecoderOptions, total=False):
+    policy: Literal["always", "over-half", "coarsest-level", "nearly-complete", "never"]
+    conceal: bool
+    salvage: bool
     window: int
 
 

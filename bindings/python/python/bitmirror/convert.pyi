@@ -9,6 +9,7 @@ SATURATED: int
 
 def saturate_u32(
     values: NDArray[np.float32],
+    *,
     out: NDArray[np.uint32] | None = None,
     **execution: Unpack[Execution],
 ) -> NDArray[np.uint32]: ...

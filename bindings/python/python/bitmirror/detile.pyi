@@ -40,14 +40,20 @@ class Surface:
     def block_depth(self) -> int: ...
     def level(self, level: int) -> Level: ...
     def address(self, x: int, y: int, *, layer: int = 0, level: int = 0) -> int: ...
-    def dispatch(self, level: int = 0, layer: int = 0) -> Dispatch: ...
+    def dispatch(self, *, layer: int = 0, level: int = 0) -> Dispatch: ...
     def detile(
-        self, tiled: Bytes, level: int = 0, out: Array | None = None, **execution: Unpack[Execution]
+        self,
+        tiled: Bytes,
+        level: int = 0,
+        *,
+        out: Array | None = None,
+        **execution: Unpack[Execution],
     ) -> Array: ...
     def tile(
         self,
         linear: Bytes,
         level: int = 0,
+        *,
         out: Array | None = None,
         **execution: Unpack[Execution],
     ) -> Array: ...
@@ -79,6 +85,7 @@ def detile(
     tables: NDArray[np.uint32] | tuple[NDArray[np.uint32], NDArray[np.uint32]],
     parameters: Parameters,
     layers: int = 1,
+    *,
     out: NDArray[np.uint8] | None = None,
     **execution: Unpack[Execution],
 ) -> NDArray[np.uint8]: ...

@@ -11,6 +11,7 @@ __all__ = ["level"]
 def level(
     bands: Planes,
     shift: Literal["none", "dc"] = "none",
+    *,
     out: NDArray[np.float32] | None = None,
     **execution: Unpack[Execution],
 ) -> NDArray[np.float32]: ...

@@ -45,6 +45,7 @@ def inverse(
 def deinterleave_rct_rgb8(
     source: NDArray[np.uint8],
     sample_offset: int,
+    *,
     out: Planes | None = None,
     **execution: Unpack[Execution],
 ) -> Planes: ...

@@ -45,13 +45,14 @@ class Texture:
     ) -> Self: ...
 
 def sample(
-    texture: Texture | None, points: Array, out: Array | None = None, **options: Unpack[_Lookup]
+    texture: Texture | None, points: Array, *, out: Array | None = None, **options: Unpack[_Lookup]
 ) -> Array: ...
 def gather(
     texture: Texture | None,
     points: Array,
     component: int = 0,
     offset: tuple[int, int] = ...,
+    *,
     out: Array | None = None,
     **options: Unpack[_Sampler],
 ) -> Array: ...

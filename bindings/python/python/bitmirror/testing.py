@@ -20,9 +20,9 @@ Pixels: TypeAlias = Bytes | Frame | Iterable["Pixels"]
 def assert_matches(
     stream: Source,
     pixels: Pixels,
+    *,
     arith: str = "spec",
     tolerance: int = 0,
-    *,
     format: str | None = None,
     precision: Precision = None,
 ) -> None:

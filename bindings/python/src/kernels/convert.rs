@@ -10,7 +10,7 @@ use crate::runner::Runner;
 
 /// Converts float32 values of any shape to uint32, saturating at 0 and at SATURATED.
 #[pyfunction]
-#[pyo3(signature = (values, out = None, **execution))]
+#[pyo3(signature = (values, *, out = None, **execution))]
 fn saturate_u32<'py>(
     values: &Object<'py>,
     out: Option<&Object<'py>>,

@@ -86,8 +86,8 @@ impl Surface {
     }
 
     /// The kernel's parameters and tables for one level of one layer.
-    #[pyo3(signature = (level = 0, layer = 0))]
-    fn dispatch<'py>(&self, py: Python<'py>, level: u32, layer: u32) -> PyResult<Object<'py>> {
+    #[pyo3(signature = (*, layer = 0, level = 0))]
+    fn dispatch<'py>(&self, py: Python<'py>, layer: u32, level: u32) -> PyResult<Object<'py>> {
         let kernel::Dispatch { offset, parameters, x_terms, y_terms, .. } =
             self.surface.dispatch(level, layer).or_raise()?;
         let parameters = record!(py, "Parameters", from parameters:
@@ -98,7 +98,7 @@ impl Surface {
     }
 
     /// Copies out one level, as uint8 of shape (layers, height, width, bytes_per_element).
-    #[pyo3(signature = (tiled, level = 0, out = None, **execution))]
+    #[pyo3(signature = (tiled, level = 0, *, out = None, **execution))]
     fn detile<'py>(
         &self,
         tiled: &Object<'py>,
@@ -119,7 +119,7 @@ impl Surface {
     }
 
     /// The inverse of detile. The other levels and the padding keep the bytes of `out`, or are zero.
-    #[pyo3(signature = (linear, level = 0, out = None, **execution))]
+    #[pyo3(signature = (linear, level = 0, *, out = None, **execution))]
     fn tile<'py>(
         &self,
         linear: &Object<'py>,
@@ -224,7 +224,7 @@ fn rectangle<'py>(name: &str, object: &Object<'py>) -> PyResult<Array<'py>> {
 /// The GPU kernel: copies `layers` layers out of `tiled`, as uint8 of shape (layers, height, width,
 /// bytes_per_element). `tables` is a tuple of x terms and y terms, or one table for the block.
 #[pyfunction]
-#[pyo3(signature = (tiled, tables, parameters, layers = 1, out = None, **execution))]
+#[pyo3(signature = (tiled, tables, parameters, layers = 1, *, out = None, **execution))]
 fn detile<'py>(
     tiled: &Object<'py>,
     tables: &Object<'py>,

@@ -13,7 +13,7 @@ use crate::runner::Runner;
 /// The result is float32, of twice their width and height. A smaller `out` gets its top left.
 /// `shift="dc"` adds 0.5, which makes it the picture.
 #[pyfunction]
-#[pyo3(signature = (bands, shift = "none", out = None, **execution))]
+#[pyo3(signature = (bands, shift = "none", *, out = None, **execution))]
 fn level<'py>(
     bands: &Object<'py>,
     shift: &str,

@@ -118,7 +118,7 @@ fn inverse<'py>(
 /// Subtracts `sample_offset` from uint8 pixels of shape (height, width, 3), and gives their forward
 /// RCT as three float32 planes. Smaller planes in `out` crop it, and larger ones pad it with black.
 #[pyfunction]
-#[pyo3(signature = (source, sample_offset, out = None, **execution))]
+#[pyo3(signature = (source, sample_offset, *, out = None, **execution))]
 fn deinterleave_rct_rgb8<'py>(
     source: &Object<'py>,
     sample_offset: u32,

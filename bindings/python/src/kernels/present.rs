@@ -36,7 +36,7 @@ macro_rules! with_pixels {
 
 /// Copies `source` to the size and format of `out`, with its colours multiplied by `scale`.
 #[pyfunction]
-#[pyo3(signature = (source, scale = 1.0, out = None, **execution))]
+#[pyo3(signature = (source, scale = 1.0, *, out = None, **execution))]
 fn copy<'py>(
     source: &Object<'py>,
     scale: f32,
@@ -56,7 +56,7 @@ fn copy<'py>(
 
 /// Turns BT.2020 PQ into linear scRGB, where 1.0 is 80 nits. Without `out` it is float16.
 #[pyfunction]
-#[pyo3(signature = (source, out = None, **execution))]
+#[pyo3(signature = (source, *, out = None, **execution))]
 fn pq_to_scrgb<'py>(
     source: &Object<'py>,
     out: Option<&Object<'py>>,

@@ -199,7 +199,7 @@ fn run<'py>(
 
 /// Samples each of `points`, and gives four components for each. None is the null texture.
 #[pyfunction]
-#[pyo3(signature = (texture, points, out = None, **options))]
+#[pyo3(signature = (texture, points, *, out = None, **options))]
 fn sample<'py>(
     texture: Option<&Texture>,
     points: &Object<'py>,
@@ -218,7 +218,7 @@ fn sample<'py>(
 
 /// Reads one `component` of the four texels around each of `points`.
 #[pyfunction]
-#[pyo3(signature = (texture, points, component = 0, offset = [0; 2], out = None, **options))]
+#[pyo3(signature = (texture, points, component = 0, offset = [0; 2], *, out = None, **options))]
 fn gather<'py>(
     texture: Option<&Texture>,
     points: &Object<'py>,

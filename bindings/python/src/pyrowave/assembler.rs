@@ -1,13 +1,12 @@
 //! Decoding network packets.
 
-use bitmirror::pyrowave::{self, Colour, Shape};
+use bitmirror::pyrowave::{self, Colour, LossPolicy, Shape};
 use pyo3::prelude::*;
 
-use super::colour::CHROMAS;
 use super::decoder::{Decoder, Exclusive, counts_record};
-use crate::array::{Array, Object, Rows};
+use crate::array::{Array, Object, Rows, with_bytes};
 use crate::error::OrRaise;
-use crate::keywords::{Dict, Keywords, choose};
+use crate::keywords::{Dict, Keywords};
 use crate::record::record;
 
 /// Puts frames together from packets that may be lost, repeated or out of order, and decodes them.
@@ -24,11 +23,11 @@ impl Assembler {
     fn new(format: &str, arith: &str, options: Option<&Dict<'_>>) -> PyResult<Self> {
         Keywords::parse(options, |keywords| {
             let decoder = Decoder::take(format, arith, keywords)?;
-            let policy = keywords.named("policy")?.unwrap_or_default();
+            let policy = keywords.named("policy")?.unwrap_or(LossPolicy::CoarsestLevel);
             let mut assembler = pyrowave::Assembler::new(decoder.options, policy).or_raise()?;
             assembler.set_window(keywords.take("window")?.unwrap_or(0)).or_raise()?;
             assembler.set_concealment(keywords.take("conceal")?.unwrap_or(false));
-            assembler.set_salvage(keywords.take("keep_going")?.unwrap_or(false));
+            assembler.set_salvage(keywords.take("salvage")?.unwrap_or(false));
             Ok(Self { assembler: Exclusive::new(assembler), decoder })
         })
     }
@@ -39,23 +38,15 @@ impl Assembler {
     /// cannot be confused. After an exception the assembler can go on.
     #[pyo3(signature = (packet, number = None))]
     fn push(&mut self, packet: &Object<'_>, number: Option<u32>) -> PyResult<()> {
-        // A packet takes less time than viewing it as an array, or than releasing the GIL.
-        let array;
-        let bytes = match packet.extract::<&[u8]>() {
-            Ok(bytes) => bytes,
-            Err(_) => {
-                array = Array::of_bytes("packet", packet)?.read(Rows::One)?;
-                array.slice()
-            }
-        };
-        match number {
+        // A packet takes less time than releasing the GIL would.
+        with_bytes("packet", packet, |bytes| match number {
             Some(number) => self.assembler.get().push_numbered(bytes, number).or_raise(),
             None => self.assembler.get().push(bytes).or_raise(),
-        }
+        })
     }
 
     /// Decodes the oldest frame that is due, into the planes of `out` if it is given.
-    #[pyo3(signature = (out = None))]
+    #[pyo3(signature = (*, out = None))]
     fn pop<'py>(
         &mut self,
         py: Python<'py>,
@@ -63,10 +54,10 @@ impl Assembler {
     ) -> PyResult<Option<Object<'py>>> {
         let assembler = self.assembler.get();
         // Planes that do not fit must not cost the frame.
-        if let (Some(frame), Some(_)) = (assembler.peek(), out) {
-            self.decoder.planes(py, frame.header(), out)?;
+        if let (Some(frame), Some(out)) = (assembler.peek(), out) {
+            self.decoder.planes(frame.header(), out)?;
         }
-        assembler.pop().map(|frame| self.decoder.decode_frame(py, &frame, out)).transpose()
+        assembler.pop().map(|frame| self.decoder.decode_frame(py, &frame, None, out)).transpose()
     }
 
     /// Stops waiting for the rest of the newest frame, as at a deadline or the end of a stream.
@@ -82,7 +73,7 @@ impl Assembler {
     /// Gives the negotiated size, so that the first frame survives the loss of its header.
     #[pyo3(signature = (width, height, chroma = "4:2:0"))]
     fn assume_shape(&mut self, width: usize, height: usize, chroma: &str) -> PyResult<()> {
-        let shape = Shape::new(width, height, choose("chroma", chroma, &CHROMAS)?).or_raise()?;
+        let shape = Shape::new(width, height, chroma.parse().or_raise()?).or_raise()?;
         self.assembler.get().assume_shape(shape, Colour::default()).or_raise()
     }
 
@@ -111,7 +102,7 @@ impl Assembler {
         let totals = self.assembler.get().totals();
         record!(py, "Totals", from totals:
             frames_complete, frames_partial, frames_dropped, frames_skipped,
-            blocks_announced, blocks_received, blocks_repeated, blocks_rejected,
+            blocks_announced, blocks_received, blocks_repeated, blocks_rejected, blocks_concealed,
             records_late, packets_refused)
     }
 }

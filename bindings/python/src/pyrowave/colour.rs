@@ -1,6 +1,6 @@
-//! Colour descriptions and chroma sampling, by name.
+//! Colour descriptions, by name.
 
-use bitmirror::pyrowave::{Chroma, Colour, Depth, Matrix, Primaries, Range, Siting, Transfer};
+use bitmirror::pyrowave::{Colour, Depth, Matrix, Primaries, Range, Siting, Transfer};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
@@ -8,8 +8,6 @@ use crate::array::Object;
 use crate::error::OrRaise;
 use crate::keywords::Keywords;
 use crate::record::record;
-
-pub const CHROMAS: [(&str, Chroma); 2] = [("4:2:0", Chroma::Yuv420), ("4:4:4", Chroma::Yuv444)];
 
 /// The parts of a description that the caller overrules.
 #[derive(Clone, Copy)]
@@ -47,11 +45,11 @@ impl Overrides {
 
 pub fn to_record(py: Python<'_>, colour: Colour) -> PyResult<Object<'_>> {
     record!(py, "Colour",
-        primaries: colour.primaries.to_string(),
-        transfer: colour.transfer.to_string(),
-        matrix: colour.matrix.to_string(),
-        range: colour.range.to_string(),
-        siting: colour.siting.to_string(),
+        primaries: colour.primaries.name(),
+        transfer: colour.transfer.name(),
+        matrix: colour.matrix.name(),
+        range: colour.range.name(),
+        siting: colour.siting.name(),
         depth: colour.depth.map(Depth::bits),
     )
 }

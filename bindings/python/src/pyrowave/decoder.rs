@@ -10,8 +10,8 @@ use pyo3::types::PyTuple;
 
 use super::colour::{self, Overrides};
 use super::planes;
-use crate::array::{Array, Object, Output, Rows};
-use crate::error::{OrRaise, limit, malformed};
+use crate::array::{Array, Object, Output, Rows, with_bytes};
+use crate::error::OrRaise;
 use crate::keywords::{Dict, Keywords};
 use crate::record::record;
 use crate::runner::Runner;
@@ -54,22 +54,18 @@ impl Decoder {
     }
 
     /// Decodes one frame, into the planes of `out` if it is given.
-    #[pyo3(signature = (frame, out = None))]
+    #[pyo3(signature = (frame, *, out = None))]
     fn decode<'py>(
         &mut self,
         frame: &Object<'py>,
         out: Option<&Object<'py>>,
     ) -> PyResult<Object<'py>> {
-        let input = Array::of_bytes("frame", frame)?.read(Rows::One)?;
-        let bytes = input.slice();
-        let header = FrameHeader::peek(bytes).or_raise()?;
-        let header = header.ok_or_else(|| malformed("the frame has no header"))?;
-        // The library checks this too, but only when the planes have been allocated.
-        let (shape, max_pixels) = (header.shape, self.options.max_pixels);
-        if (shape.width() * shape.height()) as u64 > max_pixels {
-            return Err(limit(format!("{shape} is over the limit of {max_pixels} pixels")));
-        }
-        self.paint(frame.py(), header, out, |decoder, picture| decoder.decode(bytes, picture))
+        with_bytes("frame", frame, |bytes| {
+            let header = self.decoder.get().peek(bytes).or_raise()?;
+            self.paint(frame.py(), header, None, out, |decoder, picture| {
+                decoder.decode(bytes, picture)
+            })
+        })
     }
 }
 
@@ -92,56 +88,57 @@ impl Decoder {
         &mut self,
         py: Python<'py>,
         frame: &Frame<'_>,
+        fault: Option<PyErr>,
         out: Option<&Object<'py>>,
     ) -> PyResult<Object<'py>> {
-        self.paint(py, frame.header(), out, |decoder, picture| {
+        self.paint(py, frame.header(), fault, out, |decoder, picture| {
             decoder.decode_frame(frame, picture).map(|()| frame.counts())
         })
     }
 
-    /// The caller's planes, if they fit a frame, or new ones.
-    pub fn planes<'py>(
-        &self,
-        py: Python<'py>,
-        header: FrameHeader,
-        out: Option<&Object<'py>>,
-    ) -> PyResult<Vec<Array<'py>>> {
+    /// The caller's planes, if they fit a frame.
+    pub fn planes<'py>(&self, header: FrameHeader, out: &Object<'py>) -> PyResult<Vec<Array<'py>>> {
         let (format, shape) = (self.format, header.shape.downscaled(self.options.downscale));
-        match out {
-            Some(out) => {
-                planes::check(planes::split("out", out, planes::count(format))?, format, shape)
-            }
-            None => planes::allocate(py, format, shape),
-        }
+        planes::check(planes::split("out", out, planes::count(format))?, format, shape)
     }
 
     fn paint<'py>(
         &mut self,
         py: Python<'py>,
         header: FrameHeader,
+        fault: Option<PyErr>,
         out: Option<&Object<'py>>,
         decode: impl FnOnce(&mut pyrowave::Decoder, Picture<'_>) -> bitmirror::Result<BlockCounts>
         + Send,
     ) -> PyResult<Object<'py>> {
         let (shape, colour) =
             (header.shape.downscaled(self.options.downscale), self.overrides.apply(header.colour));
-        let arrays = self.planes(py, header, out)?;
-        let outputs = arrays.iter().map(|array| array.write(Rows::FirstAxis));
-        let mut outputs = outputs.collect::<PyResult<Vec<_>>>()?;
-        let views = outputs.iter_mut().map(Output::plane);
-        let picture = Picture::from_planes(self.format, shape, views).or_raise()?;
-        let decoder = self.decoder.get();
-        let counts = self.runner.run(py, |_| decode(decoder, picture.with_colour(colour)))?;
-        let planes = outputs.into_iter().map(Output::finish).collect::<PyResult<Vec<_>>>()?;
+        let given = out.map(|out| self.planes(header, out)).transpose()?;
+        let (format, runner, decoder) = (self.format, self.runner, self.decoder.get());
+        let fill =
+            |picture: Picture<'_>| runner.run(py, |_| decode(decoder, picture.with_colour(colour)));
+        let (planes, counts) = match given {
+            None => planes::fill_new(py, format, shape, |bytes| {
+                fill(Picture::packed(format, shape, bytes).or_raise()?)
+            })?,
+            Some(arrays) => {
+                let outputs = arrays.iter().map(|array| array.write(Rows::FirstAxis));
+                let mut outputs = outputs.collect::<PyResult<Vec<_>>>()?;
+                let views = outputs.iter_mut().map(Output::plane);
+                let counts = fill(Picture::from_planes(format, shape, views).or_raise()?)?;
+                (outputs.into_iter().map(Output::finish).collect::<PyResult<_>>()?, counts)
+            }
+        };
         record!(py, "Frame",
             planes: PyTuple::new(py, planes)?,
-            format: self.format.to_string(),
+            format: format.name(),
             width: shape.width(),
             height: shape.height(),
-            chroma: shape.chroma().to_string(),
+            chroma: shape.chroma().name(),
             colour: colour::to_record(py, colour)?,
             counter: header.counter,
             counts: counts_record(py, counts)?,
+            fault: fault.map(|fault| fault.into_value(py)),
         )
     }
 }

@@ -1,14 +1,13 @@
 //! Encoding pictures to frames, packets and files.
 
 use bitmirror::pyrowave::{
-    self, Chroma, Colour, Container, Effort, EncodedFrame, PixelFormat, Shape, SourcePicture,
-    Writer,
+    self, Chroma, Colour, Container, EncodedFrame, PixelFormat, Shape, SourcePicture, Writer,
 };
 use numpy::PyArray1;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyList};
 
-use super::colour::{self, CHROMAS, Overrides};
+use super::colour::{self, Overrides};
 use super::decoder::{Exclusive, take_options};
 use super::planes;
 use crate::array::{ANY, Array, Input, Object, Rows};
@@ -64,13 +63,12 @@ impl Encoder {
     fn take(format: &str, keywords: &Keywords<'_>) -> PyResult<Self> {
         let runner = Runner::take_with("spec", keywords)?;
         let mut encoder = pyrowave::Encoder::new(take_options(runner, keywords)?).or_raise()?;
-        let efforts = [("fast", Effort::Fast), ("best", Effort::Best)];
-        encoder.set_effort(keywords.chosen("effort", &efforts)?.unwrap_or_default());
+        encoder.set_effort(keywords.named("effort")?.unwrap_or_default());
         encoder.set_block_limit(keywords.take("block_limit")?).or_raise()?;
         Ok(Self {
             runner,
             format: format.parse().or_raise()?,
-            chroma: keywords.chosen("chroma", &CHROMAS)?.unwrap_or(Chroma::Yuv420),
+            chroma: keywords.named("chroma")?.unwrap_or(Chroma::Yuv420),
             overrides: Overrides::take(keywords)?,
             frame_bytes: keywords.take("frame_bytes")?,
             encoder: Exclusive::new(encoder),
@@ -138,7 +136,8 @@ pub fn encode<'py>(
     let (mut encoder, container, frame_rate) = Keywords::parse(options, |keywords| {
         let containers = [("pwv1", Container::Pwv1), ("wave", Container::Wave)];
         let container = keywords.chosen("container", &containers)?.unwrap_or(Container::Pwv1);
-        Ok((Encoder::take(format, keywords)?, container, keywords.take("frame_rate")?))
+        let frame_rate = keywords.take("frame_rate")?.or(Some((60, 1)));
+        Ok((Encoder::take(format, keywords)?, container, frame_rate))
     })?;
     let pictures = match encoder.is_one_picture(pictures)? {
         true => PyList::new(py, [pictures])?.try_iter()?,

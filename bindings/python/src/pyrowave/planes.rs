@@ -3,7 +3,6 @@
 use bitmirror::pyrowave::{Chroma, PixelFormat, Shape};
 use numpy::{PyArray1, PyArrayMethods};
 use pyo3::prelude::*;
-use pyo3::types::PySlice;
 
 use crate::array::{Array, Object};
 
@@ -36,19 +35,25 @@ pub fn shapes(format: PixelFormat, shape: Shape) -> Vec<Vec<usize>> {
     sizes.enumerate().map(shape_of).collect()
 }
 
-/// New planes that follow each other in one allocation.
-pub fn allocate(py: Python<'_>, format: PixelFormat, shape: Shape) -> PyResult<Vec<Array<'_>>> {
-    let block = Array::empty(py, "uint8", &[format.packed_len(shape) + CACHE_LINE])?;
-    let mut start =
-        block.object().cast::<PyArray1<u8>>()?.data().addr().wrapping_neg() % CACHE_LINE;
+/// New planes that follow each other in one allocation, which `fill` gets as a whole.
+pub fn fill_new<'py, T>(
+    py: Python<'py>,
+    format: PixelFormat,
+    shape: Shape,
+    fill: impl FnOnce(&mut [u8]) -> PyResult<T>,
+) -> PyResult<(Vec<Object<'py>>, T)> {
+    let len = format.packed_len(shape);
+    let block = Array::empty(py, "uint8", &[len + CACHE_LINE])?;
+    let block = block.object().cast::<PyArray1<u8>>()?;
+    let mut start = block.data().addr().wrapping_neg() % CACHE_LINE;
+    let filled = fill(&mut block.try_readwrite()?.as_slice_mut()?[start..][..len])?;
     let view = |((row, rows), shape): ((usize, usize), Vec<usize>)| {
-        let end = start + row * rows;
-        let bytes = block.object().get_item(PySlice::new(py, start as isize, end as isize, 1))?;
-        start = end;
-        let samples = bytes.call_method1("view", (sample(format).0,))?;
-        Array::new("plane", &samples.call_method1("reshape", (shape,))?)
+        let plane = block.get_type().call1((shape, sample(format).0, block, start));
+        start += row * rows;
+        plane
     };
-    format.plane_sizes(shape).zip(shapes(format, shape)).map(view).collect()
+    let planes = format.plane_sizes(shape).zip(shapes(format, shape)).map(view);
+    Ok((planes.collect::<PyResult<_>>()?, filled))
 }
 
 /// The caller's planes, unchecked but for their number. An RGB picture may come as its one array.

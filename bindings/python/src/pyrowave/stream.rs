@@ -62,8 +62,11 @@ impl Reader {
             })?;
             match read {
                 Ok(Some((frame, fault))) => {
-                    fault.map_or(Ok(()), |fault| warn(py, &fault.to_string()))?;
-                    return self.decoder.decode_frame(py, &frame, None).map(Some);
+                    fault.as_ref().map_or(Ok(()), |fault| warn(py, &fault.to_string()))?;
+                    return self
+                        .decoder
+                        .decode_frame(py, &frame, fault.map(raised), None)
+                        .map(Some);
                 }
                 Ok(None) => {
                     let dropped = self.reader.get().records_dropped();
