@@ -9,6 +9,7 @@ use crate::{for_each_frame, small};
 
 /// All three overshoot black or white.
 const STREAMS: [&str; 3] = ["checker-160x96-444", "noise-128x128-444", "text-322x202-420"];
+const RAMP: &str = "ramp-256x144-420-16bit";
 
 fn explain(frame: &Frame<'_>, picture: &[u8]) -> Explanation {
     oracle::explain(frame, PixelFormat::Yuv8, picture, Execution::default()).unwrap()
@@ -276,5 +277,20 @@ fn faults_outside_the_table_get_their_evidence_and_no_cause() {
             let found = explain(frame, &redrawn(frame, change));
             assert!(found.cause.is_none() && found.summary.contains(words), "{words}: {found}");
         }
+    });
+}
+
+#[test]
+fn an_offset_on_a_ramp_is_no_shift() {
+    for_each_frame(&small(RAMP), |frame| {
+        let sound = SOUND.yuv8(&SOUND.planes(frame));
+        for offset in [-1, 2] {
+            let picture: Vec<_> =
+                sound.iter().map(|code| code.saturating_add_signed(offset)).collect();
+            let found = explain(frame, &picture);
+            assert!(found.cause.is_none() && found.summary.contains("is a constant"), "{found}");
+        }
+        let found = explain(frame, &redrawn(frame, |rows, x, y| rows[y.saturating_sub(1)][x]));
+        assert_eq!(found.cause, Some(Cause::Shift), "{found}");
     });
 }

@@ -51,24 +51,36 @@ pub(super) fn constant(trial: &Trial<'_>) -> Option<[Option<f32>; 3]> {
     Some(constants)
 }
 
+/// A plane's errors where neither the candidate nor the reference is clamped.
+fn unclamped<'a>(trial: &'a Trial<'_>, plane: usize) -> impl Iterator<Item = f32> + 'a {
+    let coding = trial.coding;
+    let pairs = trial.errors[plane].samples.iter().zip(&trial.candidate[plane].samples);
+    let free = pairs.filter(move |&(error, &found)| {
+        !coding.is_clamped(found) && !coding.is_clamped(found - error)
+    });
+    free.map(|(&error, _)| error)
+}
+
 /// The mean error of each plane, if but for rounding and clamping that is all there is.
-pub(super) fn offsets(trial: &Trial<'_>) -> Option<[f32; 3]> {
-    let (coding, mut means) = (trial.coding, [0.0; 3]);
+fn offsets(trial: &Trial<'_>) -> Option<[f32; 3]> {
+    let (rounding, mut means) = (trial.coding.rounding(), [0.0; 3]);
     for (plane, mean) in means.iter_mut().enumerate() {
-        let errors = || {
-            let pairs = trial.errors[plane].samples.iter().zip(&trial.candidate[plane].samples);
-            let free = pairs.filter(|&(error, &found)| {
-                !coding.is_clamped(found) && !coding.is_clamped(found - error)
-            });
-            free.map(|(&error, _)| error)
-        };
+        let errors = || unclamped(trial, plane);
         let (count, sum) = errors().fold((0, 0.0), |(n, sum), e| (n + 1u32, sum + f64::from(e)));
         *mean = (sum / f64::from(count.max(1))) as f32;
-        if !errors().all(|error| (error - *mean).abs() <= 1.25 * coding.rounding()) {
+        if !errors().all(|error| (error - *mean).abs() <= 1.25 * rounding) {
             return None;
         }
     }
-    means.iter().any(|mean| mean.abs() > 0.25 * coding.rounding()).then_some(means)
+    means.iter().any(|mean| mean.abs() > 0.25 * rounding).then_some(means)
+}
+
+/// If the errors are [`offsets`]: the differences that adding whole codes to each plane leaves.
+pub(super) fn left_by_offsets(trial: &Trial<'_>) -> Option<u64> {
+    let left = |(plane, mean): (usize, f32)| {
+        unclamped(trial, plane).filter(|&error| error != mean.round()).count() as u64
+    };
+    Some(offsets(trial)?.into_iter().enumerate().map(left).sum())
 }
 
 /// Some points of the curve that takes the reference's samples of a plane to the candidate's.

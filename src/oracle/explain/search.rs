@@ -23,12 +23,10 @@ pub(super) fn by_model(trial: &Trial<'_>) -> Option<Finding> {
     if trial.base.difference.differing == 0 {
         return None;
     }
-    // On a smooth picture many a fault comes close to a plain offset, so close is not enough.
-    let only_exact = evidence::offsets(trial).is_some();
-    let left = |finding: &Finding| finding.remainder.map_or(0, |remainder| remainder.differing);
+    let rival = evidence::left_by_offsets(trial);
     let mut best: Option<Finding> = None;
     for family in TABLE {
-        if let Some(finding) = try_family(trial, &family(trial), only_exact)
+        if let Some(finding) = try_family(trial, &family(trial), rival)
             && best.as_ref().is_none_or(|best| 2 * left(&finding) < left(best))
         {
             best = Some(finding);
@@ -37,10 +35,17 @@ pub(super) fn by_model(trial: &Trial<'_>) -> Option<Finding> {
             break;
         }
     }
-    best.or_else(|| FITTED.iter().find_map(|family| try_family(trial, &family(trial), only_exact)))
+    best.or_else(|| FITTED.iter().find_map(|family| try_family(trial, &family(trial), rival)))
 }
 
-fn try_family(trial: &Trial<'_>, suspects: &Suspects, only_exact: bool) -> Option<Finding> {
+/// The differences that a finding's model leaves.
+fn left(finding: &Finding) -> u64 {
+    finding.remainder.map_or(0, |remainder| remainder.differing)
+}
+
+/// `rival` is what a plain offset leaves, if one fits. On a smooth picture many a fault comes close
+/// to an offset, so a model must then be exact, and leave no more than that.
+fn try_family(trial: &Trial<'_>, suspects: &Suspects, rival: Option<u64>) -> Option<Finding> {
     let scores = trial.each(suspects, |fault| screen(trial, &**fault));
     let mut screened: Vec<_> =
         suspects.iter().zip(scores).filter_map(|(fault, score)| Some((fault, score?))).collect();
@@ -50,8 +55,10 @@ fn try_family(trial: &Trial<'_>, suspects: &Suspects, only_exact: bool) -> Optio
         let least = screened.iter().map(squares).min_by(f64::total_cmp)?;
         let leader = screened.iter().position(|entry| 0.9 * squares(entry) <= least)?;
         let (fault, score) = screened.remove(leader);
-        let bar = if only_exact { Bar::Exact } else { fault.bar() };
-        if let Some(finding) = prove(trial, &**fault, score, bar) {
+        let bar = if rival.is_some() { Bar::Exact } else { fault.bar() };
+        if let Some(finding) = prove(trial, &**fault, score, bar)
+            && rival.is_none_or(|rival| left(&finding) <= rival)
+        {
             return Some(finding);
         }
     }
