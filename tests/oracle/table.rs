@@ -294,3 +294,13 @@ fn an_offset_on_a_ramp_is_no_shift() {
         assert_eq!(found.cause, Some(Cause::Shift), "{found}");
     });
 }
+
+#[test]
+fn flipped_tiles_of_a_ramp_are_no_seam_fault() {
+    for_each_frame(&small(RAMP), |frame| {
+        for last in [15, 31, 63] {
+            let found = explain(frame, &redrawn(frame, |rows, x, y| rows[y][x ^ last]));
+            assert_eq!(found.cause, None, "{found}");
+        }
+    });
+}

@@ -278,7 +278,8 @@ fn in_bands(trial: &Trial<'_>, skip_clamped: bool) -> Option<Place> {
             && let Some((zone, tally)) = judge(trial, views, Domain::Bands)
         {
             // Wrong seams spread over all of a coarser level, but a wrong border stays put.
-            if matches!(zone, Zone::Seams { .. }) || (inside >= 0.95 * all && fades_inward(trial)) {
+            let is_confined = matches!(zone, Zone::Seams { .. }) || inside >= 0.95 * all;
+            if is_confined && fades_inward(trial, zone, level) {
                 let what = format!("the errors at level {level}, the finest that has any,");
                 return Some(place(zone, &tally, &what));
             }
@@ -288,17 +289,33 @@ fn in_bands(trial: &Trial<'_>, skip_clamped: bool) -> Option<Place> {
     None
 }
 
-/// Whether the middle of the picture is spared. A smooth error that fills it, such as a wrong
-/// slope, also has high bands only at the borders, where the mirror bends it.
-fn fades_inward(trial: &Trial<'_>) -> bool {
+/// Whether the samples that lie far from the borders are spared, and for seams also far from those
+/// of `level` and of every coarser one. A smooth error that fills the picture or each tile, such as
+/// a wrong slope, also has high bands only along those lines, where it bends or jumps.
+fn fades_inward(trial: &Trial<'_>, zone: Zone, level: usize) -> bool {
+    // This many samples of a level's output hold nearly all the error of a wrong edge.
+    const REACH: usize = 3;
     let (mut area, mut squares) = (Share::default(), Share::default());
     for (plane, errors) in trial.errors.iter().enumerate() {
-        // Three samples of the coarsest level's output, which hold nearly all of its error.
-        let reach = 3 << (LEVELS - 1 - trial.shape.last_level(plane));
-        let is_inner = |at: usize, len: usize| at >= reach && at + reach < len;
+        let last = trial.shape.last_level(plane);
+        let depths = level.saturating_sub(last)..=LEVELS - 1 - last;
+        let is_inner = |at: usize, len: usize| {
+            depths.clone().all(|depth| {
+                let from_seam = match zone {
+                    Zone::Border { .. } => usize::MAX,
+                    Zone::Seams { tile } => {
+                        let within = (at >> depth) % tile;
+                        within.min(tile - 1 - within)
+                    }
+                };
+                from_seam.min(at.min(len - 1 - at) >> depth) >= REACH
+            })
+        };
+        let [columns, rows] = [errors.width, errors.height]
+            .map(|len| (0..len).map(|at| is_inner(at, len)).collect::<Vec<_>>());
         for (y, row) in errors.samples.chunks(errors.width).enumerate() {
             for (x, error) in row.iter().enumerate() {
-                let inner = is_inner(x, errors.width) && is_inner(y, errors.height);
+                let inner = columns[x] && rows[y];
                 area.add(inner, 1.0);
                 squares.add(inner, (error.abs() - trial.coding.rounding()).max(0.0).powi(2));
             }
