@@ -14,13 +14,13 @@ mod signature;
 mod stride;
 mod text;
 
-use std::io::{self, ErrorKind, Write};
+use std::io::Write;
 use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::Result;
 
-use crate::shared::exit::usage;
+use crate::shared::exit::{conclude, usage, verdict};
 use crate::shared::files::Output;
 
 pub use args::Args;
@@ -51,18 +51,5 @@ pub fn run(args: Args) -> Result<ExitCode> {
     match args.json {
         true => conclude(&format!("{:#}", json::outcome(&args, &outcome)), passes),
         false => conclude(&text::outcome(&args, &outcome), passes),
-    }
-}
-
-/// Prints a result, and gives the exit status of its verdict.
-pub fn conclude(result: &str, passes: bool) -> Result<ExitCode> {
-    verdict(writeln!(io::stdout(), "{result}"), passes)
-}
-
-/// A reader that stops early must not turn a difference into a success.
-fn verdict(written: io::Result<()>, passes: bool) -> Result<ExitCode> {
-    match written {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
-        _ => Ok(ExitCode::from(u8::from(!passes))),
     }
 }

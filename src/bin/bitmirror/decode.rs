@@ -20,9 +20,9 @@ use crate::shared::execution::{ArithmeticArgs, ExecutionArgs};
 use crate::shared::losses::{Losses, count};
 use crate::shared::pixels::{Pixels, blame_usage};
 use crate::shared::progress::Progress;
-use crate::shared::stream::{FormatName, StreamArgs, default_format};
+use crate::shared::stream::{FormatName, StreamArgs, default_format, planes_of};
 use crate::shared::{exit, files};
-use target::{Target, planes_of};
+use target::Target;
 use writer::Writer;
 
 #[derive(clap::Args)]
@@ -67,7 +67,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let progress = Progress::new(&input);
     let mut reader = args.stream.read(input, execution)?;
     let info = reader.info();
-    let planes = args.colour.depth.map_or(default_format(&info), planes_of);
+    let planes = args.colour.depth.map_or(default_format(&info), |depth| planes_of(depth.bits()));
     let limit = if target.is_one_picture() { Some(NonZeroU64::MIN) } else { args.frames };
     let mut job = Job {
         decoder: Decoder::new(args.stream.options(execution).with_downscale(args.downscale.get()))?,

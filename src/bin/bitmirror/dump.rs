@@ -1,23 +1,22 @@
 //! `bitmirror dump`.
 
-pub mod frame;
 pub mod npy;
 mod sheet;
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use bitmirror::{Arithmetic, oracle};
 use serde_json::{Value, json};
 
 use crate::shared::execution::{ArithmeticArgs, ExecutionArgs, arithmetic_json};
 use crate::shared::exit::{self, usage};
 use crate::shared::files::{self, Output};
+use crate::shared::frame::with_frame;
 use crate::shared::losses::Losses;
 use crate::shared::stream::StreamArgs;
-use frame::with_frame;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -47,7 +46,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         losses.summary().into_iter().for_each(exit::warn);
         Ok(oracle::stages(frame, execution)?)
     })?;
-    create_folder(&args.output)?;
+    files::create_folder(&args.output)?;
     let write = |name: &str, bytes: &[u8]| -> Result<()> {
         Ok(Output::create(&args.output.join(name), &[&args.stream.input])?.write_all(bytes)?)
     };
@@ -66,11 +65,4 @@ pub fn run(args: Args) -> Result<ExitCode> {
     });
     write("stages.json", format!("{index:#}\n").as_bytes())?;
     Ok(ExitCode::SUCCESS)
-}
-
-pub fn create_folder(path: &Path) -> Result<()> {
-    if path == Path::new("-") {
-        return Err(usage("the output is a folder, so it cannot be standard output"));
-    }
-    std::fs::create_dir_all(path).with_context(|| format!("cannot create {}", path.display()))
 }

@@ -5,6 +5,7 @@ pub mod downscale;
 pub mod execution;
 pub mod exit;
 pub mod files;
+pub mod frame;
 pub mod losses;
 pub mod pixels;
 pub mod png;

@@ -10,9 +10,8 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
-use crate::compare::conclude;
 use crate::shared::execution::ArithmeticArgs;
-use crate::shared::exit::usage;
+use crate::shared::exit::{conclude, usage};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -9,10 +9,10 @@ use serde_json::{Value, json};
 
 use super::args::Args;
 use super::json;
-use crate::dump::frame::with_frame;
 use crate::dump::npy;
 use crate::shared::exit::usage;
 use crate::shared::files;
+use crate::shared::frame::with_frame;
 
 const NAMES: &str = "Stages have names like y-level0-hl.npy and y-level1-output.npy, as `dump` \
                      writes them.";

@@ -10,7 +10,7 @@ use bitmirror::pyrowave::{Decoder, Frame, Picture, PixelFormat};
 use super::args::Args;
 use super::candidate::Candidate;
 use super::outcome::{Explained, Mismatch, Outcome};
-use crate::dump::frame::with_frame;
+use crate::shared::frame::with_frame;
 use crate::shared::losses::{Losses, count};
 use crate::shared::{exit, files};
 

@@ -63,12 +63,3 @@ impl<'a> Target<'a> {
         matches!(&self.kind, Kind::Png(pattern) if !pattern.is_numbered())
     }
 }
-
-/// The planar format that holds samples of `depth`.
-pub fn planes_of(depth: Depth) -> PixelFormat {
-    match depth.bits() {
-        ..=8 => PixelFormat::Yuv8,
-        9 | 10 => PixelFormat::Yuv10,
-        _ => PixelFormat::Yuv16,
-    }
-}

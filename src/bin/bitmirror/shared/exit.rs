@@ -34,6 +34,19 @@ pub fn report(error: &anyhow::Error) -> ExitCode {
     ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
 }
 
+/// Prints a result, and gives the exit status of its verdict.
+pub fn conclude(result: &str, passes: bool) -> anyhow::Result<ExitCode> {
+    verdict(writeln!(io::stdout(), "{result}"), passes)
+}
+
+/// A reader that stops early must not turn a difference into a success.
+pub fn verdict(written: io::Result<()>, passes: bool) -> anyhow::Result<ExitCode> {
+    match written {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(ExitCode::from(u8::from(!passes))),
+    }
+}
+
 fn say(severity: &str, message: impl Display) {
     // Unlike `eprintln!`, this does not panic when standard error is closed.
     let _ = writeln!(io::stderr(), "{severity}: {message}");

@@ -36,6 +36,13 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
+pub fn create_folder(path: &Path) -> Result<()> {
+    if is_standard(path) {
+        return Err(usage("the output is a folder, so it cannot be standard output"));
+    }
+    std::fs::create_dir_all(path).with_context(|| format!("cannot create {}", path.display()))
+}
+
 /// Standard streams as plain files: `io::Stdout` would search every frame for line ends.
 fn duplicate(handle: io::Result<Handle>) -> io::Result<File> {
     handle?.as_file().try_clone()

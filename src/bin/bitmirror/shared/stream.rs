@@ -166,9 +166,14 @@ impl From<FormatName> for PixelFormat {
 
 /// Planes at the container's depth, or else at 8 bits.
 pub fn default_format(info: &StreamInfo) -> PixelFormat {
-    match info.bit_depth {
-        Some(11..) => PixelFormat::Yuv16,
-        Some(9 | 10) => PixelFormat::Yuv10,
-        _ => PixelFormat::Yuv8,
+    planes_of(info.bit_depth.unwrap_or(8))
+}
+
+/// The planar format that holds samples of this many bits.
+pub fn planes_of(bits: u8) -> PixelFormat {
+    match bits {
+        ..=8 => PixelFormat::Yuv8,
+        9 | 10 => PixelFormat::Yuv10,
+        _ => PixelFormat::Yuv16,
     }
 }

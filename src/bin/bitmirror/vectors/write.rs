@@ -8,8 +8,7 @@ use bitmirror::oracle::{self, Parameter, Vector, VectorFile};
 use serde_json::{Map, Value, json};
 
 use super::manifest::{FILE_NAME, VERSION, sha256};
-use crate::dump::create_folder;
-use crate::shared::files::{self, Output};
+use crate::shared::files::{self, Output, create_folder};
 
 pub fn kit(output: &Path) -> Result<()> {
     let vectors = oracle::kit()?;

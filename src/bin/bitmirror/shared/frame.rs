@@ -7,9 +7,9 @@ use bitmirror::oracle::History;
 use bitmirror::pyrowave::Frame;
 use bitmirror::{ErrorKind, Execution};
 
-use crate::shared::files;
-use crate::shared::losses::count;
-use crate::shared::stream::StreamArgs;
+use super::files;
+use super::losses::count;
+use super::stream::StreamArgs;
 
 /// Hands frame `number` of a stream to `work`, with what the frames before it sent. Damage in
 /// those does not matter.
