@@ -176,3 +176,38 @@ fn every_arithmetic_and_precision_compares_with_its_own_pictures() {
     let both = ["--arith", "fixed", "--precision", "1"];
     assert_eq!(run("compare", &[&small(TEXT), &small(TEXT)], &both).status.code(), Some(2));
 }
+
+#[test]
+fn a_stage_is_read_whatever_its_type_and_order() {
+    let (dump, port, name) = (TempDir::new().unwrap(), TempDir::new().unwrap(), "y-level0-hl.npy");
+    let flags = ["-o", dump.path().to_str().unwrap()];
+    assert!(run("dump", &[&small(CHECKER)], &flags).status.success());
+    let bytes = fs::read(dump.path().join(name)).unwrap();
+    let rows = bytes[bytes.len() - 4 * 80 * 64..].as_chunks().0;
+    let at = |i: usize| f32::from_le_bytes(rows[i]);
+    let halves = (0..rows.len()).flat_map(|i| bitmirror::f16::from_f32(at(i)).to_le_bytes());
+    let columns = (0..rows.len()).flat_map(|i| f64::from(at(i % 64 * 80 + i / 64)).to_be_bytes());
+    for array in [
+        npy("<f2", false, "(64, 80, 1)", &halves.collect::<Vec<_>>()),
+        npy(">f8", true, "(64, 80)", &columns.collect::<Vec<_>>()),
+    ] {
+        saved(&port, name, &array);
+        assert_eq!(report(CHECKER, port.path(), &[])["pass"], true);
+    }
+}
+
+#[test]
+fn a_header_that_would_exhaust_time_or_memory_is_refused() {
+    let folder = TempDir::new().unwrap();
+    for (array, complaint) in [
+        (npy("<f4", false, &"[".repeat(50), &[]), "no plain array"),
+        (npy("<f4", false, "(4294967296, 4294967296)", &[]), "too large"),
+        (b"\x93NUMPY\x02\0\xff\xff\xff\xff{".into(), "over 10000 bytes"),
+    ] {
+        for candidate in [&saved(&folder, "y-level0-hl.npy", &array), folder.path()] {
+            let output = run("compare", &[&small(CHECKER), candidate], &[]);
+            let said = String::from_utf8_lossy(&output.stderr);
+            assert!(output.status.code() == Some(1) && said.contains(complaint), "{said}");
+        }
+    }
+}

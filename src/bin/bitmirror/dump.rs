@@ -1,6 +1,5 @@
 //! `bitmirror dump`.
 
-pub mod npy;
 mod sheet;
 
 use std::io::Write;
@@ -8,14 +7,12 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use bitmirror::{Arithmetic, oracle};
 use serde_json::{Value, json};
 
 use crate::shared::execution::{ArithmeticArgs, ExecutionArgs, arithmetic_json};
-use crate::shared::exit::{self, usage};
 use crate::shared::files::{self, Output};
-use crate::shared::frame::with_frame;
-use crate::shared::losses::Losses;
+use crate::shared::npy;
+use crate::shared::stages::{self, file_name};
 use crate::shared::stream::StreamArgs;
 
 #[derive(clap::Args)]
@@ -36,26 +33,17 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let execution = args.execution.start(args.arithmetic.get()?)?;
-    if execution.arithmetic == Arithmetic::FIXED {
-        return Err(usage("the fixed arithmetic has pictures, but no stages"));
-    }
-    let input = files::open(&args.stream.input)?;
-    let stages = with_frame(&args.stream, input, args.frame, execution, |frame, _| {
-        let mut losses = Losses::default();
-        losses.add(frame.counts());
-        losses.summary().into_iter().for_each(exit::warn);
-        Ok(oracle::stages(frame, execution)?)
-    })?;
+    let stages = stages::of_frame(&args.stream, args.frame, execution)?;
     files::create_folder(&args.output)?;
     let write = |name: &str, bytes: &[u8]| -> Result<()> {
         Ok(Output::create(&args.output.join(name), &[&args.stream.input])?.write_all(bytes)?)
     };
     for stage in &stages {
-        write(&npy::file_name(stage), &npy::write(stage)?)?;
+        write(&file_name(stage), &npy::write(stage)?)?;
     }
     write("contact-sheet.png", &sheet::draw(&stages)?)?;
     let listed = stages.iter().map(|stage| {
-        json!({ "file": npy::file_name(stage), "width": stage.width(), "height": stage.height() })
+        json!({ "file": file_name(stage), "width": stage.width(), "height": stage.height() })
     });
     let index = json!({
         "version": 1,

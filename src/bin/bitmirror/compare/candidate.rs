@@ -8,13 +8,14 @@ use bitmirror::pyrowave::{FrameHeader, PixelFormat, Shape, StreamInfo};
 use clap::ValueEnum;
 
 use super::args::Args;
-use super::array::{self, Array, sample_len};
+use super::array::{self, sample_len};
 use super::outcome::Mismatch;
 use super::signature;
 use super::stride::Stride;
 use crate::shared::exit::usage;
 use crate::shared::files;
 use crate::shared::losses::count;
+use crate::shared::npy::{self, Array};
 use crate::shared::stream::{FormatName, default_format};
 use crate::shared::y4m::read as y4m;
 
@@ -70,7 +71,7 @@ fn choose_format(
     let (asked, named) = (args.format.map(PixelFormat::from), named.map(PixelFormat::from));
     let format = match layout {
         Layout::Y4m(header) => asked.unwrap_or(header.format),
-        Layout::Array(array) => asked.or(named).unwrap_or(array.format(usual)),
+        Layout::Array(array) => asked.or(named).unwrap_or(array::format(array, usual)),
         _ => asked.or(named).unwrap_or(usual),
     };
     use PixelFormat::{Nv12, P010, Yuv8, Yuv10, Yuv16, YuvF32};
@@ -81,9 +82,10 @@ fn choose_format(
         Layout::Y4m(header) if header.format != format => {
             Err(usage(format!("--format is {format}, but {name} is y4m of {}", header.format)))
         }
-        Layout::Array(array) if !array.holds(format) => {
-            Err(usage(format!("the format is {format}, but {name} holds {}", array.format(usual))))
-        }
+        Layout::Array(array) if !array::holds(array, format) => Err(usage(format!(
+            "the format is {format}, but {name} holds {}",
+            array::format(array, usual)
+        ))),
         _ => Ok(format),
     }
 }
@@ -98,7 +100,7 @@ impl Candidate {
         read.with_context(|| format!("cannot read {name}"))?;
         let mut input =
             BufReader::new(Box::new(Cursor::new(start.clone()).chain(file)) as Box<dyn Read>);
-        let (is_y4m, is_array) = (start.starts_with(y4m::MAGIC), start.starts_with(array::MAGIC));
+        let (is_y4m, is_array) = (start.starts_with(y4m::MAGIC), start.starts_with(npy::MAGIC));
         let layout = match args.stride {
             Some(_) if is_y4m || is_array => {
                 return Err(usage(format!("--stride is for raw frames, but {name} has a header")));
@@ -169,7 +171,8 @@ impl Candidate {
         match &self.layout {
             Layout::Y4m(_) if !y4m::frame_begins(&mut self.input).with_context(place)? => {}
             Layout::Array(array) => {
-                picture = array.picture(&mut self.input, shape, self.format).with_context(place)?;
+                picture = array::picture(array, &mut self.input, shape, self.format)
+                    .with_context(place)?;
             }
             _ => {
                 picture.try_reserve_exact(len).with_context(place)?;
@@ -276,7 +279,7 @@ impl Candidate {
             return format!(
                 "wrong size: {frames} would be {needed} samples of Y, Cb and Cr, but the .npy array \
                  of shape {:?} has {found}; a single plane goes in a folder, as a stage",
-                array.axes()
+                array.axes
             );
         }
         let hint = match other_depth {

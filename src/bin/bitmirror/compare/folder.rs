@@ -1,18 +1,19 @@
 //! A folder of a port's stages, against the reference's.
 
+use std::fs::File;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
-use bitmirror::oracle::{self, Difference, Stage};
-use bitmirror::{Arithmetic, Execution, Plane};
+use anyhow::{Context, Result, bail, ensure};
+use bitmirror::oracle::{Difference, Stage};
+use bitmirror::{Execution, Plane};
 use serde_json::{Value, json};
 
 use super::args::Args;
 use super::json;
-use crate::dump::npy;
 use crate::shared::exit::usage;
 use crate::shared::files;
-use crate::shared::frame::with_frame;
+use crate::shared::npy::Array;
+use crate::shared::stages::{self, file_name};
 
 const NAMES: &str = "Stages have names like y-level0-hl.npy and y-level1-output.npy, as `dump` \
                      writes them.";
@@ -33,17 +34,11 @@ pub fn run(args: &Args, execution: Execution) -> Result<(String, bool)> {
             "--explain, --report, --format and --stride are for pictures, not for a folder",
         ));
     }
-    if execution.arithmetic == Arithmetic::FIXED {
-        return Err(usage("the fixed arithmetic has pictures, but no stages"));
-    }
-    let (input, frame) = (files::open(&args.stream.input)?, args.frame.unwrap_or(0));
-    let stages = with_frame(&args.stream, input, frame, execution, |frame, _| {
-        Ok(oracle::stages(frame, execution)?)
-    })?;
+    let stages = stages::of_frame(&args.stream, args.frame.unwrap_or(0), execution)?;
     let mut unknown = stage_like_files(&args.candidate)?;
     let (present, absent): (Vec<_>, Vec<_>) =
-        stages.into_iter().partition(|stage| unknown.contains(&npy::file_name(stage)));
-    unknown.retain(|name| !present.iter().any(|stage| npy::file_name(stage) == *name));
+        stages.into_iter().partition(|stage| unknown.contains(&file_name(stage)));
+    unknown.retain(|name| !present.iter().any(|stage| file_name(stage) == *name));
     ensure!(
         !present.is_empty() || !unknown.is_empty(),
         "{} holds no stage. {NAMES}",
@@ -51,8 +46,8 @@ pub fn run(args: &Args, execution: Execution) -> Result<(String, bool)> {
     );
     let mut checked = Vec::new();
     for stage in present {
-        let path = args.candidate.join(npy::file_name(&stage));
-        let outcome = check(stage, &files::read(&path)?, args.tolerance);
+        let path = args.candidate.join(file_name(&stage));
+        let outcome = check(stage, files::open(&path)?, args.tolerance);
         checked.push(outcome.with_context(|| path.display().to_string())?);
     }
     let passes = unknown.is_empty() && checked.iter().all(|checked| checked.failure.is_none());
@@ -83,13 +78,21 @@ fn stage_like_files(folder: &Path) -> Result<Vec<String>> {
     Ok(names)
 }
 
-fn check(stage: Stage, file: &[u8], tolerance: u32) -> Result<Checked> {
-    let array = npy::read(file)?;
-    let stage = if array.is_f16 { stage.rounded_to_f16() } else { stage };
-    let candidate = Plane::packed(&array.samples, array.width, array.height)?;
+fn check(stage: Stage, mut file: File, tolerance: u32) -> Result<Checked> {
+    let array = Array::read(&mut file)?;
+    let (&[height, width] | &[height, width, 1] | &[1, height, width]) = &array.axes[..] else {
+        bail!("the array's shape is {:?}, not (rows, columns)", array.axes);
+    };
+    ensure!(array.is_float, "the array holds integers, not floats");
+    let bytes = array.all_bytes(array.elements(Box::new(file))?)?;
+    let float = |element| f32::from_bits(array.sample(element) as u32);
+    let samples: Vec<_> = bytes.chunks(array.element_len).map(float).collect();
+
+    let stage = if array.element_len == 2 { stage.rounded_to_f16() } else { stage };
+    let candidate = Plane::packed(&samples, width.try_into()?, height.try_into()?)?;
     let difference = stage.compare(candidate)?;
     let failure = stage.first_beyond(candidate, tolerance)?;
-    let failure = failure.map(|[x, y]| ([x, y], array.samples[y * array.width + x]));
+    let failure = failure.map(|[x, y]| ([x, y], samples[y * candidate.width() + x]));
     Ok(Checked { stage, difference, failure })
 }
 
