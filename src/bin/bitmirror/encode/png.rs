@@ -1,10 +1,10 @@
 //! Reading a PNG as RGBA.
 
-use std::io::{Cursor, Read};
+use std::io::{self, BufReader, Read, Seek, SeekFrom};
 
 use anyhow::{Context, Result};
 use bitmirror::pyrowave::{Colour, Depth, Matrix, PixelFormat, Primaries, Shape, Transfer};
-use png::{BitDepth, Decoder, Limits, Transformations};
+use png::{BitDepth, Decoder, Transformations};
 
 use crate::shared::exit;
 
@@ -21,11 +21,25 @@ pub struct Still {
     pub pixels: Vec<u8>,
 }
 
+/// The decoder asks for `Seek` but never uses it, and a pipe of pictures may have no end.
+struct Unseekable<R>(R);
+
+impl<R: Read> Read for Unseekable<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer)
+    }
+}
+
+impl<R> Seek for Unseekable<R> {
+    fn seek(&mut self, _: SeekFrom) -> io::Result<u64> {
+        Err(io::ErrorKind::NotSeekable.into())
+    }
+}
+
 /// Reads the first picture, once `check` has accepted its width and height. Alpha is dropped.
 pub fn read(input: &mut impl Read, check: impl Fn(usize, usize) -> Result<Shape>) -> Result<Still> {
-    let mut file = Cursor::new(Vec::new());
-    input.read_to_end(file.get_mut())?;
-    let mut decoder = Decoder::new_with_limits(&mut file, Limits::default());
+    let mut input = BufReader::new(Unseekable(input));
+    let mut decoder = Decoder::new(&mut input);
     decoder.set_transformations(Transformations::EXPAND);
     let mut reader = decoder.read_info()?;
     let info = reader.info();
@@ -44,7 +58,8 @@ pub fn read(input: &mut impl Read, check: impl Fn(usize, usize) -> Result<Shape>
     let layout = reader.next_frame(&mut stored)?;
     let is_followed = reader.finish().is_ok() && {
         drop(reader);
-        file.get_ref()[file.position() as usize..].starts_with(MAGIC)
+        let mut next = [0; MAGIC.len()];
+        input.read_exact(&mut next).is_ok() && next == MAGIC
     };
     if is_animated || is_followed {
         exit::warn("only the first picture of a PNG is encoded; for all, convert it to y4m");
@@ -68,4 +83,21 @@ fn to_rgba<const N: usize>(stored: &[u8], channels: usize) -> Vec<u8> {
         .flat_map(|pixel| order.map(|i| pixel[i]))
         .flat_map(|bytes| bytes.into_iter().rev())
         .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use bitmirror::pyrowave::Chroma;
+
+    use super::*;
+
+    #[test]
+    fn what_follows_the_first_picture_is_left_unread() -> Result<()> {
+        let file = crate::shared::png::encode(&[7], 1, 1, png::ColorType::Grayscale)?;
+        let mut rest = io::repeat(0).take(1 << 20);
+        let shape = |width, height| Ok(Shape::new(width, height, Chroma::Yuv444)?);
+        assert_eq!(read(&mut file.chain(&mut rest), shape)?.pixels, [7; 4]);
+        assert!(rest.limit() > 0);
+        Ok(())
+    }
 }
