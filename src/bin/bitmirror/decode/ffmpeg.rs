@@ -10,14 +10,14 @@ use crate::shared::files::has_extension;
 pub fn y4m_warning(path: &Path, colour: Colour) -> Option<String> {
     let flags = input_flags(colour);
     if path.extension().is_some() && !has_extension(path, "y4m") {
-        let name = path.display().to_string();
+        let name = path.display();
         // JPEG is always BT.601, and FFmpeg changes the matrix only on the way through RGB.
         let is_jpeg = has_extension(path, "jpg") || has_extension(path, "jpeg");
         let filter = if is_jpeg { "-vf format=rgb24 -frames:v 1 " } else { "" };
         return Some(format!(
             "{name} gets y4m, whatever its name says; to convert it, use: \
              -o - | ffmpeg {flags} -i - {filter}{}",
-            quoted(&name)
+            quoted(path)
         ));
     }
     let is_bt709 = (colour.matrix, colour.primaries, colour.transfer)
@@ -35,10 +35,26 @@ fn input_flags(colour: Colour) -> String {
     format!("-colorspace {matrix} -color_primaries {primaries} -color_trc {transfer}")
 }
 
-/// `name` as one word of a POSIX shell.
-fn quoted(name: &str) -> String {
+/// `path` as one word of a POSIX shell, which FFmpeg takes for neither an option nor a protocol.
+fn quoted(path: &Path) -> String {
+    let mut name = path.display().to_string();
+    if path.is_relative() && (name.starts_with('-') || name.contains(':')) {
+        name.insert_str(0, "./");
+    }
     match name.chars().all(|c| c.is_alphanumeric() || "%+-./_".contains(c)) {
-        true => name.into(),
+        true => name,
         false => format!("'{}'", name.replace('\'', r"'\''")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_stays_a_file_name() {
+        let names = ["a.mp4", "-y.mp4", "12:30.mp4", "it's.mp4"];
+        let words = ["a.mp4", "./-y.mp4", "'./12:30.mp4'", r"'it'\''s.mp4'"];
+        assert_eq!(names.map(|name| quoted(Path::new(name))), words);
     }
 }
