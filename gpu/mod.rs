@@ -118,6 +118,9 @@ impl Gpu {
     /// # Errors
     /// The device fails.
     pub fn probe(&self) -> Result<Probe> {
+        if let Some(probe) = self.probe.get() {
+            return Ok(probe.clone());
+        }
         let probe = probe::probe(&*self.device)?;
         Ok(self.probe.get_or_init(|| probe).clone())
     }

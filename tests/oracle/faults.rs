@@ -14,9 +14,9 @@ const NVIDIA: Port = Port { arithmetic: Arithmetic::NVIDIA, ..SOUND };
 fn explain(name: &str, format: PixelFormat, make: impl Fn(&Frame<'_>) -> Vec<u8>) -> Explanation {
     let mut explanation = None;
     for_each_frame(&small(name), |frame| {
-        explanation = oracle::explain(frame, format, &make(frame), Execution::default()).ok();
+        explanation = Some(oracle::explain(frame, format, &make(frame), Execution::default()));
     });
-    explanation.unwrap()
+    explanation.unwrap().unwrap()
 }
 
 fn explain_port(name: &str, port: Port) -> Explanation {
