@@ -2,9 +2,9 @@
 
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use bitmirror::pyrowave::{Colour, Depth, Matrix, PixelFormat, Primaries, Shape, Transfer};
-use png::{BitDepth, Decoder, Transformations};
+use png::{BitDepth, ColorType, Decoder, Transformations};
 
 use crate::shared::exit;
 
@@ -44,6 +44,10 @@ pub fn read(input: &mut impl Read, check: impl Fn(usize, usize) -> Result<Shape>
     let mut reader = decoder.read_info()?;
     let info = reader.info();
     let shape = check(info.width as usize, info.height as usize)?;
+    // The decoder panics on a palette that is not up to 256 whole colours.
+    let palette = info.palette.as_deref().filter(|_| info.color_type == ColorType::Indexed);
+    let len = palette.map_or(0, <[u8]>::len);
+    ensure!(len % 3 == 0 && len <= 3 * 256, "its palette of {len} bytes is damaged");
     let is_animated = info.animation_control.is_some_and(|control| control.num_frames > 1);
     let mut colour = Colour::default();
     if let Some(points) = info.coding_independent_code_points {
@@ -91,13 +95,29 @@ mod tests {
 
     use super::*;
 
+    fn shape(width: usize, height: usize) -> Result<Shape> {
+        Ok(Shape::new(width, height, Chroma::Yuv444)?)
+    }
+
     #[test]
     fn what_follows_the_first_picture_is_left_unread() -> Result<()> {
-        let file = crate::shared::png::encode(&[7], 1, 1, png::ColorType::Grayscale)?;
+        let file = crate::shared::png::encode(&[7], 1, 1, ColorType::Grayscale)?;
         let mut rest = io::repeat(0).take(1 << 20);
-        let shape = |width, height| Ok(Shape::new(width, height, Chroma::Yuv444)?);
         assert_eq!(read(&mut file.chain(&mut rest), shape)?.pixels, [7; 4]);
         assert!(rest.limit() > 0);
+        Ok(())
+    }
+
+    #[test]
+    fn a_damaged_palette_is_an_error() -> Result<()> {
+        for (len, is_sound) in [(3, true), (4, false), (768, true), (771, false)] {
+            let mut file = Vec::new();
+            let mut encoder = png::Encoder::new(&mut file, 1, 1);
+            encoder.set_color(ColorType::Indexed);
+            encoder.set_palette(vec![7; len]);
+            encoder.write_header()?.write_image_data(&[0])?;
+            assert_eq!(read(&mut &file[..], shape).is_ok(), is_sound, "{len}");
+        }
         Ok(())
     }
 }
