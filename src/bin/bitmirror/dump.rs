@@ -1,23 +1,19 @@
 //! `bitmirror dump`.
 
-pub mod frame;
-pub mod npy;
 mod sheet;
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
-use bitmirror::{Arithmetic, oracle};
+use anyhow::Result;
 use serde_json::{Value, json};
 
 use crate::shared::execution::{ArithmeticArgs, ExecutionArgs, arithmetic_json};
-use crate::shared::exit::{self, usage};
 use crate::shared::files::{self, Output};
-use crate::shared::losses::Losses;
+use crate::shared::npy;
+use crate::shared::stages::{self, file_name};
 use crate::shared::stream::StreamArgs;
-use frame::with_frame;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -37,26 +33,17 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let execution = args.execution.start(args.arithmetic.get()?)?;
-    if execution.arithmetic == Arithmetic::FIXED {
-        return Err(usage("the fixed arithmetic has pictures, but no stages"));
-    }
-    let input = files::open(&args.stream.input)?;
-    let stages = with_frame(&args.stream, input, args.frame, execution, |frame, _| {
-        let mut losses = Losses::default();
-        losses.add(frame.counts());
-        losses.summary().into_iter().for_each(exit::warn);
-        Ok(oracle::stages(frame, execution)?)
-    })?;
-    create_folder(&args.output)?;
+    let stages = stages::of_frame(&args.stream, args.frame, execution)?;
+    files::create_folder(&args.output)?;
     let write = |name: &str, bytes: &[u8]| -> Result<()> {
         Ok(Output::create(&args.output.join(name), &[&args.stream.input])?.write_all(bytes)?)
     };
     for stage in &stages {
-        write(&npy::file_name(stage), &npy::write(stage)?)?;
+        write(&file_name(stage), &npy::write(stage)?)?;
     }
     write("contact-sheet.png", &sheet::draw(&stages)?)?;
     let listed = stages.iter().map(|stage| {
-        json!({ "file": npy::file_name(stage), "width": stage.width(), "height": stage.height() })
+        json!({ "file": file_name(stage), "width": stage.width(), "height": stage.height() })
     });
     let index = json!({
         "version": 1,
@@ -66,11 +53,4 @@ pub fn run(args: Args) -> Result<ExitCode> {
     });
     write("stages.json", format!("{index:#}\n").as_bytes())?;
     Ok(ExitCode::SUCCESS)
-}
-
-pub fn create_folder(path: &Path) -> Result<()> {
-    if path == Path::new("-") {
-        return Err(usage("the output is a folder, so it cannot be standard output"));
-    }
-    std::fs::create_dir_all(path).with_context(|| format!("cannot create {}", path.display()))
 }
