@@ -30,7 +30,8 @@ def main() -> None:
             colour = "#1f6feb" if row[0].startswith("bitmirror") else "#8c959f"
             shapes += [
                 f'<text x="{LABELS - 8}" y="{y}" text-anchor="end">{escape(row[0])}</text>',
-                f'<rect x="{LABELS}" y="{y - 14}" width="{width:.0f}" height="18" fill="{colour}"/>',
+                f'<rect x="{LABELS}" y="{y - 14}" width="{width:.0f}" height="18" '
+                f'fill="{colour}"/>',
                 f'<text x="{LABELS + width + 6:.0f}" y="{y}">{row[column]}</text>',
             ]
     size = f'width="{LABELS + BARS + 60}" height="{y + ROW}"'
