@@ -1,12 +1,5 @@
 /* Detiles and tiles as a C client does. */
-#undef NDEBUG
-#include <assert.h>
-#include <bitmirror.h>
-#include <string.h>
-
-#define OK(call) assert((call) == BITMIRROR_OK)
-#define FAILS(call, text) \
-    assert((call) == BITMIRROR_ERROR_ARGUMENT && strstr(bitmirror_last_error(), text))
+#include "check.h"
 
 /* Level 1 of case 41 in mips.tsv. */
 enum { TILED = 1966080, SIDE = 100, LAYER = SIDE * SIDE, LINEAR = 5 * LAYER * 4 };
@@ -86,7 +79,7 @@ static void a_volume_has_addrlibs_size_and_order(void) {
     for (size_t i = 0; i < sizes.linear_bytes / 4; i++) assert(retiled[other[i]] == other[i]);
 
     volume.mode = 6;
-    FAILS(bitmirror_surface_measure(&volume, 0, &sizes), "has no volumes");
+    INVALID(bitmirror_surface_measure(&volume, 0, &sizes), "has no volumes");
 }
 
 static void linear_rows_are_padded(void) {
@@ -101,11 +94,11 @@ static void linear_rows_are_padded(void) {
 static void mistakes_are_named(void) {
     bitmirror_surface bad = surface;
     bad.mode = 8;
-    FAILS(bitmirror_detile(NULL, &bad, 1, BYTES(tiled), BYTES(other)), "64KB_Z");
-    FAILS(bitmirror_detile(NULL, NULL, 1, BYTES(tiled), BYTES(other)), "surface is null");
-    FAILS(bitmirror_detile(NULL, &surface, 8, BYTES(tiled), BYTES(other)), "no level 8");
-    FAILS(bitmirror_detile(NULL, &surface, 1, BYTES(linear), BYTES(other)), "needs 1966080");
-    FAILS(bitmirror_tile(NULL, &surface, 1, BYTES(tiled), BYTES(tiled)), "overlap");
+    INVALID(bitmirror_detile(NULL, &bad, 1, BYTES(tiled), BYTES(other)), "64KB_Z");
+    INVALID(bitmirror_detile(NULL, NULL, 1, BYTES(tiled), BYTES(other)), "surface is null");
+    INVALID(bitmirror_detile(NULL, &surface, 8, BYTES(tiled), BYTES(other)), "no level 8");
+    INVALID(bitmirror_detile(NULL, &surface, 1, BYTES(linear), BYTES(other)), "needs 1966080");
+    INVALID(bitmirror_tile(NULL, &surface, 1, BYTES(tiled), BYTES(tiled)), "overlap");
 }
 
 int main(void) {

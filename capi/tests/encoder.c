@@ -1,13 +1,5 @@
 /* Drives the encoder as a C host does. */
-#undef NDEBUG
-#include <assert.h>
-#include <bitmirror.h>
-#include <stdlib.h>
-#include <string.h>
-
-#define OK(call) assert((call) == BITMIRROR_OK)
-#define FAILS(call, text) \
-    assert((call) == BITMIRROR_ERROR_ARGUMENT && strstr(bitmirror_last_error(), text))
+#include "check.h"
 
 enum { WIDTH = 200, HEIGHT = 130, STRIDE = 4 * WIDTH + 24, BUDGET = 6000, PACKET = 600 };
 
@@ -84,13 +76,13 @@ static void mistakes_are_named(void) {
     bitmirror_picture cut = screen;
     size_t count;
     cut.planes[0].len = 1000;
-    FAILS(bitmirror_encoder_new(NULL, &effort, &encoder), "effort");
-    FAILS(bitmirror_encoder_new(NULL, &limit, &encoder), "512");
+    INVALID(bitmirror_encoder_new(NULL, &effort, &encoder), "effort");
+    INVALID(bitmirror_encoder_new(NULL, &limit, &encoder), "512");
     OK(bitmirror_encoder_new(NULL, NULL, &encoder));
-    FAILS(bitmirror_encoder_packets(encoder, PACKET, NULL, 0, &count), "no frame");
-    FAILS(bitmirror_encoder_encode(encoder, &header, &screen, 7, &frame), "header");
-    FAILS(bitmirror_encoder_encode(encoder, &header, &cut, BUDGET, &frame), "plane 0");
-    FAILS(bitmirror_encoder_encode(encoder, &header, &screen, BUDGET, NULL), "frame is null");
+    INVALID(bitmirror_encoder_packets(encoder, PACKET, NULL, 0, &count), "no frame");
+    INVALID(bitmirror_encoder_encode(encoder, &header, &screen, 7, &frame), "header");
+    INVALID(bitmirror_encoder_encode(encoder, &header, &cut, BUDGET, &frame), "plane 0");
+    INVALID(bitmirror_encoder_encode(encoder, &header, &screen, BUDGET, NULL), "frame is null");
     bitmirror_encoder_free(encoder);
     bitmirror_encoder_free(NULL);
 }

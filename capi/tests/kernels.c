@@ -1,12 +1,6 @@
 /* Calls each kernel's entry point with known values, and with arguments that it must refuse. */
-#undef NDEBUG
-#include <assert.h>
-#include <bitmirror.h>
-#include <string.h>
+#include "check.h"
 
-#define OK(call) assert((call) == BITMIRROR_OK)
-#define REFUSED(call, text) \
-    assert((call) == BITMIRROR_ERROR_ARGUMENT && strstr(bitmirror_last_error(), text))
 #define HOLDS(array, type, ...) \
     assert(!memcmp(array, (type[]){__VA_ARGS__}, sizeof((type[]){__VA_ARGS__})))
 #define IMAGE(array, w, h, type) \
@@ -30,8 +24,8 @@ static void colour_transforms(const bitmirror_context *context) {
     HOLDS(p, float, 1, 0, 0);
     OK(bitmirror_mct_forward_ict_pinned(context, p, p + 1, p + 2, 1));
     HOLDS(p, float, 0.299f, -0.16875f, 0.5f);
-    REFUSED(bitmirror_mct_forward_rct(context, p, p, p + 2, 1), "overlap");
-    REFUSED(bitmirror_mct_forward_ict(context, p, NULL, p + 2, 1), "plane1 is null");
+    INVALID(bitmirror_mct_forward_rct(context, p, p, p + 2, 1), "overlap");
+    INVALID(bitmirror_mct_forward_ict(context, p, NULL, p + 2, 1), "plane1 is null");
 
     uint8_t rgb[7] = {10, 20, 40, 99, 128, 128, 132};
     float y[3], cb[3], cr[3];
@@ -42,7 +36,7 @@ static void colour_transforms(const bitmirror_context *context) {
     HOLDS(y, float, -106, 1, -128);
     HOLDS(cb, float, 20, 4, 0);
     source.len--;
-    REFUSED(bitmirror_mct_deinterleave_rct_rgb8(context, &source, 128, planes), "needs 7 bytes");
+    INVALID(bitmirror_mct_deinterleave_rct_rgb8(context, &source, 128, planes), "needs 7 bytes");
 }
 
 static void sampling(const bitmirror_context *context) {
@@ -57,16 +51,16 @@ static void sampling(const bitmirror_context *context) {
     HOLDS(colour, float, 0.75f, 0, 0, 1);
     OK(bitmirror_sample(context, NULL, NULL, &corner, 1, BITMIRROR_TYPE_F32, colour));
     HOLDS(colour, float, 0, 0, 0, 0);
-    REFUSED(bitmirror_sample(context, &texture, NULL, &corner, 1, BITMIRROR_TYPE_U8, bytes), "floats");
+    INVALID(bitmirror_sample(context, &texture, NULL, &corner, 1, BITMIRROR_TYPE_U8, bytes), "floats");
 
     texture.value_type = BITMIRROR_TYPE_U8;
     OK(bitmirror_gather(context, &texture, &sampler, 0, &corner, 1, BITMIRROR_TYPE_U8, bytes));
     HOLDS(bytes, uint8_t, 255, 0, 255, 255);
-    REFUSED(bitmirror_sample(context, &texture, NULL, &corner, 1, BITMIRROR_TYPE_U8, texels), "overlap");
+    INVALID(bitmirror_sample(context, &texture, NULL, &corner, 1, BITMIRROR_TYPE_U8, texels), "overlap");
     texture.levels = 2;
-    REFUSED(bitmirror_sample(context, &texture, NULL, &corner, 1, BITMIRROR_TYPE_U8, bytes), "5 bytes");
+    INVALID(bitmirror_sample(context, &texture, NULL, &corner, 1, BITMIRROR_TYPE_U8, bytes), "5 bytes");
     sampler.address[2] = 1;
-    REFUSED(bitmirror_sample(context, NULL, &sampler, &corner, 1, BITMIRROR_TYPE_U8, bytes), "mode 1");
+    INVALID(bitmirror_sample(context, NULL, &sampler, &corner, 1, BITMIRROR_TYPE_U8, bytes), "mode 1");
 }
 
 static void presentation(const bitmirror_context *context) {
@@ -91,11 +85,11 @@ static void presentation(const bitmirror_context *context) {
     OK(bitmirror_present_pq_to_scrgb_interval((float[]){1, 1, 1}, low, high));
     assert(124 < low[0] && low[0] < 125 && 125 < high[0] && high[0] < 126);
     assert(bitmirror_present_pq_to_scrgb_interval((float[]){1, -1, 1}, low, high) == BITMIRROR_NONE);
-    REFUSED(bitmirror_present_copy(context, &wide, 1, &wide), "overlap");
+    INVALID(bitmirror_present_copy(context, &wide, 1, &wide), "overlap");
     wide.stride = 40;
-    REFUSED(bitmirror_present_attribute(context, &wide), "multiple of 16");
+    INVALID(bitmirror_present_attribute(context, &wide), "multiple of 16");
     source.value_type = BITMIRROR_TYPE_U32;
-    REFUSED(bitmirror_present_copy(context, &source, 1, &linear), "source cannot have the type");
+    INVALID(bitmirror_present_copy(context, &source, 1, &linear), "source cannot have the type");
 }
 
 static void conversion(const bitmirror_context *context) {
@@ -106,8 +100,8 @@ static void conversion(const bitmirror_context *context) {
     HOLDS(output + 1, uint32_t, 0, 2, 0xffffff00);
     OK(bitmirror_convert_diagonal_texel(context, &source, 3, 0, 1, &destination));
     HOLDS(output, uint32_t, 0, 2, 0xffffff00, 1);
-    REFUSED(bitmirror_convert_diagonal_texel(context, &source, 3, 0, INT32_MAX, &destination), "never");
-    REFUSED(bitmirror_convert_saturate_u32(context, input, output, SIZE_MAX), "cannot be as long");
+    INVALID(bitmirror_convert_diagonal_texel(context, &source, 3, 0, INT32_MAX, &destination), "never");
+    INVALID(bitmirror_convert_saturate_u32(context, input, output, SIZE_MAX), "cannot be as long");
 }
 
 static void wavelet(const bitmirror_context *context) {
@@ -125,9 +119,9 @@ static void wavelet(const bitmirror_context *context) {
     for (int i = 0; i < 16; i++) flat[i] = 0.25f;
     OK(bitmirror_idwt(context, bands, 1, &output));
     for (int i = 0; i < 64; i++) assert(picture[i] == 0.75f);
-    REFUSED(bitmirror_idwt(context, bands, 1, &high), "overlap");
+    INVALID(bitmirror_idwt(context, bands, 1, &high), "overlap");
     bands[2] = band;
-    REFUSED(bitmirror_idwt(context, bands, 1, &output), "bands[2] cannot have the type");
+    INVALID(bitmirror_idwt(context, bands, 1, &output), "bands[2] cannot have the type");
 }
 
 int main(void) {

@@ -1,20 +1,10 @@
 /* Tries the options that change a picture. Its argument is a PWV1 file of 320x180 4:2:0. */
-#undef NDEBUG
-#include <assert.h>
-#include <bitmirror.h>
-#include <stdbool.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
-#define OK(call) assert((call) == BITMIRROR_OK)
-#define FAILS(call, kind, text) \
-    assert((call) == BITMIRROR_ERROR_##kind && strstr(bitmirror_last_error(), text))
+#include "check.h"
 
 enum { WIDTH = 320, HEIGHT = 180, PLANES = WIDTH * HEIGHT * 3 / 2, ROOM = WIDTH * HEIGHT * 8 };
 
-static uint8_t file[1 << 16], first[ROOM], second[ROOM];
-static const uint8_t *frame = file + 28;
+static uint8_t first[ROOM], second[ROOM];
+static const uint8_t *frame;
 static size_t frame_len;
 static bitmirror_frame_header header;
 
@@ -134,10 +124,7 @@ static void a_downscaled_picture_is_smaller_and_as_bright(void) {
 }
 
 int main(int argc, char **argv) {
-    FILE *input = argc == 2 ? fopen(argv[1], "rb") : NULL;
-    assert(input && fread(file, 1, sizeof file, input) > 28 && fclose(input) == 0);
-    frame_len = file[24] | file[25] << 8;
-    OK(bitmirror_peek_header(frame, frame_len, &header));
+    frame = read_frame(argc, argv, &frame_len, &header);
 
     other_arithmetics_and_precisions_move_a_code_or_two();
     every_backend_gives_the_reference_in_fixed();

@@ -1,19 +1,10 @@
 /* Drives the decoder as a C client does. Its argument is a PWV1 file of 320x180 4:2:0. */
-#undef NDEBUG
-#include <assert.h>
-#include <bitmirror.h>
-#include <stdio.h>
-#include <string.h>
-
-#define OK(call) assert((call) == BITMIRROR_OK)
-#define NONE(call) assert((call) == BITMIRROR_NONE)
-#define FAILS(call, kind, text) \
-    assert((call) == BITMIRROR_ERROR_##kind && strstr(bitmirror_last_error(), text))
+#include "check.h"
 
 enum { WIDTH = 320, HEIGHT = 180, ROOM = WIDTH * HEIGHT * 8 };
 
-static uint8_t file[1 << 16], expected[ROOM], actual[ROOM];
-static const uint8_t *frame = file + 28;
+static uint8_t expected[ROOM], actual[ROOM];
+static const uint8_t *frame;
 static size_t frame_len;
 static bitmirror_frame_header header;
 
@@ -23,8 +14,6 @@ static bitmirror_picture packed(bitmirror_format format, uint8_t *buffer) {
     OK(bitmirror_picture_packed(format, &header, buffer, ROOM, &picture));
     return picture;
 }
-
-static size_t block_len(const uint8_t *block) { return 4u * (block[2] | (block[3] & 15u) << 8); }
 
 static void every_format_is_the_same_on_threads_and_on_the_reference(bitmirror_decoder *decoder) {
     bitmirror_options options = {.backend = BITMIRROR_BACKEND_REFERENCE, .threads = 3};
@@ -141,10 +130,7 @@ static void misuse_is_an_error(bitmirror_decoder *decoder) {
 }
 
 int main(int argc, char **argv) {
-    FILE *input = argc == 2 ? fopen(argv[1], "rb") : NULL;
-    assert(input && fread(file, 1, sizeof file, input) > 28 && fclose(input) == 0);
-    frame_len = file[24] | file[25] << 8;
-    OK(bitmirror_peek_header(frame, frame_len, &header));
+    frame = read_frame(argc, argv, &frame_len, &header);
 
     bitmirror_decoder *decoder;
     OK(bitmirror_decoder_new(NULL, &decoder));

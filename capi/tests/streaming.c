@@ -1,23 +1,14 @@
 /* Drives the calls for bad networks. Its argument is a PWV1 file of 320x180 4:2:0. */
-#undef NDEBUG
-#include <assert.h>
-#include <bitmirror.h>
-#include <stdio.h>
-#include <string.h>
-
-#define OK(call) assert((call) == BITMIRROR_OK)
-#define NONE(call) assert((call) == BITMIRROR_NONE)
+#include "check.h"
 
 enum { ROOM = 320 * 180 * 3 / 2 };
 
-static uint8_t file[1 << 16], copy[1 << 16], expected[ROOM], actual[ROOM];
-static const uint8_t *frame = file + 28;
+static uint8_t copy[1 << 16], expected[ROOM], actual[ROOM];
+static const uint8_t *frame;
 static size_t frame_len;
 static bitmirror_frame_header header;
 static bitmirror_decoder *decoder;
 static bitmirror_picture picture;
-
-static size_t block_len(const uint8_t *block) { return 4u * (block[2] | (block[3] & 15u) << 8); }
 
 /* Where the block with this place in the frame begins. */
 static size_t block_at(int place) {
@@ -106,10 +97,7 @@ static void a_damaged_frame_is_salvaged(void) {
 }
 
 int main(int argc, char **argv) {
-    FILE *input = argc == 2 ? fopen(argv[1], "rb") : NULL;
-    assert(input && fread(file, 1, sizeof file, input) > 28 && fclose(input) == 0);
-    frame_len = file[24] | file[25] << 8;
-    OK(bitmirror_peek_header(frame, frame_len, &header));
+    frame = read_frame(argc, argv, &frame_len, &header);
     OK(bitmirror_picture_packed(BITMIRROR_FORMAT_YUV8, &header, actual, ROOM, &picture));
     OK(bitmirror_decoder_new(NULL, &decoder));
     OK(bitmirror_decoder_decode(decoder, frame, frame_len, &picture, NULL));
