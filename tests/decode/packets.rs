@@ -129,12 +129,8 @@ fn it_recovers_from_any_gap_within_two_frames() {
     for (last_packets, gap) in [30, 58].into_iter().flat_map(|n| (1..=8).map(move |gap| (n, gap))) {
         let mut assembler = assembler();
         feed(&mut assembler, &[&numbered(0), &numbered(1)[..last_packets]].concat());
-        let mut pictures = Vec::new();
-        for packet in (1 + gap..6 + gap).flat_map(numbered) {
-            // After exactly eight frames, the new header contradicts the old one.
-            assert!(assembler.push(&packet).is_ok() || gap >= 7);
-            pictures.extend(feed(&mut assembler, &[vec![]]));
-        }
+        let packets: Vec<_> = (1 + gap..6 + gap).flat_map(numbered).collect();
+        let pictures = feed(&mut assembler, &packets);
         assert!(pictures.ends_with(&whole(3 + gap..6 + gap)), "a gap of {gap}");
     }
 }

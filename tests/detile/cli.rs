@@ -28,23 +28,12 @@ pub fn piped(command: &str, flags: &str, input: &[u8]) -> Vec<u8> {
 }
 
 #[test]
-fn levels_give_addrlibs_hashes_and_survive_tiling() {
-    let rows = table(&data("detile/mips.tsv"));
-    for row in rows.iter().filter(|row| ["26", "27", "37", "42"].contains(&row["case"].as_str())) {
-        let flags = ["config", "mode", "bpe", "layers", "levels", "level", "pipe_bank_xor"]
-            .map(|name| format!("--{} {} ", name.replace('_', "-"), row[name]))
-            .concat();
-        let flags = format!("{flags} --size {}x{}", row["width"], row["height"]);
-        let linear = piped("detile", &flags, &noise(row["tiled_bytes"].parse().unwrap()));
-        assert_eq!(sha256(&linear), row["sha256"], "{flags}");
-        assert!(piped("detile", &flags, &piped("tile", &flags, &linear)) == linear, "{flags}");
-    }
-}
-
-#[test]
-fn volumes_and_linear_surfaces_give_addrlibs_hashes_and_survive_tiling() {
+fn levels_volumes_and_linear_surfaces_give_addrlibs_hashes_and_survive_tiling() {
     let rows = ["volumes", "linear"].map(|name| table(&data(&format!("detile/{name}.tsv"))));
-    for row in rows.iter().flat_map(|rows| rows.iter().rev().step_by(rows.len() / 4)) {
+    let mut levels = table(&data("detile/mips.tsv"));
+    levels.retain(|row| ["26", "27", "37", "42"].contains(&row["case"].as_str()));
+    let rows = rows.iter().flat_map(|rows| rows.iter().rev().step_by(rows.len() / 4));
+    for row in rows.chain(&levels) {
         let names =
             ["config", "mode", "bpe", "depth", "layers", "levels", "level", "pipe_bank_xor"];
         let flag = |name: &str| Some(format!("--{} {} ", name.replace('_', "-"), row.get(name)?));
