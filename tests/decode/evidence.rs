@@ -195,3 +195,20 @@ fn a_numbering_that_begins_anew_is_followed_even_without_a_reset() {
     });
     assert_eq!(shown.collect::<Vec<_>>(), [1000, 16, 17, 18, 19]);
 }
+
+#[test]
+fn a_stray_packet_with_a_far_later_number_does_not_block_the_stream() {
+    for (window, first_shown) in [(0, 16), (2, 0)] {
+        let (mut assembler, mut frames) = (assembler(LossPolicy::Never), Vec::new());
+        assembler.set_window(window).unwrap();
+        assembler.push_numbered(&packed(&pan(5))[1], 1_000_000).unwrap();
+        for number in 0..24 {
+            for packet in packed(&pan(number)) {
+                assembler.push_numbered(&packet, number as u32).unwrap();
+                frames.extend(take_all(&mut assembler));
+            }
+        }
+        assert_eq!(in_pan(&frames), whole(first_shown..24), "a window of {window}");
+        assert_eq!(assembler.progress(), None);
+    }
+}

@@ -305,13 +305,13 @@ impl Assembler {
     }
 
     fn add_numbered(&mut self, bytes: &[u8], number: u32, packet: Packet) {
-        if self.window.is_late(number) {
-            if !self.window.note_late(number) {
-                self.outlet.totals.records_late += records(bytes).flatten().count() as u64;
-                return;
-            }
+        if self.window.find(number).is_none() && self.window.has_begun_anew(number) {
             self.flush();
             self.window.reset();
+        }
+        if self.window.is_late(number) {
+            self.outlet.totals.records_late += records(bytes).flatten().count() as u64;
+            return;
         }
         for (at, record) in records(bytes).flatten() {
             let arrival = Arrival { packet, position: at as u64 };

@@ -5,8 +5,8 @@ use std::collections::VecDeque;
 use super::gathering::{Gathering, Pool};
 use crate::pyrowave::bitstream::record::steps;
 
-/// After this many late frames in rising order, and none in time, the numbering has begun anew.
-const LATE_RUN: u32 = 16;
+/// After this many frames in rising order, all behind the newest, the numbering has begun anew.
+const LONGEST_RUN_BEHIND: u32 = 16;
 
 #[derive(Debug, Default)]
 pub(super) struct Window {
@@ -18,8 +18,8 @@ pub(super) struct Window {
     released: Option<(u32, u8)>,
     /// The least by which the numbers of two frames have differed.
     least_step: Option<u32>,
-    /// The last number and the length of a run of late frames.
-    late_run: Option<(u32, u32)>,
+    /// The last number and the length of a run of frames behind the newest.
+    run_behind: Option<(u32, u32)>,
 }
 
 /// Numbers wrap, as RTP's timestamps do.
@@ -34,7 +34,7 @@ fn number_of(frame: &Gathering) -> u32 {
 impl Window {
     /// Forgets the numbering. The open frames must have been dealt with.
     pub(super) fn reset(&mut self) {
-        (self.released, self.least_step, self.late_run) = (None, None, None);
+        (self.released, self.least_step, self.run_behind) = (None, None, None);
     }
 
     pub(super) fn find(&mut self, number: u32) -> Option<&mut Gathering> {
@@ -46,9 +46,16 @@ impl Window {
         self.released.is_some_and(|(released, _)| !is_after(released, number))
     }
 
-    /// Notes a packet that is late, and tells whether the numbering seems to have begun anew.
-    pub(super) fn note_late(&mut self, number: u32) -> bool {
-        let (last, frames) = self.late_run.unwrap_or((number, 1));
+    /// Notes a packet of a frame that is not open, and tells whether the numbering seems to have
+    /// begun anew. An open frame counts as the newest too: a stray one with a far later number would
+    /// otherwise hold its place for ever, and cut short every frame before it.
+    pub(super) fn has_begun_anew(&mut self, number: u32) -> bool {
+        let is_overtaken = self.open.back().is_some_and(|open| is_after(number, number_of(open)));
+        if !is_overtaken && !self.is_late(number) {
+            self.run_behind = None;
+            return false;
+        }
+        let (last, frames) = self.run_behind.unwrap_or((number, 1));
         let frames = if number == last {
             frames
         } else if is_after(last, number) {
@@ -56,8 +63,8 @@ impl Window {
         } else {
             1
         };
-        self.late_run = Some((number, frames));
-        frames > LATE_RUN
+        self.run_behind = Some((number, frames));
+        frames > LONGEST_RUN_BEHIND
     }
 
     /// Takes a frame whose number is neither late nor open.
@@ -66,7 +73,6 @@ impl Window {
         let others = self.open.iter().map(number_of).chain(self.released.map(|(last, _)| last));
         let gaps = others.map(|other| number.wrapping_sub(other).cast_signed().unsigned_abs());
         self.least_step = gaps.chain(self.least_step).min();
-        self.late_run = None;
         let place = self.open.iter().take_while(|open| is_after(number_of(open), number)).count();
         self.open.insert(place, frame);
     }
