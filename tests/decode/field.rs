@@ -96,6 +96,8 @@ fn an_assembler_waits_for_the_last_part_of_the_last_block() {
     packets.iter_mut().for_each(|packet| packet[0][4] = expected.len() as u8 - 1);
 
     let mut assembler = assembler(LossPolicy::Never);
+    // A longer packet that is not of the frame must not make the frame's own look short.
+    assembler.push(&[0; 1500]).unwrap_err();
     for packet in &packets {
         assert!(take_all(&mut assembler).is_empty());
         assembler.push(&packet.concat()).unwrap();

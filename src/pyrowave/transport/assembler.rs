@@ -200,14 +200,14 @@ impl Assembler {
             true => self.outlet.totals.frames_complete += 1,
             false => self.outlet.totals.frames_partial += 1,
         }
-        frame.frame()
+        frame.shown().frame()
     }
 
     /// The frame that [`pop`](Self::pop) would take.
     pub fn peek(&self) -> Option<Frame<'_>> {
         let current = &self.sequence.current;
         let is_due = current.course.state == State::Due || self.outlet.is_whole(current);
-        self.outlet.waiting.front().or(is_due.then_some(current))?.frame()
+        self.outlet.waiting.front().or(is_due.then_some(current))?.shown().frame()
     }
 
     /// Stops waiting for the rest of every frame, as at a deadline or the end of a stream. Each is
@@ -279,8 +279,7 @@ impl Assembler {
         sequence.reset();
         window.reset();
         outlet.concealer.iter_mut().for_each(Concealer::reset);
-        (outlet.expected, outlet.longest_packet) = (self.assumed, 0);
-        outlet.sender_cuts_blocks = false;
+        (outlet.expected, outlet.sender_cuts_blocks) = (self.assumed, false);
     }
 
     fn newest_gathering(&self) -> &Gathering {
@@ -293,7 +292,6 @@ impl Assembler {
 
     fn describe(&mut self, packet: &[u8], number: Option<u32>) -> Packet {
         (self.packets, self.last_number) = (self.packets + 1, number);
-        self.outlet.longest_packet = self.outlet.longest_packet.max(packet.len() as u64);
         Packet { number: self.packets, start: 0, end: packet.len() as u64, is_checked: false }
     }
 

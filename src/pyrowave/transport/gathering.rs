@@ -3,7 +3,6 @@
 use std::collections::VecDeque;
 
 use crate::pyrowave::bitstream::record::{BlockRecord, FrameHeader, Record};
-use crate::pyrowave::frame::Frame;
 use crate::pyrowave::frame::store::{Relation, Store};
 use crate::pyrowave::picture::{Colour, Shape};
 
@@ -66,10 +65,11 @@ pub(crate) struct Course {
     /// The transport's number for the frame, which leaves no doubt whose records these are.
     pub(crate) number: Option<u32>,
     pub(crate) first: Arrival,
-    /// How many packets have added to it, the last of them, and the length of the shortest.
+    /// How many packets have added to it, the last of them, and their extreme lengths.
     pub(crate) packets: u32,
     pub(crate) last_packet: u64,
     pub(crate) shortest_packet: u64,
+    pub(crate) longest_packet: u64,
     /// Two packets have disagreed about a block.
     pub(crate) is_disputed: bool,
     /// The store's mark from before the last packet.
@@ -145,9 +145,9 @@ impl Gathering {
         })
     }
 
-    /// The frame as it is to be decoded.
-    pub(crate) fn frame(&self) -> Option<Frame<'_>> {
-        if self.patched.counts().concealed > 0 { self.patched.frame() } else { self.store.frame() }
+    /// The blocks that are to be decoded, with any that were concealed.
+    pub(crate) fn shown(&self) -> &Store {
+        if self.patched.counts().concealed > 0 { &self.patched } else { &self.store }
     }
 
     /// Notes that `packet` is about to add to the frame.
@@ -159,6 +159,7 @@ impl Gathering {
             course.was_complete |= self.store.is_complete() && counts.received == counts.announced;
             course.packets = course.packets.saturating_add(1);
             course.shortest_packet = course.shortest_packet.min(packet.end - packet.start);
+            course.longest_packet = course.longest_packet.max(packet.end - packet.start);
             (course.last_packet, course.mark) = (packet.number, self.store.mark());
         }
     }

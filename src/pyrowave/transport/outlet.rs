@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::coarsest;
-use super::gathering::{Expected, Gathering, Pool, State};
+use super::gathering::{Course, Expected, Gathering, Pool, State};
 use super::loss::{LossPolicy, Totals};
 use crate::pyrowave::bitstream::record::{HEAD, LONGEST_CELL};
 use crate::pyrowave::frame::BlockCounts;
@@ -18,7 +18,6 @@ pub(super) struct Outlet {
     pub(super) waiting: VecDeque<Gathering>,
     /// Without the blocks of frames that are still being gathered, and what the sequence counts.
     pub(super) totals: Totals,
-    pub(super) longest_packet: u64,
     /// The last frame had blocks that came in parts.
     pub(super) sender_cuts_blocks: bool,
 }
@@ -29,16 +28,16 @@ impl Outlet {
     /// Where blocks come in parts, the count is complete with the first part of the last block. But
     /// such a sender fills every packet except the last, so one with room for a cell ends the frame.
     pub(super) fn is_whole(&self, frame: &Gathering) -> bool {
+        let Course { packets, shortest_packet, longest_packet, .. } = frame.course;
         let may_be_cut = (self.sender_cuts_blocks || frame.store.has_joined())
-            && frame.course.packets > 1
-            && frame.course.shortest_packet + (HEAD + LONGEST_CELL) as u64 > self.longest_packet;
+            && packets > 1
+            && shortest_packet + (HEAD + LONGEST_CELL) as u64 > longest_packet;
         frame.is_open() && frame.store.is_complete() && !frame.is_mixed() && !may_be_cut
     }
 
     /// Whether the policy lets the frame through as it stands.
     pub(super) fn accepts(&self, frame: &Gathering) -> bool {
-        let is_concealed = frame.patched.counts().concealed > 0;
-        let store = if is_concealed { &frame.patched } else { &frame.store };
+        let store = frame.shown();
         frame.header_or(self.expected).filter(|_| !frame.is_mixed()).is_some_and(|header| {
             let counts = store.counts();
             let announced = match store.header() {
