@@ -37,7 +37,7 @@ pub use parameters::{Parameters, Tables};
 pub use surface::{Dispatch, Position, Surface};
 
 use crate::execution::Engine;
-use crate::{Error, Execution, Result};
+use crate::{Execution, Result};
 
 /// SharpEmu's detile kernel: copies `layers` layers from `tiled` to the start of `linear`, tightly
 /// packed.
@@ -97,15 +97,6 @@ pub fn detile(
             let strategy = fast::Strategy::new(isa, linear_bytes, execution);
             fast::dispatch(tiled, tables, parameters, linear, strategy)?;
         }
-    }
-    Ok(())
-}
-
-fn check_length(name: &str, available: usize, needed: u128) -> Result<()> {
-    if (available as u128) < needed {
-        return Err(Error::argument(format!(
-            "the {name} data has {available} bytes, but the surface needs {needed}"
-        )));
     }
     Ok(())
 }

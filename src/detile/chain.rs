@@ -2,7 +2,8 @@
 //! volume as a block is deep.
 
 use super::equation::{BlockShape, Equation};
-use super::{Mode, SurfaceOptions};
+use super::mode::Mode;
+use super::options::SurfaceOptions;
 
 /// The corners of the levels in a 64 KB tail, in micro-tiles. A 4 KB tail uses the last eight.
 #[rustfmt::skip]

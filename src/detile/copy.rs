@@ -1,7 +1,9 @@
 //! Copying between a [`Surface`] and linear memory.
 
+use super::chain::Level;
 use super::fast::{self, Region, Strategy};
-use super::{Level, Position, Surface, check_length};
+use super::parameters::check_length;
+use super::surface::{Position, Surface};
 use crate::execution::Engine;
 use crate::{Error, Execution, Plane, PlaneMut, Result};
 

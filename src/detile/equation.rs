@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use super::{Config, Mode};
+use super::mode::{Config, Mode};
 use crate::{Error, Result};
 
 /// No equation reads a higher bit of a coordinate.

@@ -1,6 +1,6 @@
 //! The optional part of a surface's description, and the checks on it.
 
-use super::{Config, Mode};
+use super::mode::{Config, Mode};
 use crate::{Error, Result};
 
 /// The most elements along a side, and the most layers or slices. The hardware stops at 16,384 and 8,192.

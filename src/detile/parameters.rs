@@ -1,6 +1,5 @@
 //! What the kernel is given, and the checks that make running it safe.
 
-use super::check_length;
 use crate::{Error, Result};
 
 /// The kernel's push constants. Their `equation` is the variant of [`Tables`].
@@ -170,4 +169,13 @@ impl Parameters {
         }
         Ok(())
     }
+}
+
+pub(super) fn check_length(name: &str, available: usize, needed: u128) -> Result<()> {
+    if (available as u128) < needed {
+        return Err(Error::argument(format!(
+            "the {name} data has {available} bytes, but the surface needs {needed}"
+        )));
+    }
+    Ok(())
 }

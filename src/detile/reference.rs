@@ -1,6 +1,6 @@
 //! The kernel as the GPU runs it: a thread for each word of the output.
 
-use super::{Parameters, Tables};
+use super::parameters::{Parameters, Tables};
 
 /// Threads along x and along y in a threadgroup.
 const GROUP_SIDE: u32 = 8;

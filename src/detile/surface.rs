@@ -3,7 +3,9 @@
 use super::chain::{Chain, Level};
 use super::equation::{Axis, Equation};
 use super::fast::Swizzle;
-use super::{Mode, Parameters, SurfaceOptions, Tables};
+use super::mode::Mode;
+use super::options::SurfaceOptions;
+use super::parameters::{Parameters, Tables};
 use crate::{Error, Result};
 
 /// One element of a [`Surface`]. The default is the first.

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::{Region, STRIPE_ROWS, Strategy, cut, stripes};
+use super::work::{Region, STRIPE_ROWS, Strategy, cut, stripes};
 use crate::PlaneMut;
-use crate::detile::{Parameters, Tables};
+use crate::detile::parameters::{Parameters, Tables};
 
 /// The columns that are copied before going down, so that their blocks stay in the cache.
 const PANEL_COLUMNS: usize = 256;

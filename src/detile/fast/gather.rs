@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use super::swizzle::Window;
 use super::weave::{QUAD_BYTES, QUAD_ROWS, Vector, Weave, specialise};
-use super::{LINE, PANEL, Strategy, cut};
+use super::work::{LINE, PANEL, Strategy, cut};
 use crate::PlaneMut;
 use crate::simd::{Kernel, LineWriter, Simd, Vectors};
 

@@ -1,6 +1,6 @@
 //! The linear mode, whose rows differ from packed ones only in their padding.
 
-use super::{Region, STRIPE_ROWS, Strategy, cut, stripes};
+use super::work::{Region, STRIPE_ROWS, Strategy, cut, stripes};
 use crate::simd::{Kernel, LineWriter, Simd};
 use crate::{Plane, PlaneMut};
 

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::swizzle::Window;
 use super::weave::{QUAD_BYTES, QUAD_ROWS, Vector, Weave, specialise};
-use super::{LINE, Strategy, cut};
+use super::work::{LINE, Strategy, cut};
 use crate::simd::{Kernel, LineWriter, Simd};
 use crate::{Plane, PlaneMut};
 

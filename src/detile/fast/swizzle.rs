@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::weave::{QUAD_BYTES, QUAD_ROWS, Weave};
-use super::{PANEL, Region, STRIPE_ROWS};
+use super::work::{PANEL, Region, STRIPE_ROWS};
 use crate::detile::equation::Equation;
-use crate::detile::{Parameters, Tables};
+use crate::detile::parameters::{Parameters, Tables};
 
 /// The most bytes in the blocks of a panel, so that it and the next fit well in a core's second-level
 /// cache.

@@ -3,7 +3,8 @@
 use std::io::Write;
 
 use super::header::Container;
-use crate::pyrowave::{Chroma, Colour, Depth, FrameHeader, Range, Shape};
+use crate::pyrowave::bitstream::record::FrameHeader;
+use crate::pyrowave::picture::{Chroma, Colour, Depth, Range, Shape};
 use crate::{Error, Result};
 
 /// Writes frames as a PWV1 or `.wave` file. It does not buffer.
