@@ -1,15 +1,13 @@
 //! The backend, arithmetic, threads and limits that work is done with.
 
-use std::sync::Arc;
-
 use bitmirror::pyrowave::{Downscale, Options};
-use bitmirror::{Arithmetic, Backend, Execution, Precision, Threading};
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use bitmirror::{Arithmetic, Backend, Execution, Precision};
 
 use crate::pointers::{create, destroy, optional, store, unused};
 use crate::status::{
     BITMIRROR_ERROR_UNSUPPORTED, Failure, Result, bitmirror_status, code_of, guard, lookup,
 };
+use crate::threads::{MAX_THREADS, Threads};
 
 /// An implementation of the kernels. All of them give the same bits.
 pub type bitmirror_backend = u32;
@@ -87,8 +85,6 @@ const PRECISIONS: &[(u64, Option<Precision>)] = &[
     (BITMIRROR_PRECISION_HALF_SPIRV, Some(Precision::HalfSpirv)),
 ];
 
-const MAX_THREADS: u32 = 1024;
-
 /// What a context is made from.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
@@ -114,7 +110,7 @@ pub struct bitmirror_options {
 #[derive(Clone)]
 pub struct bitmirror_context {
     pub(crate) options: Options,
-    pool: Option<Arc<ThreadPool>>,
+    threads: Threads,
 }
 
 impl bitmirror_context {
@@ -128,23 +124,18 @@ impl bitmirror_context {
             .with_backend(lookup(BACKENDS, given.backend, "backend")?)
             .with_arithmetic(arithmetic);
         execution.resolved_backend()?;
-        let (threading, pool) = match given.threads {
-            1 => (Threading::Single, None),
-            threads @ ..=MAX_THREADS => {
-                let builder = ThreadPoolBuilder::new().num_threads(threads as usize);
-                let pool = builder.thread_name(|index| format!("bitmirror-{index}")).build();
-                let pool =
-                    pool.map_err(|error| Failure::new(BITMIRROR_ERROR_UNSUPPORTED, error))?;
-                (Threading::Rayon, Some(Arc::new(pool)))
-            }
-            threads => return Err(Failure::argument(format!("{threads} threads are too many"))),
-        };
-        let mut options = Options::default().with_execution(execution.with_threading(threading));
+        if given.threads as usize > MAX_THREADS {
+            return Err(Failure::argument(format!("{} threads are too many", given.threads)));
+        }
+        let threads = Threads::start(given.threads as usize, "bitmirror")
+            .map_err(|error| Failure::new(BITMIRROR_ERROR_UNSUPPORTED, error))?;
+        let execution = execution.with_threading(threads.threading());
+        let mut options = Options::default().with_execution(execution);
         options.downscale = downscale(given.downscale)?;
         if given.max_pixels != 0 {
             options.max_pixels = given.max_pixels;
         }
-        Ok(Self { options, pool })
+        Ok(Self { options, threads })
     }
 
     /// A share of the caller's context, or the default for null.
@@ -160,10 +151,7 @@ impl bitmirror_context {
     }
 
     pub(crate) fn install<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
-        match &self.pool {
-            Some(pool) => pool.install(work),
-            None => work(),
-        }
+        self.threads.install(work)
     }
 }
 
@@ -202,7 +190,8 @@ pub unsafe extern "C" fn bitmirror_context_new(
     })
 }
 
-/// Frees a context, which may be null. Its threads end once no decoder uses them.
+/// Frees a context, which may be null. Its threads have ended once it and the decoders and encoders
+/// that share them have been freed.
 ///
 /// # Safety
 /// `context` is null, or live and not used again.

@@ -15,3 +15,4 @@ pub mod kernels;
 mod pointers;
 pub mod pyrowave;
 pub mod status;
+mod threads;

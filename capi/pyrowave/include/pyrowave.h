@@ -81,6 +81,7 @@ void pyrowave_device_get_vk_device_handles(pyrowave_device device, void *instanc
 bool pyrowave_device_confirm_interop_support(pyrowave_device device);
 bool pyrowave_decoder_device_prefers_fragment_path(pyrowave_device device);
 
+/* Its threads have ended once it and its encoders and decoders have been destroyed. */
 void pyrowave_device_destroy(pyrowave_device device);
 
 /* ---- Pictures ---- */

@@ -8,12 +8,12 @@ use std::time::{Duration, Instant};
 use std::{env, mem};
 
 use bitmirror::pyrowave::{Options, Shape};
-use bitmirror::{Arithmetic, Execution, Threading};
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use bitmirror::{Arithmetic, Execution};
 
 use crate::result::{
     Code, GENERIC, INVALID_ARGUMENT, NO_VULKAN, Out, Result, given, guard, require, store,
 };
+use crate::threads::{MAX_THREADS, Threads};
 
 /// `PYROWAVE_MAX_FRAME_CONTEXTS`.
 pub const FRAME_CONTEXTS: usize = 2;
@@ -29,8 +29,7 @@ pub struct Device(Arc<State>);
 
 struct State {
     decoding: Arithmetic,
-    /// Without one, the calling thread works.
-    pool: Option<ThreadPool>,
+    threads: Threads,
     has_command_buffer: AtomicBool,
     /// The frames and their total time, by [`Work`].
     times: Mutex<[(u64, Duration); 2]>,
@@ -50,14 +49,11 @@ impl Device {
             _ => None,
         })?;
         let threads = setting("BITMIRROR_THREADS", "1 to 1024", |text| {
-            text.parse().ok().filter(|threads| (1..=1024).contains(threads))
+            text.parse().ok().filter(|threads| (1..=MAX_THREADS).contains(threads))
         })?;
-        let builder = ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0));
-        let builder = builder.thread_name(|index| format!("pyrowave-{index}"));
-        let pool = (threads != Some(1)).then(|| builder.build()).transpose();
         Ok(Self(Arc::new(State {
             decoding: decoding.unwrap_or(Arithmetic::SPEC),
-            pool: pool.map_err(|_| GENERIC)?,
+            threads: Threads::start(threads.unwrap_or(0), "pyrowave").map_err(|_| GENERIC)?,
             has_command_buffer: AtomicBool::new(false),
             times: Mutex::default(),
         })))
@@ -65,7 +61,7 @@ impl Device {
 
     /// The options for frames of `shape`, which is also their limit.
     pub fn options(&self, work: Work, shape: Shape) -> Options {
-        let threading = if self.0.pool.is_some() { Threading::Rayon } else { Threading::Single };
+        let threading = self.0.threads.threading();
         let execution =
             Execution::default().with_threading(threading).with_arithmetic(match work {
                 Work::Encoding => Arithmetic::SPEC,
@@ -79,10 +75,7 @@ impl Device {
     pub fn run<T: Send>(&self, work: Work, job: impl FnOnce() -> Result<T> + Send) -> Result<T> {
         require(!self.0.has_command_buffer.load(Ordering::Relaxed))?;
         let start = Instant::now();
-        let outcome = match &self.0.pool {
-            Some(pool) => pool.install(job),
-            None => job(),
-        }?;
+        let outcome = self.0.threads.install(job)?;
         let mut times = self.0.times.lock().unwrap_or_else(PoisonError::into_inner);
         let (frames, time) = &mut times[work as usize];
         (*frames, *time) = (*frames + 1, *time + start.elapsed());

@@ -13,4 +13,6 @@ mod device;
 mod encoded;
 mod encoder;
 mod result;
+#[path = "../../src/threads.rs"]
+mod threads;
 mod vulkan;
