@@ -1,4 +1,4 @@
-/* bitmirror: bit-exact CPU ports of GPU media kernels, with a fast PyroWave video decoder.
+/* bitmirror: bit-exact CPU ports of GPU media kernels, with a fast PyroWave video codec.
  * SPDX-License-Identifier: MIT OR Apache-2.0
  *
  * Rules for every function:
@@ -708,7 +708,7 @@ typedef struct bitmirror_picture_plane {
    */
   size_t len;
   /**
-   * The bytes from the start of one row to the start of the next.
+   * The bytes from the start of one row to the start of the next: at least a row, so never 0.
    */
   size_t stride;
 } bitmirror_picture_plane;
@@ -727,7 +727,7 @@ typedef struct bitmirror_picture {
    */
   struct bitmirror_picture_plane planes[3];
   /**
-   * The description to convert to RGB by, or null for the frame header's.
+   * The description to convert to or from RGB by, or null for the frame header's.
    */
   const struct bitmirror_colour *colour;
   uint64_t reserved[4];
@@ -1223,7 +1223,8 @@ bitmirror_status bitmirror_context_new(const struct bitmirror_options *options,
                                        struct bitmirror_context **context);
 
 /**
- * Frees a context, which may be null. Its threads end once no decoder uses them.
+ * Frees a context, which may be null. Its threads have ended once it and the decoders and encoders
+ * that share them have been freed.
  *
  * # Safety
  * `context` is null, or live and not used again.
@@ -1656,8 +1657,9 @@ bitmirror_status bitmirror_assembler_set_sent_blocks(struct bitmirror_assembler 
                                                      size_t words);
 
 /**
- * Copies in a packet: any run of whole records. After an error nothing of it has been kept, and
- * the assembler can go on. Four frames can wait beside the newest; one more drops the oldest.
+ * Copies in a packet: any run of whole records. After an error nothing of it has been kept, unless
+ * salvage is on, and the assembler can go on. Take the frames that are due afterwards: four can
+ * wait beside the newest, and one more drops the oldest.
  *
  * # Safety
  * `assembler` is live and used by no other thread, and `packet` is readable for `len` bytes.
@@ -1873,9 +1875,9 @@ void bitmirror_encoder_free(struct bitmirror_encoder *encoder);
 bitmirror_status bitmirror_encoder_set_counter(struct bitmirror_encoder *encoder, uint32_t counter);
 
 /**
- * Encodes a picture in at most `max_bytes`, which must be 8 or more. `header` gives its size, its
- * chroma sampling and, unless the picture has one, its colour description. Formats of floats are
- * refused.
+ * Encodes a picture in at most `max_bytes`, which must be 8 or more; the command's default is
+ * width * height / 5. `header` gives its size, its chroma sampling and, unless the picture has one,
+ * its colour description. `counter` and `blocks` are ignored. Formats of floats are refused.
  *
  * # Safety
  * `encoder` is live and used by no other thread, `header` and `picture` are readable, nothing
@@ -1889,8 +1891,8 @@ bitmirror_status bitmirror_encoder_encode(struct bitmirror_encoder *encoder,
 
 /**
  * Cuts the last frame between records, into packets of at most `packet_bytes`. A longer record is a
- * packet by itself. `count` gets their number, and `packets` the first `capacity` of them, so it
- * may be null if that is 0.
+ * packet by itself, unless `block_limit` rules it out. `count` gets their number, which may be more
+ * than `capacity`. `packets` gets the first `capacity` of them, so it may be null if that is 0.
  *
  * # Safety
  * `encoder` is live, `packets` is writable for `capacity` elements, and `count` is writable.

@@ -81,6 +81,8 @@ static void mistakes_are_named(void) {
     OK(bitmirror_encoder_new(NULL, NULL, &encoder));
     INVALID(bitmirror_encoder_packets(encoder, PACKET, NULL, 0, &count), "no frame");
     INVALID(bitmirror_encoder_encode(encoder, &header, &screen, 7, &frame), "header");
+    bitmirror_frame_header future = {.width = WIDTH, .height = HEIGHT, .reserved = {1}};
+    INVALID(bitmirror_encoder_encode(encoder, &future, &screen, BUDGET, &frame), "reserved");
     INVALID(bitmirror_encoder_encode(encoder, &header, &cut, BUDGET, &frame), "plane 0");
     INVALID(bitmirror_encoder_encode(encoder, &header, &screen, BUDGET, NULL), "frame is null");
     bitmirror_encoder_free(encoder);

@@ -211,8 +211,9 @@ pub unsafe extern "C" fn bitmirror_assembler_set_sent_blocks(
     }
 }
 
-/// Copies in a packet: any run of whole records. After an error nothing of it has been kept, and
-/// the assembler can go on. Four frames can wait beside the newest; one more drops the oldest.
+/// Copies in a packet: any run of whole records. After an error nothing of it has been kept, unless
+/// salvage is on, and the assembler can go on. Take the frames that are due afterwards: four can
+/// wait beside the newest, and one more drops the oldest.
 ///
 /// # Safety
 /// `assembler` is live and used by no other thread, and `packet` is readable for `len` bytes.

@@ -120,9 +120,9 @@ pub unsafe extern "C" fn bitmirror_encoder_set_counter(
     })
 }
 
-/// Encodes a picture in at most `max_bytes`, which must be 8 or more. `header` gives its size, its
-/// chroma sampling and, unless the picture has one, its colour description. Formats of floats are
-/// refused.
+/// Encodes a picture in at most `max_bytes`, which must be 8 or more; the command's default is
+/// width * height / 5. `header` gives its size, its chroma sampling and, unless the picture has one,
+/// its colour description. `counter` and `blocks` are ignored. Formats of floats are refused.
 ///
 /// # Safety
 /// `encoder` is live and used by no other thread, `header` and `picture` are readable, nothing
@@ -140,6 +140,7 @@ pub unsafe extern "C" fn bitmirror_encoder_encode(
         let bitmirror_encoder { context, encoder } = borrow_mut(encoder, "encoder")?;
         let (header, picture) = (borrow(header, "header")?, borrow(picture, "picture")?);
         span(frame, 1, "frame")?;
+        unused(&header.reserved, "header")?;
         let mut source = picture.source(header.shape()?)?;
         if picture.colour.is_null() {
             source = source.with_colour(header.colour.checked()?);
@@ -159,8 +160,8 @@ pub unsafe extern "C" fn bitmirror_encoder_encode(
 }
 
 /// Cuts the last frame between records, into packets of at most `packet_bytes`. A longer record is a
-/// packet by itself. `count` gets their number, and `packets` the first `capacity` of them, so it
-/// may be null if that is 0.
+/// packet by itself, unless `block_limit` rules it out. `count` gets their number, which may be more
+/// than `capacity`. `packets` gets the first `capacity` of them, so it may be null if that is 0.
 ///
 /// # Safety
 /// `encoder` is live, `packets` is writable for `capacity` elements, and `count` is writable.

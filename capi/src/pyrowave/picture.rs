@@ -54,7 +54,7 @@ pub struct bitmirror_picture_plane {
     pub data: *mut u8,
     /// The bytes that may be used from `data` on. The last row needs no padding.
     pub len: usize,
-    /// The bytes from the start of one row to the start of the next.
+    /// The bytes from the start of one row to the start of the next: at least a row, so never 0.
     pub stride: usize,
 }
 
@@ -67,7 +67,7 @@ pub struct bitmirror_picture {
     /// As many as the format has; the others are ignored. When decoding, their rows must not
     /// interleave.
     pub planes: [bitmirror_picture_plane; 3],
-    /// The description to convert to RGB by, or null for the frame header's.
+    /// The description to convert to or from RGB by, or null for the frame header's.
     pub colour: *const bitmirror_colour,
     pub reserved: [u64; 4],
 }
