@@ -1,6 +1,6 @@
 //! The address equations, which `equations.txt` and `equations-3d.txt` list.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use super::mode::{Config, Mode};
@@ -68,13 +68,14 @@ pub(super) enum BlockShape {
 /// A configuration's initial, a mode's number, and bytes per element.
 type Key = (u8, u32, u32);
 
-static THIN: LazyLock<HashMap<Key, Equation>> =
+// Valgrind would show a `HashMap`, which points into the middle of its memory, as a possible leak.
+static THIN: LazyLock<BTreeMap<Key, Equation>> =
     LazyLock::new(|| parse_table(include_str!("equations.txt"), BlockShape::Thin));
-static THICK: LazyLock<HashMap<Key, Equation>> =
+static THICK: LazyLock<BTreeMap<Key, Equation>> =
     LazyLock::new(|| parse_table(include_str!("equations-3d.txt"), BlockShape::Thick));
 
-fn parse_table(text: &str, shape: BlockShape) -> HashMap<Key, Equation> {
-    let mut equations = HashMap::new();
+fn parse_table(text: &str, shape: BlockShape) -> BTreeMap<Key, Equation> {
+    let mut equations = BTreeMap::new();
     let lines = text.lines().filter(|line| !line.starts_with('#'));
     for (uses, bits) in lines.filter_map(|line| line.split_once('|')) {
         let equation = Equation::parse(bits, shape);
