@@ -13,6 +13,7 @@
 #endif
 
 #define MAX_FRAME_BYTES (64u << 20)
+#define MAX_PIXELS (8192u * 8192u)
 
 static void fail(const char *why) {
     fprintf(stderr, "error: %s\n", why);
@@ -45,7 +46,8 @@ int main(int argc, char **argv) {
     check(bitmirror_context_new(NULL, &context)); /* One thread for each core. */
     check(bitmirror_decoder_new(context, &decoder));
 
-    while (fread(head, 1, 4, file) == 4) {
+    for (size_t got; (got = fread(head, 1, 4, file)) > 0;) {
+        if (got < 4) fail("the file ends inside a frame's size");
         size_t len = head[0] | head[1] << 8 | head[2] << 16 | (size_t)head[3] << 24;
         if (len > MAX_FRAME_BYTES) fail("a frame is too long");
         frame = resize(frame, len);
@@ -56,6 +58,7 @@ int main(int argc, char **argv) {
         size_t pixels_len;
         if (check(bitmirror_peek_header(frame, len, &header)) == BITMIRROR_NONE)
             fail("a frame has no header");
+        if (header.width * header.height > MAX_PIXELS) fail("a frame is too large");
         check(bitmirror_picture_packed_len(BITMIRROR_FORMAT_YUV8, &header, &pixels_len));
         pixels = resize(pixels, pixels_len);
 
