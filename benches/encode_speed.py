@@ -29,8 +29,8 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
         clip = Path(folder, "clip.y4m")
         clip.write_bytes(header + b"\n" + frame * FRAMES)
-        ours = [args.binary, "encode", clip, "-o", "-", "--fps", "60", "--bitrate", args.bitrate]
-        ours += ["--threads", "1", *args.flags.split(), "--effort"]
+        ours = [args.binary, "encode", clip, "-o", "-", "--frame-rate", "60"]
+        ours += ["--bitrate", args.bitrate, "--threads", "1", *args.flags.split(), "--effort"]
         theirs: Command = ["ffmpeg", "-v", "error", "-r", "60", "-i", clip]
         theirs += ["-threads", "1", "-c:v", "speedhq", "-b:v", args.bitrate, "-f", "null", "-"]
         commands = {"fast": [*ours, "fast"], "best": [*ours, "best"], "speedhq": theirs}

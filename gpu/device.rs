@@ -12,12 +12,9 @@ use std::fmt;
 use std::rc::Rc;
 use std::time::Duration;
 
+use super::source::{BUFFER_SLOTS, Source, TEXTURE_SLOTS};
 use crate::{Error, ErrorKind, Result};
 pub(super) use host::Host;
-
-/// The sizes of the arrays in `runtime/bindings.h`.
-pub(super) const BUFFER_SLOTS: usize = 8;
-pub(super) const TEXTURE_SLOTS: usize = 2;
 
 /// Something that runs MSL.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -38,30 +35,6 @@ impl fmt::Display for DeviceKind {
             Self::Cuda => "cuda",
             Self::Host => "host",
         })
-    }
-}
-
-/// MSL text, and the name by which messages call it.
-#[derive(Clone, Debug)]
-pub(super) struct Source {
-    pub name: String,
-    pub text: String,
-}
-
-impl Source {
-    pub fn new(name: &str, text: &str) -> Self {
-        let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-        Self { name: name.into(), text: text.into() }
-    }
-
-    /// Tells a compiler that the next line is this file's `line`.
-    pub fn line_directive(&self, line: usize) -> String {
-        let name = self.name.replace('\\', "\\\\").replace('"', "\\\"");
-        format!("#line {line} \"{}\"\n", name.replace(char::is_control, " "))
-    }
-
-    fn rejected(&self, log: &str) -> Error {
-        Error::malformed(format!("{} does not compile:\n{}", self.name, log.trim_end()))
     }
 }
 

@@ -106,7 +106,7 @@ fn best_permutation(likenesses: &[Vec<i32>], chosen: &mut Vec<usize>) -> (i32, V
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::gpu::device::Source;
+    use crate::gpu::source::Source;
     use crate::gpu::translate::kernels;
 
     const OURS: &str = "const device uint *block_offsets [[buffer(0)]], \

@@ -25,6 +25,7 @@ mod probe;
 mod shaders;
 #[cfg(test)]
 mod simulated;
+mod source;
 mod translate;
 
 use std::cell::OnceCell;
@@ -37,11 +38,12 @@ pub use probe::Probe;
 
 use crate::pyrowave::Frame;
 use crate::{Arithmetic, Precision, Result};
-use device::{Device, Host, Source};
+use device::{Device, Host};
 use frames::OwnedFrame;
 use job::Rig;
 use jobs::{Subject, wavelet};
 use shaders::{Shader, Shaders};
+use source::Source;
 
 /// The C++ that `host` and `cuda` would compile for `msl`. It is for the fuzzer.
 #[doc(hidden)]
@@ -107,6 +109,7 @@ impl Gpu {
     }
 
     /// Whether the shaders include a PyroWave kernel, without which added frames go unused.
+    #[doc(hidden)]
     pub fn decodes_frames(&self) -> bool {
         !self.shaders.sets(&[wavelet::DEQUANT, wavelet::IDWT], true).is_empty()
     }
@@ -140,6 +143,7 @@ impl Gpu {
 
     /// As [`Self::check`], but an `idwt` that is much closer to one of the precisions in `others`,
     /// such as [`Precision::ALL`], is held to that one.
+    #[doc(hidden)]
     pub fn check_finding_precision(
         &self,
         arithmetic: Arithmetic,

@@ -3,7 +3,8 @@
 use bytemuck::cast_slice;
 use half::f16;
 
-use super::device::{Device, Dispatch, Format, Handle, Image, Kernel, Order, Source};
+use super::device::{Device, Dispatch, Format, Handle, Image, Kernel, Order};
+use super::source::Source;
 use crate::arithmetic::same_bits;
 use crate::cases::rng::Rng;
 use crate::{Arithmetic, Contraction, Error, HalfStore, Result, Subnormals, UnormStore};

@@ -4,8 +4,9 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::device::{Device, Handle, Kernel, Order, Source};
+use super::device::{Device, Handle, Kernel, Order};
 use super::interface;
+use super::source::Source;
 use super::translate::{self, Entry};
 use crate::{Error, Precision, Result};
 

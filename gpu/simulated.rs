@@ -1,7 +1,8 @@
 //! The probe and the check, on hosts that are made to behave like GPUs that we do not have.
 
-use super::device::{Device, Handle, Host, Image, Recording, Source, Work};
+use super::device::{Device, Handle, Host, Image, Recording, Work};
 use super::shaders::BUNDLED;
+use super::source::Source;
 use super::{DeviceKind, Gpu, Verdict};
 use crate::{Arithmetic, Contraction, HalfStore, Result, Subnormals};
 

@@ -8,7 +8,7 @@ mod entries;
 mod rules;
 mod tokens;
 
-use super::device::Source;
+use super::source::Source;
 use crate::Result;
 pub(super) use entries::{Binding, Entry, Table};
 use tokens::Tokens;

@@ -14,7 +14,7 @@ use crate::cases::rng::Rng;
 use crate::idwt::Shift;
 use crate::pyrowave::decode::fast::schedule::CUTS;
 use crate::pyrowave::{
-    Chroma, Colour, Decoder, Depth, Downscale, Matrix, Options, Picture, PixelFormat, Primaries,
+    BitDepth, Chroma, Colour, Decoder, Downscale, Matrix, Options, Picture, PixelFormat, Primaries,
     Range, Shape, Siting, Transfer,
 };
 use crate::simd::tests::on_every_backend;
@@ -153,7 +153,7 @@ fn check_frame(
         matrix: if rng.percent(50) { Matrix::Bt709 } else { Matrix::Bt2020 },
         range: if rng.percent(50) { Range::Full } else { Range::Limited },
         siting: if rng.percent(50) { Siting::Centre } else { Siting::Left },
-        depth: Depth::new(rng.within(7..=16) as u8).ok(),
+        bit_depth: BitDepth::new(rng.within(7..=16) as u8).ok(),
     };
     let padding = rng.within(0..=5) as usize;
     let shape = shape.downscaled(downscale);

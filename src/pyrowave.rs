@@ -73,7 +73,7 @@ pub use encode::{Effort, EncodedFrame, Encoder};
 pub use frame::{BlockCounts, Frame};
 pub use options::Options;
 pub use picture::{
-    Chroma, Colour, Depth, Downscale, Matrix, Picture, PixelFormat, Primaries, Range, Shape,
+    BitDepth, Chroma, Colour, Downscale, Matrix, Picture, PixelFormat, Primaries, Range, Shape,
     Siting, SourcePicture, Transfer,
 };
 pub use transport::{Assembler, Deframer, Framing, LossPolicy, Progress, Totals};

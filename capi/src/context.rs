@@ -46,12 +46,12 @@ pub const BITMIRROR_ARITHMETIC_FIXED: bitmirror_arithmetic = 4;
 pub type bitmirror_precision = u64;
 /// The arithmetic's own, which is precision 1 for those that have one.
 pub const BITMIRROR_PRECISION_DEFAULT: bitmirror_precision = 0;
-/// Upstream's precision 0, which computes in f16.
-pub const BITMIRROR_PRECISION_HALF: bitmirror_precision = 1;
 /// Upstream's precision 1, which computes in f32 and rounds to f16 between passes.
-pub const BITMIRROR_PRECISION_MIXED: bitmirror_precision = 2;
+pub const BITMIRROR_PRECISION_MIXED: bitmirror_precision = 1;
 /// Upstream's precision 2, which is f32 throughout.
-pub const BITMIRROR_PRECISION_SINGLE: bitmirror_precision = 3;
+pub const BITMIRROR_PRECISION_SINGLE: bitmirror_precision = 2;
+/// Upstream's precision 0, which computes in f16.
+pub const BITMIRROR_PRECISION_HALF: bitmirror_precision = 3;
 /// That of upstream's Metal port.
 pub const BITMIRROR_PRECISION_METAL: bitmirror_precision = 4;
 /// Upstream's precision 0 with the truncated constants of its compiled shaders.

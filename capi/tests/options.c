@@ -84,10 +84,10 @@ static void the_depth_places_grey(void) {
     memcpy(empty, frame, 4);
     OK(bitmirror_picture_packed(BITMIRROR_FORMAT_RGBA16, &header, first, ROOM, &picture));
     picture.colour = &colour;
-    for (colour.depth = 8; colour.depth <= 16; colour.depth++) {
+    for (colour.bit_depth = 8; colour.bit_depth <= 16; colour.bit_depth++) {
         OK(bitmirror_decoder_decode(decoder, empty, 8, &picture, NULL));
         memcpy(pixel, first, sizeof pixel);
-        double red = 65535 * (0.5 - 1.5748 * 0.5 / ((1 << colour.depth) - 1));
+        double red = 65535 * (0.5 - 1.5748 * 0.5 / ((1 << colour.bit_depth) - 1));
         assert(pixel[0] > red - 0.51 && pixel[0] < red + 0.51 && pixel[3] == 65535);
     }
     FAILS(bitmirror_decoder_decode(decoder, empty, 8, &picture, NULL), ARGUMENT, "8 to 16");

@@ -24,7 +24,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         let mut encoder = Encoder::new(options(backend)).unwrap();
         encoder.set_effort(if flags & 2 == 0 { Effort::Fast } else { Effort::Best });
         encoder.set_block_limit((flags & 4 != 0).then_some(512)).unwrap();
-        Some(encoder.encode(picture, budget).ok()?.bytes().to_vec())
+        Some(encoder.encode(picture, budget).ok()?.data().to_vec())
     };
     let Some(frame) = encode(Backend::Reference) else { return };
     assert!(frame.len() <= budget);

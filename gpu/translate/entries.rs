@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::tokens::Tokens;
 use crate::Result;
-use crate::gpu::device::{BUFFER_SLOTS, TEXTURE_SLOTS};
+use crate::gpu::source::{BUFFER_SLOTS, TEXTURE_SLOTS};
 
 /// The attributes for which `runtime/threads.h` has a function of the same name.
 const POSITIONS: [&str; 12] = [

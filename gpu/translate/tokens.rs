@@ -5,7 +5,7 @@ use std::fmt;
 use std::ops::Range;
 
 use crate::Error;
-use crate::gpu::device::Source;
+use crate::gpu::source::Source;
 
 struct Token<'a> {
     /// The blanks and comments in front of it.

@@ -75,6 +75,7 @@ impl fmt::Display for Explanation {
 ///
 /// # Errors
 /// Its three planes have more than 2^25 samples, as from 4096x2731 in 4:4:4.
+#[doc(hidden)]
 pub fn check_explainable(shape: Shape) -> Result<()> {
     match PixelFormat::Yuv8.packed_len(shape) {
         ..=MOST_SAMPLES => Ok(()),
@@ -90,8 +91,8 @@ pub fn check_explainable(shape: Shape) -> Result<()> {
 /// It decodes the frame many times, which takes a second or two at 1080p.
 ///
 /// # Errors
-/// `format` is not Y'CbCr, `candidate` is not exactly one picture, or the frame fails
-/// [`check_explainable`].
+/// `format` is not Y'CbCr, `candidate` is not exactly one picture, or the frame's three planes
+/// have more than 2^25 samples, as from 4096x2731 in 4:4:4.
 pub fn explain(
     frame: &Frame<'_>,
     format: PixelFormat,
@@ -144,6 +145,7 @@ pub fn explain_after(
 ///
 /// # Errors
 /// `format` is not Y'CbCr, or the frame fails [`check_explainable`].
+#[doc(hidden)]
 pub fn explain_padded(
     frame: &Frame<'_>,
     format: PixelFormat,

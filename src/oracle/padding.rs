@@ -16,6 +16,7 @@ const PROBES: usize = 256;
 /// It prints as the command's `--stride` takes it, such as `384x202,192x101`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct Padding {
     /// The bytes from one row to the next: for luma, then for each chroma plane.
     pub strides: [usize; 2],

@@ -43,7 +43,7 @@ const LEAST_BLOCK_LIMIT: usize = 512;
 /// encoder.set_block_limit(Some(1200))?;
 ///
 /// let frame = encoder.encode(SourcePicture::packed(PixelFormat::Bgra, shape, &pixels)?, 20_000)?;
-/// assert!((19_600..=20_000).contains(&frame.bytes().len()));
+/// assert!((19_600..=20_000).contains(&frame.data().len()));
 /// assert!(frame.packets(1200).all(|packet| packet.len() <= 1200));
 /// # Ok::<(), bitmirror::Error>(())
 /// ```
@@ -113,7 +113,7 @@ impl Encoder {
         Ok(())
     }
 
-    /// Encodes a picture in at most `max_bytes`, the frame header included.
+    /// Encodes a picture in at most `frame_bytes`, the frame header included.
     ///
     /// # Errors
     /// The budget is under the 8 bytes of a header, the picture is over the limit of pixels, or its
@@ -121,14 +121,14 @@ impl Encoder {
     pub fn encode(
         &mut self,
         picture: SourcePicture<'_>,
-        max_bytes: usize,
+        frame_bytes: usize,
     ) -> Result<EncodedFrame<'_>> {
         let Options { execution, max_pixels, .. } = self.options;
         let shape = picture.shape.within(max_pixels)?;
         let source = Source::new(picture)?;
-        let Some(budget) = max_bytes.checked_sub(HEADER_LEN) else {
+        let Some(budget) = frame_bytes.checked_sub(HEADER_LEN) else {
             return Err(Error::argument(format!(
-                "the budget is {max_bytes} bytes, but a frame's header alone takes {HEADER_LEN}"
+                "the budget is {frame_bytes} bytes, but a frame's header alone takes {HEADER_LEN}"
             )));
         };
         let counter = self.counter;
@@ -150,6 +150,7 @@ impl Encoder {
     }
 
     /// The frame that was last encoded, if any was.
+    #[doc(hidden)]
     pub fn last_frame(&self) -> Option<EncodedFrame<'_>> {
         self.memory.as_ref().map(Memory::frame)
     }

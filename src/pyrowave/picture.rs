@@ -6,7 +6,7 @@ mod names;
 mod shape;
 mod view;
 
-pub use colour::{Colour, Depth, Matrix, Primaries, Range, Siting, Transfer};
+pub use colour::{BitDepth, Colour, Matrix, Primaries, Range, Siting, Transfer};
 pub use format::PixelFormat;
 pub use shape::{Chroma, Downscale, Shape};
 pub use view::{Picture, SourcePicture};

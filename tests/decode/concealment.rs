@@ -72,7 +72,7 @@ fn cuts() -> Vec<Vec<Bytes>> {
             _ => [luma, chroma].into_iter().for_each(<[u8]>::reverse),
         }
         let source = SourcePicture::packed(PixelFormat::Yuv8, shape, &pixels);
-        clip.push(records(encoder.encode(source.unwrap(), 50_000).unwrap().bytes()));
+        clip.push(records(encoder.encode(source.unwrap(), 50_000).unwrap().data()));
     }
     clip
 }

@@ -35,7 +35,7 @@ fn pyrowavekit_has_the_depth_and_colour_in_its_header() {
         assert_eq!((info.bit_depth, info.shape.unwrap().chroma()), (Some(depth), Chroma::Yuv420));
         let frame = reader.next_frame().unwrap().unwrap();
         let colour = frame.header().colour;
-        assert_eq!((colour.range, colour.depth.unwrap().bits()), (range, depth));
+        assert_eq!((colour.range, colour.bit_depth.unwrap().bits()), (range, depth));
         assert_eq!((colour.primaries, colour.transfer, colour.matrix), rest);
         assert_eq!(picture(&frame), picture_of(&text()));
     }

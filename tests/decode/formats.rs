@@ -1,7 +1,7 @@
 //! The pixel formats that have no hashes, held against the planar ones that do.
 
 use bitmirror::pyrowave::{
-    Chroma, Colour, Decoder, Depth, FrameHeader, Matrix, Options, Picture, PixelFormat, Range,
+    BitDepth, Chroma, Colour, Decoder, FrameHeader, Matrix, Options, Picture, PixelFormat, Range,
     Shape, Siting,
 };
 use bitmirror::{Backend, ErrorKind, Execution};
@@ -56,7 +56,7 @@ fn textbook_rgb(shape: Shape, planes: &[u8], colour: Colour) -> Vec<[f64; 3]> {
 
 /// The same, where chroma within `zone` 10-bit codes of grey is grey.
 fn rgb_with_grey_zone(shape: Shape, planes: &[u8], colour: Colour, zone: f64) -> Vec<[f64; 3]> {
-    let bits = colour.depth.map_or(8, Depth::bits);
+    let bits = colour.bit_depth.map_or(8, BitDepth::bits);
     let (top, step) = (f64::from((1 << bits) - 1), f64::from(1 << (bits - 8)));
     let code = |&sample| top * f64::from(f32::from_le_bytes(sample)).clamp(0.0, 1.0);
     let codes: Vec<f64> = planes.as_chunks().0.iter().map(code).collect();
@@ -127,7 +127,7 @@ fn rgb_follows_the_depth_range_and_matrix() {
     let (shape, planes) = decode(ROCKET_444, PixelFormat::YuvF32, Colour::default(), Backend::Auto);
     for (bits, choice) in (8..=16).flat_map(|bits| (0..4).map(move |choice| (bits, choice))) {
         let mut colour = Colour::default();
-        colour.depth = Some(Depth::new(bits).unwrap());
+        colour.bit_depth = Some(BitDepth::new(bits).unwrap());
         colour.matrix = [Matrix::Bt709, Matrix::Bt2020][choice & 1];
         colour.range = [Range::Full, Range::Limited][choice >> 1];
         let bytes = decode(ROCKET_444, PixelFormat::Rgba, colour, Backend::Auto).1;
@@ -147,6 +147,6 @@ fn rgb_follows_the_depth_range_and_matrix() {
 #[test]
 fn a_depth_has_8_to_16_bits() {
     for bits in [0, 7, 17, 255] {
-        assert_eq!(Depth::new(bits).unwrap_err().kind(), ErrorKind::InvalidArgument);
+        assert_eq!(BitDepth::new(bits).unwrap_err().kind(), ErrorKind::InvalidArgument);
     }
 }

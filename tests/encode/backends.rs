@@ -18,7 +18,7 @@ fn assert_backends_agree(case: Case, siting: Siting) {
         let execution =
             Execution::default().with_backend(backend).with_threading(Threading::Single);
         let mut encoder = encoder(Options::default().with_execution(execution), case.effort);
-        encoder.encode(picture.with_colour(colour), case.budget).unwrap().bytes().to_vec()
+        encoder.encode(picture.with_colour(colour), case.budget).unwrap().data().to_vec()
     };
     let expected = on(Backend::Reference);
     for backend in Backend::available().filter(|&backend| backend != Backend::Reference) {
@@ -65,7 +65,7 @@ fn threads_and_earlier_frames_change_no_byte() {
         for (pixels, budget) in &frames {
             let picture = SourcePicture::packed(PixelFormat::Yuv8, shape, pixels).unwrap();
             encoder.set_counter(1);
-            let bytes = pool.install(|| encoder.encode(picture, *budget).unwrap().bytes().to_vec());
+            let bytes = pool.install(|| encoder.encode(picture, *budget).unwrap().data().to_vec());
             assert!(bytes == encode(picture, *budget), "{threads} threads, {budget} bytes");
         }
     }
@@ -81,7 +81,7 @@ fn one_encoder_follows_changes_of_size_and_depth() {
         let pixels = draw(Pattern::Mixed, format, shape);
         let picture = SourcePicture::packed(format, shape, &pixels).unwrap();
         encoder.set_counter(1);
-        assert!(encoder.encode(picture, 1 << 20).unwrap().bytes() == encode(picture, 1 << 20));
+        assert!(encoder.encode(picture, 1 << 20).unwrap().data() == encode(picture, 1 << 20));
     }
 }
 

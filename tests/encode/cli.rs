@@ -72,7 +72,7 @@ fn a_bitrate_is_shared_among_the_frames_of_a_second() {
     let input = y4m("F25:1", &draw(Pattern::Mixed, PixelFormat::Yuv8, shape()), 1);
     let budgets = [
         ("--bitrate 1M", 5000),
-        ("--bitrate 0.4M --fps 12.5", 4000),
+        ("--bitrate 0.4M --frame-rate 12.5", 4000),
         ("--bitrate 600k --effort best", 3000),
         ("--frame-bytes 2000", 2000),
     ];
@@ -121,7 +121,7 @@ fn y4m_that_cannot_be_coded_gets_the_option_that_converts_it() {
     assert_refused("", &y4m("Ip", &[], 0), 1, "no frames");
     assert_refused("", b"", 1, "empty");
     assert_refused("", b"\xff\xd8\xff a JPEG", 1, "--size and --format");
-    assert_refused("--size 9x6 --format bgra", &[0; 216], 2, "--chroma 444");
+    assert_refused("--size 9x6 --format bgra", &[0; 216], 2, "--chroma 4:4:4");
     assert_refused("--size 8x6 --format yuv8", &y4m("Ip", &[], 1), 2, "header of its own");
 }
 

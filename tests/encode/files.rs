@@ -1,7 +1,7 @@
 //! The containers that frames are written in.
 
 use bitmirror::pyrowave::{
-    Chroma, Colour, Container, Depth, Effort, PixelFormat, Range, Reader, Shape, SourcePicture,
+    BitDepth, Chroma, Colour, Container, Effort, PixelFormat, Range, Reader, Shape, SourcePicture,
     Writer,
 };
 
@@ -14,7 +14,7 @@ fn headers_are_those_of_files_from_elsewhere() {
         let file = std::fs::read(data("pyrowave").join(name)).unwrap();
         let info = Reader::new(&file[..], one_thread()).unwrap().info();
         let (shape, mut colour) = (info.shape.unwrap(), info.colour.unwrap());
-        colour.depth = Some(Depth::EIGHT);
+        colour.bit_depth = Some(BitDepth::EIGHT);
         let writer = Writer::new(Vec::new(), info.container, shape, colour, info.frame_rate);
         assert_eq!(writer.unwrap().into_inner(), file[..len], "{name}");
     }
@@ -34,7 +34,7 @@ fn a_reader_finds_what_was_written() {
         let mut writer =
             Writer::new(Vec::new(), container, shape, header.colour, Some((30, 1))).unwrap();
         for _ in 0..3 {
-            writer.write_frame(encoder.encode(picture, 900).unwrap().bytes()).unwrap();
+            writer.write_frame(encoder.encode(picture, 900).unwrap().data()).unwrap();
         }
         let file = writer.into_inner();
         let mut reader = Reader::new(&file[..], one_thread()).unwrap();

@@ -111,7 +111,7 @@ pub fn encoder(options: Options, effort: Effort) -> Encoder {
 }
 
 pub fn encode(picture: SourcePicture<'_>, budget: usize) -> Vec<u8> {
-    encoder(one_thread(), Effort::Fast).encode(picture, budget).unwrap().bytes().to_vec()
+    encoder(one_thread(), Effort::Fast).encode(picture, budget).unwrap().data().to_vec()
 }
 
 pub fn decode(frame: &[u8], format: PixelFormat) -> Vec<u8> {

@@ -88,7 +88,7 @@ fn more_bytes_and_more_effort_give_a_better_picture() {
     for budget in [8000, 16_000, 32_000] {
         for effort in [Effort::Fast, Effort::Best] {
             let mut encoder = encoder(one_thread(), effort);
-            let decoded = decode(encoder.encode(picture, budget).unwrap().bytes(), format);
+            let decoded = decode(encoder.encode(picture, budget).unwrap().data(), format);
             qualities.push(psnr(format, &pixels, &decoded));
         }
     }

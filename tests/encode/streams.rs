@@ -55,7 +55,7 @@ fn check_block(block: &[u8], (width, height): (usize, usize)) {
 /// Checks a frame cut into packets, and returns the indices of the blocks in each.
 fn check_packets(frame: EncodedFrame<'_>, packet_bytes: usize, counter: u32) -> Vec<Vec<usize>> {
     let (shape, packets) = (frame.header().shape, frame.packets(packet_bytes).collect::<Vec<_>>());
-    assert_eq!(packets.concat(), frame.bytes());
+    assert_eq!(packets.concat(), frame.data());
     let size = (shape.width() - 1) as u32 | ((shape.height() - 1) as u32) << 14;
     assert_eq!(word(packets[0], 0), 1 << 31 | counter << 28 | size);
 
@@ -93,10 +93,10 @@ proptest! {
         let pixels = draw(case.pattern, case.format, case.shape);
         let picture = SourcePicture::packed(case.format, case.shape, &pixels).unwrap();
         let mut encoder = encoder(one_thread(), case.effort);
-        let needed = encoder.encode(picture, usize::MAX).unwrap().bytes().len();
+        let needed = encoder.encode(picture, usize::MAX).unwrap().data().len();
         let frame = encoder.encode(picture, case.budget).unwrap();
 
-        let (len, room) = (frame.bytes().len(), case.budget.min(needed));
+        let (len, room) = (frame.data().len(), case.budget.min(needed));
         prop_assert!(len <= case.budget);
         // A block cannot be had for less than a few words.
         prop_assert!(len * 100 >= room * 98 || len + 48 > room, "{len} of {room}");
@@ -108,7 +108,7 @@ proptest! {
             let last = indices.iter().rposition(|packet| packet.iter().any(|&index| index < end));
             prop_assert_eq!(frame.coarse_packets(packet_bytes, levels), last.unwrap_or(0) + 1);
         }
-        let samples = decode(frame.bytes(), PixelFormat::YuvF32);
+        let samples = decode(frame.data(), PixelFormat::YuvF32);
         let mut samples = samples.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes));
         prop_assert!(samples.all(|sample| sample.abs() < 4.0));
     }
@@ -158,7 +158,7 @@ fn the_longest_sides_can_be_encoded() {
         let mut encoder = encoder(one_thread(), Effort::Fast);
         let frame = encoder.encode(picture, 1 << 20).unwrap();
         check_packets(frame, 1200, 1);
-        let decoded = decode(frame.bytes(), PixelFormat::Yuv8);
+        let decoded = decode(frame.data(), PixelFormat::Yuv8);
         assert!(psnr(PixelFormat::Yuv8, &pixels, &decoded) > 35.0);
     }
 }
@@ -183,5 +183,5 @@ fn what_cannot_be_encoded_is_named_and_spends_no_counter() {
     }
     assert!(encoder.last_frame().is_none());
     let frame = encoder.encode(picture(PixelFormat::Yuv8), 8).unwrap();
-    assert_eq!((frame.bytes().len(), frame.header().counter), (8, 1));
+    assert_eq!((frame.data().len(), frame.header().counter), (8, 1));
 }

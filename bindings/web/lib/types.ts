@@ -24,7 +24,7 @@ export interface Colour {
   range: "full" | "limited";
   siting: "centre" | "left";
   /** The bits of the samples that were encoded, if a container or the caller has told them. */
-  depth: number | undefined;
+  bitDepth: number | undefined;
 }
 
 /** What became of a frame's blocks. */

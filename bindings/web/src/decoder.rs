@@ -1,7 +1,8 @@
 //! From a coded frame to pixels in the module's memory.
 
 use bitmirror::pyrowave::{
-    self, BlockCounts, Colour, Depth, Downscale, Frame, FrameHeader, Options, Picture, PixelFormat,
+    self, BitDepth, BlockCounts, Colour, Downscale, Frame, FrameHeader, Options, Picture,
+    PixelFormat,
 };
 use bitmirror::{Arithmetic, Execution, Threading};
 use js_sys::{Array, Uint8Array};
@@ -24,8 +25,8 @@ extern "C" {
     fn range(this: &Overrides) -> Option<String>;
     #[wasm_bindgen(method, getter)]
     fn siting(this: &Overrides) -> Option<String>;
-    #[wasm_bindgen(method, getter)]
-    fn depth(this: &Overrides) -> Option<u8>;
+    #[wasm_bindgen(method, getter, js_name = bitDepth)]
+    fn bit_depth(this: &Overrides) -> Option<u8>;
 }
 
 impl Overrides {
@@ -35,7 +36,7 @@ impl Overrides {
         colour.matrix = self.matrix().map_or(Ok(colour.matrix), |name| name.parse())?;
         colour.range = self.range().map_or(Ok(colour.range), |name| name.parse())?;
         colour.siting = self.siting().map_or(Ok(colour.siting), |name| name.parse())?;
-        colour.depth = self.depth().map(Depth::new).transpose()?.or(colour.depth);
+        colour.bit_depth = self.bit_depth().map(BitDepth::new).transpose()?.or(colour.bit_depth);
         Ok(colour)
     }
 }

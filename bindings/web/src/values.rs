@@ -1,7 +1,7 @@
 //! The library's results as plain JavaScript objects, and its errors as `BitmirrorError`.
 
 use bitmirror::ErrorKind;
-use bitmirror::pyrowave::{BlockCounts, Colour, Depth, FrameHeader, Shape};
+use bitmirror::pyrowave::{BitDepth, BlockCounts, Colour, FrameHeader, Shape};
 use js_sys::{Object, Reflect};
 use wasm_bindgen::prelude::*;
 
@@ -57,7 +57,7 @@ pub fn colour(colour: Colour) -> JsValue {
         ("matrix", colour.matrix.to_string().into()),
         ("range", colour.range.to_string().into()),
         ("siting", colour.siting.to_string().into()),
-        ("depth", colour.depth.map(Depth::bits).into()),
+        ("bitDepth", colour.bit_depth.map(BitDepth::bits).into()),
     ])
 }
 

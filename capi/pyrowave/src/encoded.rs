@@ -43,10 +43,10 @@ impl Encoded {
     }
 
     pub fn fill(&mut self, frame: EncodedFrame<'_>, budget: usize) {
-        (self.len, self.budget) = (frame.bytes().len(), budget);
+        (self.len, self.budget) = (frame.data().len(), budget);
         self.words.clear();
         self.words.resize(self.len / WORD, 0);
-        cast_slice_mut(&mut self.words).copy_from_slice(frame.bytes());
+        cast_slice_mut(&mut self.words).copy_from_slice(frame.data());
 
         self.places.clear();
         self.places.resize(frame.header().shape.block_count(), Place::default());

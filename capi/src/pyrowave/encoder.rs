@@ -120,7 +120,7 @@ pub unsafe extern "C" fn bitmirror_encoder_set_counter(
     })
 }
 
-/// Encodes a picture in at most `max_bytes`, which must be 8 or more; the command's default is
+/// Encodes a picture in at most `frame_bytes`, which must be 8 or more; the command's default is
 /// width * height / 5. `header` gives its size, its chroma sampling and, unless the picture has one,
 /// its colour description. `counter` and `blocks` are ignored. Formats of floats are refused.
 ///
@@ -132,7 +132,7 @@ pub unsafe extern "C" fn bitmirror_encoder_encode(
     encoder: *mut bitmirror_encoder,
     header: *const bitmirror_frame_header,
     picture: *const bitmirror_picture,
-    max_bytes: usize,
+    frame_bytes: usize,
     frame: *mut bitmirror_encoded_frame,
 ) -> bitmirror_status {
     // SAFETY: the caller vouches for the pointers.
@@ -145,8 +145,8 @@ pub unsafe extern "C" fn bitmirror_encoder_encode(
         if picture.colour.is_null() {
             source = source.with_colour(header.colour.checked()?);
         }
-        let encoded = context.install(move || encoder.encode(source, max_bytes))?;
-        let (data, sent_blocks) = (encoded.bytes(), encoded.sent_blocks());
+        let encoded = context.install(move || encoder.encode(source, frame_bytes))?;
+        let (data, sent_blocks) = (encoded.data(), encoded.sent_blocks());
         let encoded = bitmirror_encoded_frame {
             data: data.as_ptr(),
             len: data.len(),

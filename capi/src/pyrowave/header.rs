@@ -1,7 +1,7 @@
 //! What is known of a frame before it is decoded.
 
 use bitmirror::pyrowave::{
-    BlockCounts, Chroma, Colour, Depth, FrameHeader, Matrix, Primaries, Range, Shape, Siting,
+    BitDepth, BlockCounts, Chroma, Colour, FrameHeader, Matrix, Primaries, Range, Shape, Siting,
     Transfer,
 };
 
@@ -64,7 +64,7 @@ pub struct bitmirror_colour {
     pub siting: u32,
     /// The bits of the samples that were encoded, 8 to 16, whose codes define black, white and grey.
     /// 0 is unknown: 10 for PQ, else 8.
-    pub depth: u64,
+    pub bit_depth: u64,
     pub reserved: [u64; 1],
 }
 
@@ -113,8 +113,8 @@ impl bitmirror_colour {
         colour.matrix = lookup(MATRICES, self.matrix, "matrix")?;
         colour.range = lookup(RANGES, self.range, "range")?;
         colour.siting = lookup(SITINGS, self.siting, "siting")?;
-        let bits = u8::try_from(self.depth).unwrap_or(u8::MAX);
-        colour.depth = (bits != 0).then(|| Depth::new(bits)).transpose()?;
+        let bits = u8::try_from(self.bit_depth).unwrap_or(u8::MAX);
+        colour.bit_depth = (bits != 0).then(|| BitDepth::new(bits)).transpose()?;
         Ok(colour)
     }
 }
@@ -134,7 +134,7 @@ impl From<Colour> for bitmirror_colour {
             matrix: code_of(MATRICES, colour.matrix),
             range: code_of(RANGES, colour.range),
             siting: code_of(SITINGS, colour.siting),
-            depth: colour.depth.map_or(0, |depth| depth.bits().into()),
+            bit_depth: colour.bit_depth.map_or(0, |depth| depth.bits().into()),
             ..Default::default()
         }
     }

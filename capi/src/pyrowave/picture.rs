@@ -6,7 +6,7 @@ use bitmirror::pyrowave::{Colour, Downscale, Picture, PixelFormat, Shape, Source
 use bitmirror::{Plane, PlaneMut};
 
 use super::header::{bitmirror_colour, bitmirror_frame_header};
-use crate::context::downscale;
+use crate::context;
 use crate::pointers::{borrow, disjoint, optional, plane, plane_mut, span, store, unused};
 use crate::status::{Failure, Result, bitmirror_status, guard, lookup};
 
@@ -150,21 +150,21 @@ fn picture_shape(header: &bitmirror_frame_header) -> Result<Shape> {
     }
 }
 
-/// Copies `header` to `smaller`, with the size of the picture that a context's `downscale` of
-/// `divisor` gives. Each side is rounded up, and so is each side of a 4:2:0 chroma plane.
+/// Copies `header` to `smaller`, with the size of the picture that a context with this
+/// `downscale` gives. Each side is rounded up, and so is each side of a 4:2:0 chroma plane.
 ///
 /// # Safety
 /// `header` is readable, and `smaller` is writable. They may be the same.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bitmirror_header_downscaled(
     header: *const bitmirror_frame_header,
-    divisor: u32,
+    downscale: u32,
     smaller: *mut bitmirror_frame_header,
 ) -> bitmirror_status {
     // SAFETY: the caller vouches for the pointers.
     guard(|| unsafe {
         let header = *borrow(header, "header")?;
-        let shape = header.shape()?.downscaled(downscale(divisor.into())?);
+        let shape = header.shape()?.downscaled(context::downscale(downscale.into())?);
         let (width, height) = (shape.width() as u32, shape.height() as u32);
         store(smaller, bitmirror_frame_header { width, height, ..header }, "smaller")
     })

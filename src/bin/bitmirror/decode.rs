@@ -67,7 +67,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let progress = Progress::new(&input);
     let mut reader = args.stream.read(input, execution)?;
     let info = reader.info();
-    let planes = args.colour.depth.map_or(default_format(&info), |depth| planes_of(depth.bits()));
+    let planes =
+        args.colour.bit_depth.map_or(default_format(&info), |depth| planes_of(depth.bits()));
     let limit = if target.is_one_picture() { Some(NonZeroU64::MIN) } else { args.frames };
     let mut job = Job {
         decoder: Decoder::new(args.stream.options(execution).with_downscale(args.downscale.get()))?,

@@ -75,7 +75,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let colour = frame.header().colour;
     let mut writer = Writer::new(output, container, video.shape, colour, video.frame_rate)?;
     for written in 1.. {
-        writer.write_frame(frame.bytes())?;
+        writer.write_frame(frame.data())?;
         progress.show(written, pictures.bytes_read());
         if args.frames.is_some_and(|limit| written == limit.get()) {
             break;

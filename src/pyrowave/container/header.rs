@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::foreign;
 use crate::pyrowave::bitstream::record::{FrameHeader, HEAD, colour_of};
-use crate::pyrowave::picture::{Chroma, Colour, Depth, Range, Shape};
+use crate::pyrowave::picture::{BitDepth, Chroma, Colour, Range, Shape};
 use crate::pyrowave::transport::input::{Input, Stop, ends_inside};
 use crate::{Error, Result};
 
@@ -93,7 +93,7 @@ impl StreamInfo {
         Ok(Self {
             container: Container::Pwv1,
             shape: Some(header.shape),
-            colour: Some(Colour { depth: Depth::new(depth).ok(), ..header.colour }),
+            colour: Some(Colour { bit_depth: BitDepth::new(depth).ok(), ..header.colour }),
             frame_rate: rate(numerator, denominator),
             bit_depth: (depth != 0).then_some(depth),
             has_whole_colour: true,
@@ -107,12 +107,12 @@ impl StreamInfo {
         }
         // Upstream has a flag for 4:4:4 and one for full range where PyrowaveKit has the depth and
         // the colour bits.
-        let kit_depth = u8::try_from(fourth).ok().and_then(|bits| Depth::new(bits).ok());
+        let kit_depth = u8::try_from(fourth).ok().and_then(|bits| BitDepth::new(bits).ok());
         let (is_444, depth, colour) = match kit_depth {
             Some(depth) => (format & 1 == 1, depth, colour_of(fifth)),
             None => {
                 let range = if fifth != 0 { Range::Full } else { Range::Limited };
-                let depth = if format < 2 { Depth::EIGHT } else { Depth::SIXTEEN };
+                let depth = if format < 2 { BitDepth::EIGHT } else { BitDepth::SIXTEEN };
                 (fourth != 0, depth, Colour { range, ..Colour::default() })
             }
         };
@@ -123,7 +123,7 @@ impl StreamInfo {
         Ok(Self {
             container: Container::Wave,
             shape: Some(shape),
-            colour: Some(Colour { depth: Some(depth), ..colour }),
+            colour: Some(Colour { bit_depth: Some(depth), ..colour }),
             frame_rate: rate(positive(numerator), positive(denominator)),
             bit_depth: Some(depth.bits()),
             has_whole_colour: kit_depth.is_some(),
@@ -134,7 +134,7 @@ impl StreamInfo {
     pub(super) fn correct(&self, of_frame: Colour) -> Colour {
         match self.colour {
             Some(colour) if self.has_whole_colour => colour,
-            Some(Colour { range, depth, .. }) => Colour { range, depth, ..of_frame },
+            Some(Colour { range, bit_depth, .. }) => Colour { range, bit_depth, ..of_frame },
             None => of_frame,
         }
     }

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use super::header::Container;
 use crate::pyrowave::bitstream::record::FrameHeader;
-use crate::pyrowave::picture::{Chroma, Colour, Depth, Range, Shape};
+use crate::pyrowave::picture::{BitDepth, Chroma, Colour, Range, Shape};
 use crate::{Error, Result};
 
 /// Writes frames as a PWV1 or `.wave` file. It does not buffer.
@@ -37,7 +37,7 @@ impl<W: Write> Writer<W> {
                 i32::MAX
             )));
         }
-        let depth = match colour.depth.map(Depth::bits) {
+        let depth = match colour.bit_depth.map(BitDepth::bits) {
             None => 0,
             Some(bits @ (8 | 10)) => u32::from(bits),
             Some(_) => 16,

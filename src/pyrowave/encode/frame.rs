@@ -23,7 +23,7 @@ impl<'a> EncodedFrame<'a> {
     }
 
     /// The whole frame: the header, then the blocks by rising index, so coarse levels come first.
-    pub fn bytes(&self) -> &'a [u8] {
+    pub fn data(&self) -> &'a [u8] {
         self.bytes
     }
 
@@ -33,7 +33,7 @@ impl<'a> EncodedFrame<'a> {
         self.sent_blocks
     }
 
-    /// Cuts [`bytes`](Self::bytes) between records, into packets of at most `packet_bytes`.
+    /// Cuts [`data`](Self::data) between records, into packets of at most `packet_bytes`.
     ///
     /// A longer record is a packet by itself. To have none, see
     /// [`Encoder::set_block_limit`](crate::pyrowave::Encoder::set_block_limit).

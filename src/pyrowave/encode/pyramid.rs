@@ -7,7 +7,7 @@ use crate::Execution;
 use crate::dwt::{self, Coefficients, Input, RUN};
 use crate::execution::Engine;
 use crate::pyrowave::bitstream::layout::{Band, LEVELS};
-use crate::pyrowave::{Depth, Shape};
+use crate::pyrowave::{BitDepth, Shape};
 use crate::quant::{self, Peaks};
 use crate::simd::{Lookahead, prefetch_all};
 
@@ -50,7 +50,7 @@ struct Stage {
 pub(super) struct Pyramid {
     pub(super) shape: Shape,
     /// That of the samples that were transformed, if they were whole codes.
-    pub(super) depth: Option<Depth>,
+    pub(super) depth: Option<BitDepth>,
     stages: [Stage; LEVELS],
 }
 

@@ -14,7 +14,7 @@ use super::tasks::{self, Home};
 use super::weights::{BandSteps, COARSEST};
 use crate::Execution;
 use crate::dwt::RUN;
-use crate::pyrowave::Depth;
+use crate::pyrowave::BitDepth;
 
 /// One run in this many is in the sample.
 const SAMPLED: usize = 8;
@@ -45,7 +45,7 @@ pub(super) struct RateControl {
     in_order: Vec<usize>,
     bands: Vec<(BandSteps, Histogram)>,
     /// The depth that the steps in `bands` are for, once they are filled in.
-    depth: Option<Option<Depth>>,
+    depth: Option<Option<BitDepth>>,
 }
 
 impl RateControl {

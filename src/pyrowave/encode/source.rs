@@ -6,7 +6,7 @@ mod reference;
 
 use self::layout::{Codes, Layout, Mix};
 use crate::execution::Engine;
-use crate::pyrowave::{Colour, Depth, PixelFormat, SourcePicture};
+use crate::pyrowave::{BitDepth, Colour, PixelFormat, SourcePicture};
 use crate::simd::Lookahead;
 use crate::{Error, Result};
 
@@ -20,14 +20,14 @@ impl<'a> Source<'a> {
     pub(super) fn new(mut picture: SourcePicture<'a>) -> Result<Self> {
         let format = picture.format;
         let depth = match format {
-            PixelFormat::Yuv8 | PixelFormat::Nv12 => Depth::EIGHT,
-            PixelFormat::Yuv10 | PixelFormat::P010 => Depth::TEN,
-            PixelFormat::Yuv16 => Depth::SIXTEEN,
+            PixelFormat::Yuv8 | PixelFormat::Nv12 => BitDepth::EIGHT,
+            PixelFormat::Yuv10 | PixelFormat::P010 => BitDepth::TEN,
+            PixelFormat::Yuv16 => BitDepth::SIXTEEN,
             // A container can name no other depths.
             PixelFormat::Rgba | PixelFormat::Bgra | PixelFormat::Rgba16 => {
-                match picture.colour.reference_depth() {
-                    depth @ (Depth::EIGHT | Depth::TEN) => depth,
-                    _ => Depth::SIXTEEN,
+                match picture.colour.reference_bit_depth() {
+                    depth @ (BitDepth::EIGHT | BitDepth::TEN) => depth,
+                    _ => BitDepth::SIXTEEN,
                 }
             }
             PixelFormat::YuvF32 | PixelFormat::ScRgb => {
@@ -36,7 +36,7 @@ impl<'a> Source<'a> {
                 )));
             }
         };
-        picture.colour.depth = Some(depth);
+        picture.colour.bit_depth = Some(depth);
         let layouts = [0, 1, 2].map(|component| match format {
             PixelFormat::Rgba | PixelFormat::Bgra | PixelFormat::Rgba16 => {
                 Layout::Rgb(Mix::new(format, picture.colour, component))
@@ -52,8 +52,8 @@ impl<'a> Source<'a> {
     }
 
     /// The depth, if the samples are whole codes. Those that come from RGB are not.
-    pub(super) fn sample_depth(&self) -> Option<Depth> {
-        self.picture.colour.depth.filter(|_| matches!(self.layouts[0], Layout::Codes(_)))
+    pub(super) fn sample_depth(&self) -> Option<BitDepth> {
+        self.picture.colour.bit_depth.filter(|_| matches!(self.layouts[0], Layout::Codes(_)))
     }
 
     /// Fills `samples` from column `x` of row `y`. The last column and row repeat beyond the plane.

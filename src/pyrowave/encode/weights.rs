@@ -2,7 +2,7 @@
 
 use crate::dwt::band_unit;
 use crate::pyrowave::bitstream::layout::{Band, LEVELS};
-use crate::pyrowave::{Chroma, Depth};
+use crate::pyrowave::{BitDepth, Chroma};
 use crate::quant::OCTAVE;
 
 /// The coarseness at which nothing is sent. At 0 every band has its finest step.
@@ -42,7 +42,7 @@ pub(super) struct BandSteps {
 
 impl BandSteps {
     /// `depth` is that of the samples, if they are whole codes.
-    pub(super) fn new(band: &Band, chroma: Chroma, depth: Option<Depth>) -> Self {
+    pub(super) fn new(band: &Band, chroma: Chroma, depth: Option<BitDepth>) -> Self {
         let is_subsampled = band.component != 0 && chroma == Chroma::Yuv420;
         let gains = |level: usize| SYNTHESIS_GAINS[level][band.kind] * band_unit(band.kind);
         let importance = match (band.component, is_subsampled) {

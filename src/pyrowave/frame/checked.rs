@@ -54,7 +54,7 @@ impl<'a> Frame<'a> {
     }
 
     /// The record of the block `index`, unless it is absent or beyond the layout.
-    pub fn block(&self, index: usize) -> Option<&'a [u8]> {
+    fn block(&self, index: usize) -> Option<&'a [u8]> {
         self.record(index).map(BlockRecord::bytes)
     }
 

@@ -65,9 +65,9 @@ pub enum Siting {
 /// The bitstream scales every depth to 0..=1, which puts black, white and grey in slightly
 /// different places: limited-range white is 235/255 in 8 bits, but 940/1023 in 10.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Depth(u8);
+pub struct BitDepth(u8);
 
-impl Depth {
+impl BitDepth {
     /// 8 bits.
     pub const EIGHT: Self = Self(8);
     /// 10 bits.
@@ -82,7 +82,7 @@ impl Depth {
     pub fn new(bits: u8) -> Result<Self> {
         match bits {
             8..=16 => Ok(Self(bits)),
-            _ => Err(Error::argument(format!("the depth is {bits} bits, but must be 8 to 16"))),
+            _ => Err(Error::argument(format!("the bit depth is {bits}, but must be 8 to 16"))),
         }
     }
 
@@ -112,20 +112,21 @@ pub struct Colour {
     /// The place of 4:2:0 chroma samples.
     pub siting: Siting,
     /// The depth of the samples that were encoded. Only a container or the caller can tell it.
-    pub depth: Option<Depth>,
+    pub bit_depth: Option<BitDepth>,
 }
 
 impl Colour {
     /// The depth whose codes define black, white and grey. Where none is known it is 8 bits, or
     /// 10 for PQ, which BT.2100 does not define in fewer.
-    pub fn reference_depth(self) -> Depth {
-        let usual = if self.transfer == Transfer::Pq { Depth::TEN } else { Depth::EIGHT };
-        self.depth.unwrap_or(usual)
+    #[doc(hidden)]
+    pub fn reference_bit_depth(self) -> BitDepth {
+        let usual = if self.transfer == Transfer::Pq { BitDepth::TEN } else { BitDepth::EIGHT };
+        self.bit_depth.unwrap_or(usual)
     }
 
-    fn meaning(self) -> (Primaries, Transfer, Matrix, Range, Siting, Depth) {
-        let Self { primaries, transfer, matrix, range, siting, depth: _ } = self;
-        (primaries, transfer, matrix, range, siting, self.reference_depth())
+    fn meaning(self) -> (Primaries, Transfer, Matrix, Range, Siting, BitDepth) {
+        let Self { primaries, transfer, matrix, range, siting, bit_depth: _ } = self;
+        (primaries, transfer, matrix, range, siting, self.reference_bit_depth())
     }
 }
 
@@ -174,7 +175,7 @@ impl RgbWeights {
     pub(crate) fn new(colour: Colour, format: PixelFormat) -> Self {
         let is_deep = matches!(format, PixelFormat::Rgba16 | PixelFormat::ScRgb);
         let white = if is_deep { 65535.0 } else { 255.0 };
-        let depth = colour.reference_depth().bits();
+        let depth = colour.reference_bit_depth().bits();
         let (red, blue) = match colour.matrix {
             Matrix::Bt709 => (0.2126, 0.0722),
             Matrix::Bt2020 => (0.2627, 0.0593),

@@ -237,12 +237,14 @@ impl Assembler {
     }
 
     /// Whether the block `index` of the newest frame has arrived.
+    #[doc(hidden)]
     pub fn has_block(&self, index: usize) -> bool {
         self.newest_gathering().store.block(index).is_some()
     }
 
     /// The newest frame as it stands, whatever the policy says, if its size is known. It goes on
     /// taking packets, and nothing is concealed.
+    #[doc(hidden)]
     pub fn newest(&mut self) -> Option<Frame<'_>> {
         let frame = self.window.open.back_mut().unwrap_or(self.sequence.newest_mut());
         if frame.store.header().is_some() || !frame.is_open() {

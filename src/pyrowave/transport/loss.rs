@@ -83,6 +83,7 @@ pub struct Progress {
     /// Concealment can only improve on that.
     pub acceptable: bool,
     /// A number that differs from frame to frame, even where the counter does not.
+    #[doc(hidden)]
     pub serial: u64,
 }
 

@@ -75,7 +75,7 @@ fn deep_and_hdr_pictures_become_tagged_png_files() {
     for (input, flags, format, bits, tag) in [
         (plain(), "--range full", "rgba", 8, None),
         (plain(), "--primaries bt2020", "rgba", 8, Some([9, 1])),
-        (plain(), "--depth 10", "rgba16", 16, Some([1, 13])),
+        (plain(), "--bit-depth 10", "rgba16", 16, Some([1, 13])),
         (plain(), HDR, "rgba16", 16, Some([9, 16])),
         (rocket, "--range full", "rgba16", 16, Some([1, 13])),
     ] {
@@ -97,14 +97,14 @@ fn ten_bit_white_is_white_and_its_grey_is_neutral() {
         [pixels[0], pixels[1], pixels[2]]
     };
     assert_eq!(only_pixel("sdr10-940.pwv1", ""), [255; 3]);
-    assert_eq!(only_pixel("sdr10-940.pwv1", " --depth 8"), [254, 254, 253]);
+    assert_eq!(only_pixel("sdr10-940.pwv1", " --bit-depth 8"), [254, 254, 253]);
     // 502 is exactly 127.5, so the stream's coding error decides between two greys.
     let grey = only_pixel("sdr10-502.pwv1", "");
     assert!(grey == [127; 3] || grey == [128; 3], "{grey:?}");
     let deep = run(&file("field/sdr10-502.pwv1"), "decode in -o - --raw --format rgba16").out;
     let is_half = |&code| u16::from_le_bytes(code).abs_diff(1 << 15) < 16;
     assert!(deep[..6].as_chunks().0.iter().all(is_half), "{:?}", &deep[..6]);
-    run(&plain(), "decode in -o - --depth 7").ends(2, "8 to 16");
+    run(&plain(), "decode in -o - --bit-depth 7").ends(2, "8 to 16");
 }
 
 #[test]

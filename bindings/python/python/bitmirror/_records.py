@@ -20,7 +20,7 @@ class Colour:
     matrix: str
     range: str
     siting: str
-    depth: int | None
+    bit_depth: int | None
 
 
 @dataclass(frozen=True, kw_only=True)

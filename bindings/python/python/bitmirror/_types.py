@@ -29,7 +29,7 @@ class ColourOptions(TypedDict, total=False):
     matrix: Literal["bt709", "bt2020"]
     range: Literal["full", "limited"]
     siting: Literal["centre", "left"]
-    depth: int | None
+    bit_depth: int | None
 
 
 class DecoderOptions(Threads, ColourOptions, total=False):

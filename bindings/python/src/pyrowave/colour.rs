@@ -1,6 +1,6 @@
 //! Colour descriptions, by name.
 
-use bitmirror::pyrowave::{Colour, Depth, Matrix, Primaries, Range, Siting, Transfer};
+use bitmirror::pyrowave::{BitDepth, Colour, Matrix, Primaries, Range, Siting, Transfer};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
@@ -17,7 +17,7 @@ pub struct Overrides {
     matrix: Option<Matrix>,
     range: Option<Range>,
     siting: Option<Siting>,
-    depth: Option<Depth>,
+    bit_depth: Option<BitDepth>,
 }
 
 impl Overrides {
@@ -28,7 +28,7 @@ impl Overrides {
             matrix: keywords.named("matrix")?,
             range: keywords.named("range")?,
             siting: keywords.named("siting")?,
-            depth: keywords.take("depth")?.map(Depth::new).transpose().or_raise()?,
+            bit_depth: keywords.take("bit_depth")?.map(BitDepth::new).transpose().or_raise()?,
         })
     }
 
@@ -38,7 +38,7 @@ impl Overrides {
         colour.matrix = self.matrix.unwrap_or(colour.matrix);
         colour.range = self.range.unwrap_or(colour.range);
         colour.siting = self.siting.unwrap_or(colour.siting);
-        colour.depth = self.depth.or(colour.depth);
+        colour.bit_depth = self.bit_depth.or(colour.bit_depth);
         colour
     }
 }
@@ -50,7 +50,7 @@ pub fn to_record(py: Python<'_>, colour: Colour) -> PyResult<Object<'_>> {
         matrix: colour.matrix.name(),
         range: colour.range.name(),
         siting: colour.siting.name(),
-        depth: colour.depth.map(Depth::bits),
+        bit_depth: colour.bit_depth.map(BitDepth::bits),
     )
 }
 

@@ -47,11 +47,11 @@ impl Encoder {
         packet_bytes: Option<usize>,
     ) -> PyResult<Object<'py>> {
         let (py, frame) = (picture.py(), self.encode_picture(picture, frame_bytes)?);
-        let packet_bytes = packet_bytes.unwrap_or(frame.bytes().len());
+        let packet_bytes = packet_bytes.unwrap_or(frame.data().len());
         let packets = frame.packets(packet_bytes).map(|packet| PyBytes::new(py, packet));
         let coarse_packets = (0..=5).map(|levels| frame.coarse_packets(packet_bytes, levels));
         record!(py, "EncodedFrame",
-            data: PyBytes::new(py, frame.bytes()),
+            data: PyBytes::new(py, frame.data()),
             packets: packets.collect::<Vec<_>>(),
             coarse_packets: coarse_packets.collect::<Vec<_>>(),
             sent_blocks: PyArray1::from_slice(py, frame.sent_blocks()),
@@ -153,7 +153,7 @@ pub fn encode<'py>(
             None => writer
                 .insert(Writer::new(Vec::new(), container, shape, colour, frame_rate).or_raise()?),
         };
-        writer.write_frame(frame.bytes()).or_raise()?;
+        writer.write_frame(frame.data()).or_raise()?;
     }
     let writer = writer.ok_or_else(|| invalid("there are no pictures to encode"))?;
     Ok(PyBytes::new(py, &writer.into_inner()))

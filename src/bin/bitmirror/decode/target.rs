@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::Result;
-use bitmirror::pyrowave::{Colour, Depth, PixelFormat, Transfer};
+use bitmirror::pyrowave::{BitDepth, Colour, PixelFormat, Transfer};
 
 use super::pattern::Pattern;
 use crate::shared::exit::{self, usage};
@@ -51,7 +51,8 @@ impl<'a> Target<'a> {
 
     /// The format for a frame of `colour`, in a stream whose own format is `planes`.
     pub fn format(&self, colour: Colour, planes: PixelFormat) -> PixelFormat {
-        let is_deep = colour.reference_depth() > Depth::EIGHT || colour.transfer == Transfer::Pq;
+        let is_deep =
+            colour.reference_bit_depth() > BitDepth::EIGHT || colour.transfer == Transfer::Pq;
         self.format.unwrap_or(match self.kind {
             Kind::Png(_) if is_deep => PixelFormat::Rgba16,
             Kind::Png(_) => PixelFormat::Rgba,

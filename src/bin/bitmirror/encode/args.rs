@@ -25,9 +25,9 @@ enum EffortName {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum ChromaName {
-    #[value(name = "420")]
+    #[value(name = "4:2:0", alias = "420")]
     Halved,
-    #[value(name = "444")]
+    #[value(name = "4:4:4", alias = "444")]
     Full,
 }
 
@@ -45,19 +45,19 @@ pub struct EncodeArgs {
     /// The size of raw frames
     #[arg(long, value_name = "WxH", value_parser = parse_size, requires = "format")]
     pub size: Option<(usize, usize)>,
-    /// The chroma sampling of raw planes, or to convert RGB to [default: 420, but 444 for PNG]
+    /// The chroma sampling of raw planes, or to convert RGB to [default: 4:2:0, but 4:4:4 for PNG]
     #[arg(long, value_enum)]
     chroma: Option<ChromaName>,
     /// Frames a second, as in 60 or 60000/1001 [default: the y4m file's, else 60]
-    #[arg(long, value_name = "RATE", value_parser = parse_rate)]
-    fps: Option<(u32, u32)>,
+    #[arg(long, alias = "fps", value_name = "RATE", value_parser = parse_rate)]
+    frame_rate: Option<(u32, u32)>,
 }
 
 impl EncodeArgs {
     /// Whether any of these flags was given.
     pub fn is_given(&self) -> bool {
-        let Self { frame_bytes, bitrate, effort, size, chroma, fps } = self;
-        let given = [effort.is_some(), size.is_some(), chroma.is_some(), fps.is_some()];
+        let Self { frame_bytes, bitrate, effort, size, chroma, frame_rate } = self;
+        let given = [effort.is_some(), size.is_some(), chroma.is_some(), frame_rate.is_some()];
         frame_bytes.is_some() || bitrate.is_some() || given.contains(&true)
     }
 
@@ -77,12 +77,12 @@ impl EncodeArgs {
 
     /// The rate of a video whose file says `stated`.
     pub fn frame_rate(&self, stated: Option<(u32, u32)>) -> (u32, u32) {
-        self.fps.or(stated).unwrap_or(USUAL_RATE)
+        self.frame_rate.or(stated).unwrap_or(USUAL_RATE)
     }
 
     /// The rate of a still picture: none, unless the flags give it one.
     pub fn still_rate(&self) -> Option<(u32, u32)> {
-        self.fps
+        self.frame_rate
     }
 
     /// The most bytes for each frame.

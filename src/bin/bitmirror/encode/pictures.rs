@@ -145,7 +145,7 @@ fn raw(
     );
     ensure!(
         !is_odd(width, height, chroma),
-        "the size is {width}x{height}, but 4:2:0 needs even sides; --chroma 444 takes any"
+        "the size is {width}x{height}, but 4:2:0 needs even sides; --chroma 4:4:4 takes any"
     );
     Ok(Video {
         shape: request.shape(width, height, chroma)?,

@@ -3,8 +3,8 @@
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
 
 use anyhow::{Context, Result, ensure};
-use bitmirror::pyrowave::{Colour, Depth, Matrix, PixelFormat, Primaries, Shape, Transfer};
-use png::{BitDepth, ColorType, Decoder, Transformations};
+use bitmirror::pyrowave::{BitDepth, Colour, Matrix, PixelFormat, Primaries, Shape, Transfer};
+use png::{ColorType, Decoder, Transformations};
 
 use crate::shared::exit;
 
@@ -70,8 +70,8 @@ pub fn read(input: &mut impl Read, check: impl Fn(usize, usize) -> Result<Shape>
     }
 
     let channels = layout.color_type.samples();
-    let (format, pixels) = if layout.bit_depth == BitDepth::Sixteen {
-        colour.depth = Some(Depth::SIXTEEN);
+    let (format, pixels) = if layout.bit_depth == png::BitDepth::Sixteen {
+        colour.bit_depth = Some(BitDepth::SIXTEEN);
         (PixelFormat::Rgba16, to_rgba::<2>(&stored, channels))
     } else {
         (PixelFormat::Rgba, to_rgba::<1>(&stored, channels))

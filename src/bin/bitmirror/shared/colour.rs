@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use bitmirror::pyrowave::{Colour, Depth, Matrix, Primaries, Range, Siting, Transfer};
+use bitmirror::pyrowave::{BitDepth, Colour, Matrix, Primaries, Range, Siting, Transfer};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 #[derive(clap::Args)]
@@ -24,8 +24,8 @@ pub struct ColourArgs {
     #[arg(long, value_parser = one_of(Transfer::ALL, Transfer::name))]
     transfer: Option<Transfer>,
     /// The bits of the samples that were encoded, which define black, white and grey: 8 to 16
-    #[arg(long, value_name = "BITS", value_parser = depth)]
-    pub depth: Option<Depth>,
+    #[arg(long, value_name = "BITS", value_parser = bit_depth)]
+    pub bit_depth: Option<BitDepth>,
 }
 
 impl ColourArgs {
@@ -35,13 +35,13 @@ impl ColourArgs {
         colour.siting = self.siting.unwrap_or(colour.siting);
         colour.primaries = self.primaries.unwrap_or(colour.primaries);
         colour.transfer = self.transfer.unwrap_or(colour.transfer);
-        colour.depth = self.depth.or(colour.depth);
+        colour.bit_depth = self.bit_depth.or(colour.bit_depth);
         colour
     }
 }
 
-fn depth(text: &str) -> anyhow::Result<Depth> {
-    Ok(Depth::new(text.parse()?)?)
+fn bit_depth(text: &str) -> anyhow::Result<BitDepth> {
+    Ok(BitDepth::new(text.parse()?)?)
 }
 
 fn one_of<T>(all: &[T], name: fn(T) -> &'static str) -> impl TypedValueParser<Value = T> + use<T>

@@ -33,11 +33,8 @@ fn choices<const N: usize>(table: [(&'static str, &'static str); N]) -> Possible
 }
 
 fn backends() -> impl TypedValueParser<Value = Backend> {
-    // The parser keeps its names for the life of the process.
-    let names = Backend::ALL.iter().map(|backend| &*backend.to_string().leak());
-    PossibleValuesParser::new(names).map(|name| {
-        Backend::ALL.iter().copied().find(|backend| backend.to_string() == name).unwrap_or_default()
-    })
+    let names = Backend::ALL.iter().map(|backend| backend.name());
+    PossibleValuesParser::new(names).try_map(|name| name.parse::<Backend>())
 }
 
 #[derive(clap::Args)]

@@ -117,10 +117,11 @@ pub(super) fn rgb(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::pyrowave::{Colour, Depth, Matrix, Range};
+    use crate::pyrowave::{BitDepth, Colour, Matrix, Range};
 
     fn convert(codes: [u32; 3], bits: u8, range: Range, matrix: Matrix) -> [u16; 3] {
-        let colour = Colour { depth: Depth::new(bits).ok(), range, matrix, ..Colour::default() };
+        let colour =
+            Colour { bit_depth: BitDepth::new(bits).ok(), range, matrix, ..Colour::default() };
         let top = ((1 << bits) - 1) as f32;
         let image = |code| Image { width: 1, height: 1, samples: vec![code as f32 / top] };
         rgb(&codes.map(image), Chroma::Yuv444, 0, 0, &RgbWeights::new(colour, PixelFormat::Rgba16))

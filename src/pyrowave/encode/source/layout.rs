@@ -1,7 +1,7 @@
 //! Where a component is in each pixel format, and the weights that make samples of it.
 
 use crate::dwt::UNIT;
-use crate::pyrowave::{Colour, Depth, Matrix, PixelFormat, Range};
+use crate::pyrowave::{BitDepth, Colour, Matrix, PixelFormat, Range};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Layout {
@@ -15,7 +15,7 @@ pub(super) struct Codes {
     pub(super) plane: usize,
     /// In a plane of Cb, Cr pairs, which of the two it is.
     pub(super) of_pair: Option<usize>,
-    pub(super) depth: Depth,
+    pub(super) depth: BitDepth,
     /// How many unused bits are below the code.
     pub(super) shift: u32,
     /// A sample is `(code * gain + 2^16 >> 17) - UNIT / 2`.
@@ -23,7 +23,7 @@ pub(super) struct Codes {
 }
 
 impl Codes {
-    pub(super) fn new(format: PixelFormat, depth: Depth, component: usize) -> Self {
+    pub(super) fn new(format: PixelFormat, depth: BitDepth, component: usize) -> Self {
         let is_paired = component != 0 && matches!(format, PixelFormat::Nv12 | PixelFormat::P010);
         Self {
             plane: if is_paired { 1 } else { component },
@@ -54,7 +54,7 @@ impl Mix {
             Matrix::Bt709 => (0.2126, 0.0722),
             Matrix::Bt2020 => (0.2627, 0.0593),
         };
-        let depth = colour.reference_depth().bits();
+        let depth = colour.reference_bit_depth().bits();
         let byte_step = f64::from(1 << (depth - 8)) / f64::from((1 << depth) - 1);
         let (zero, span) = match (component, colour.range) {
             (0, Range::Full) => (0.0, 1.0),
