@@ -553,7 +553,7 @@ typedef struct bitmirror_colour {
    * The bits of the samples that were encoded, 8 to 16, whose codes define black, white and grey.
    * 0 is unknown: 10 for PQ, else 8.
    */
-  uint64_t depth;
+  uint64_t bit_depth;
   uint64_t reserved[1];
 } bitmirror_colour;
 
@@ -880,19 +880,19 @@ typedef struct bitmirror_packet {
 #define BITMIRROR_PRECISION_DEFAULT 0
 
 /**
- * Upstream's precision 0, which computes in f16.
- */
-#define BITMIRROR_PRECISION_HALF 1
-
-/**
  * Upstream's precision 1, which computes in f32 and rounds to f16 between passes.
  */
-#define BITMIRROR_PRECISION_MIXED 2
+#define BITMIRROR_PRECISION_MIXED 1
 
 /**
  * Upstream's precision 2, which is f32 throughout.
  */
-#define BITMIRROR_PRECISION_SINGLE 3
+#define BITMIRROR_PRECISION_SINGLE 2
+
+/**
+ * Upstream's precision 0, which computes in f16.
+ */
+#define BITMIRROR_PRECISION_HALF 3
 
 /**
  * That of upstream's Metal port.
@@ -1875,7 +1875,7 @@ void bitmirror_encoder_free(struct bitmirror_encoder *encoder);
 bitmirror_status bitmirror_encoder_set_counter(struct bitmirror_encoder *encoder, uint32_t counter);
 
 /**
- * Encodes a picture in at most `max_bytes`, which must be 8 or more; the command's default is
+ * Encodes a picture in at most `frame_bytes`, which must be 8 or more; the command's default is
  * width * height / 5. `header` gives its size, its chroma sampling and, unless the picture has one,
  * its colour description. `counter` and `blocks` are ignored. Formats of floats are refused.
  *
@@ -1886,7 +1886,7 @@ bitmirror_status bitmirror_encoder_set_counter(struct bitmirror_encoder *encoder
 bitmirror_status bitmirror_encoder_encode(struct bitmirror_encoder *encoder,
                                           const struct bitmirror_frame_header *header,
                                           const struct bitmirror_picture *picture,
-                                          size_t max_bytes,
+                                          size_t frame_bytes,
                                           struct bitmirror_encoded_frame *frame);
 
 /**
@@ -1926,14 +1926,14 @@ bitmirror_status bitmirror_peek_header(const uint8_t *data,
                                        struct bitmirror_frame_header *header);
 
 /**
- * Copies `header` to `smaller`, with the size of the picture that a context's `downscale` of
- * `divisor` gives. Each side is rounded up, and so is each side of a 4:2:0 chroma plane.
+ * Copies `header` to `smaller`, with the size of the picture that a context with this
+ * `downscale` gives. Each side is rounded up, and so is each side of a 4:2:0 chroma plane.
  *
  * # Safety
  * `header` is readable, and `smaller` is writable. They may be the same.
  */
 bitmirror_status bitmirror_header_downscaled(const struct bitmirror_frame_header *header,
-                                             uint32_t divisor,
+                                             uint32_t downscale,
                                              struct bitmirror_frame_header *smaller);
 
 /**
