@@ -49,7 +49,7 @@ impl NativeKernel for Transform<'_, '_> {
             ahead[1] = read_row(input, y, blocks, columns.even);
 
             for x in (START - lanes..START + 64 * blocks).step_by(lanes) {
-                ahead.iter_mut().for_each(|row| row.fetch(lanes / 16));
+                ahead.iter_mut().for_each(|row| row.fetch_to_read(lanes / 16));
                 columns.lift(simd, x);
             }
             if let Some(y) = step.checked_sub(APRON) {

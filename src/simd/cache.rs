@@ -61,10 +61,18 @@ impl Lookahead {
         }
     }
 
+    /// Asks for the next lines, which are to be written.
     #[inline(always)]
     pub(crate) fn fetch(&mut self, lines: usize) {
         // Arm cores notice whole lines being written and do not read them, unless asked to.
-        if cfg!(target_arch = "x86_64") && self.next < self.limit {
+        if cfg!(target_arch = "x86_64") {
+            self.fetch_to_read(lines);
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn fetch_to_read(&mut self, lines: usize) {
+        if self.next < self.limit {
             for _ in 0..lines {
                 prefetch(std::ptr::without_provenance(self.next));
                 self.next = self.next.wrapping_add(64);

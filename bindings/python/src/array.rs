@@ -130,11 +130,15 @@ impl<'py> Array<'py> {
         Input::new(&self.array, rows)
     }
 
-    pub fn write(&self, rows: Rows) -> PyResult<Output<'py>> {
+    pub fn writable(&self) -> PyResult<&Self> {
         if !self.array.getattr("flags")?.getattr("writeable")?.is_truthy()? {
             return Err(invalid(format!("{} is read-only", self.name)));
         }
-        Output::new(&self.array, rows)
+        Ok(self)
+    }
+
+    pub fn write(&self, rows: Rows) -> PyResult<Output<'py>> {
+        Output::new(&self.writable()?.array, rows)
     }
 
     pub fn object(&self) -> &Object<'py> {

@@ -75,6 +75,8 @@ def test_a_lost_packet_is_counted_and_concealed_on_request(conceal):
         assembler.flush()
         with pytest.raises(ValueError, match="shape"):
             assembler.pop(out=np.zeros((3, 2, 2), np.uint8))
+        with pytest.raises(ValueError, match="read-only"):
+            assembler.pop(out=[np.broadcast_to(plane, plane.shape) for plane in picture.planes])
         frames.append(assembler.pop())
     assert (assembler.totals.blocks_concealed > 0) == conceal
     assert frames[1].counts.received < frames[0].counts.received

@@ -1,6 +1,6 @@
 import * as core from "./core.js";
 import { Frame, type Painted } from "./frame.js";
-import { coreDecoder, viewBytes } from "./module.js";
+import { coreDecoder, overrides, viewBytes } from "./module.js";
 import type { AssemblerOptions, Bytes, Colour, Shape, Totals } from "./types.js";
 
 /** Puts frames together from packets that may be lost, repeated or out of order, and decodes them. */
@@ -12,7 +12,7 @@ export class Assembler {
   constructor(options: AssemblerOptions = {}) {
     const { policy = "coarsest-level", window = 0, salvage = false, conceal = false } = options;
     this.#decoder = coreDecoder(options);
-    this.#assembler = new core.Assembler(this.#decoder, policy, window, salvage);
+    this.#assembler = new core.Assembler(this.#decoder, String(policy), window, salvage);
     this.#borrow = options.borrow;
     this.setConcealment(conceal);
   }
@@ -45,12 +45,12 @@ export class Assembler {
 
   /** Gives the negotiated size, so that the first frame survives the loss of its header. */
   assumeShape({ width, height, chroma }: Shape): void {
-    this.#assembler.assumeShape(width, height, chroma);
+    this.#assembler.assumeShape(width, height, String(chroma));
   }
 
   /** Changes the `colour` option. */
   setColour(colour: Partial<Colour>): void {
-    this.#decoder.setColour({ ...colour });
+    this.#decoder.setColour(overrides(colour));
   }
 
   /** Changes the `conceal` option. */

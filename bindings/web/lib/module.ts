@@ -2,7 +2,7 @@
 import load, * as core from "./core.js";
 import { BitmirrorError } from "./error.js";
 import { MULTIPLIES } from "./multiplies.js";
-import type { Bytes, DecoderOptions } from "./types.js";
+import type { Bytes, Colour, DecoderOptions } from "./types.js";
 
 type Location = string | URL | Response;
 
@@ -56,7 +56,17 @@ async function fastestForm(
 export function coreDecoder(options: DecoderOptions): core.Decoder {
   if (!isLoaded) throw new BitmirrorError("await init() first", "invalid-argument");
   const { format = "yuv8", arith = "spec", downscale = 1, maxPixels, colour } = options;
-  return new core.Decoder(format, arith, downscale, maxPixels, { ...colour });
+  return new core.Decoder(String(format), String(arith), downscale, maxPixels, overrides(colour));
+}
+
+/**
+ * The parts of a colour description, with its names as strings. WebAssembly would trap on a number
+ * there, where a string gets an error that lists the names.
+ * @internal
+ */
+export function overrides({ bitDepth, ...names }: Partial<Colour> = {}): object {
+  const given = Object.entries<unknown>(names).filter(([, name]) => name != null);
+  return { bitDepth, ...Object.fromEntries(given.map(([part, name]) => [part, String(name)])) };
 }
 
 /** WebAssembly would take anything else for an empty array. */

@@ -77,8 +77,23 @@ test("planes are typed views of the data", async () => {
 });
 
 test("downscaling and colour overrides are the command's", async () => {
-  const options = { format: "rgba", downscale: 4, colour: { range: "full", matrix: "bt2020" } };
-  const flags = ["--format", "rgba", "--downscale", 4, "--range", "full", "--matrix", "bt2020"];
+  const options = {
+    format: "rgba",
+    downscale: 4,
+    colour: { range: "full", matrix: "bt2020", bitDepth: 10 },
+  };
+  const flags = [
+    "--format",
+    "rgba",
+    "--downscale",
+    4,
+    "--range",
+    "full",
+    "--matrix",
+    "bt2020",
+    "--bit-depth",
+    10,
+  ];
   assert.equal(hash(await all(readFileSync(SAMPLE), options)), sha256(decoded(SAMPLE, ...flags)));
 });
 
@@ -131,5 +146,8 @@ test("errors have a kind and a place", async () => {
   assert.throws(() => new Decoder({ maxPixels: 100 }).decode(bytes), { kind: "limit" });
   assert.throws(() => new Decoder({ format: "rgb" }), { kind: "invalid-argument" });
   assert.throws(() => new Decoder({ colour: { range: "tv" } }), { kind: "invalid-argument" });
+  assert.throws(() => new Decoder({ colour: { matrix: 709 } }), /unknown matrix '709'/);
+  const shape = { width: 64, height: 64, chroma: 420 };
+  assert.throws(() => new Assembler().assumeShape(shape), /unknown chroma '420'/);
   assert.throws(() => new Decoder().decode("bytes"), TypeError);
 });

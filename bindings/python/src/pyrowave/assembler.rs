@@ -55,7 +55,9 @@ impl Assembler {
         let assembler = self.assembler.get();
         // Planes that do not fit must not cost the frame.
         if let (Some(frame), Some(out)) = (assembler.peek(), out) {
-            self.decoder.planes(frame.header(), out)?;
+            for plane in self.decoder.planes(frame.header(), out)? {
+                plane.writable()?;
+            }
         }
         assembler.pop().map(|frame| self.decoder.decode_frame(py, &frame, None, out)).transpose()
     }

@@ -86,17 +86,26 @@ fn parse(bytes: &[u8]) -> Result<Vec<Case>> {
     let version = &manifest["version"];
     ensure!(*version == VERSION, "its version is {version}, and this bitmirror reads {VERSION}");
     let cases = list(&manifest, "cases")?;
-    // The first kits have no marks. A case never changes, so today's marks are theirs too.
-    let is_marked = cases.iter().all(|case| case["optional"].is_boolean());
-    let today = if is_marked { Vec::new() } else { oracle::kit()? };
     let case = |case: &Value| {
-        let (kernel, name) = (text(case, "kernel")?, text(case, "name")?);
-        let optional = case["optional"].as_bool().unwrap_or_else(|| {
-            today.iter().any(|known| known.optional && known.kernel == kernel && known.name == name)
-        });
         let entries = |key| list(case, key)?.iter().map(entry).collect::<Result<_>>();
-        let (inputs, outputs) = (entries("inputs")?, entries("outputs")?);
-        Ok(Case { kernel, name, proves: text(case, "proves")?, optional, inputs, outputs })
+        Ok(Case {
+            kernel: text(case, "kernel")?,
+            name: text(case, "name")?,
+            proves: text(case, "proves")?,
+            optional: case["optional"] == true,
+            inputs: entries("inputs")?,
+            outputs: entries("outputs")?,
+        })
     };
-    cases.iter().map(case).collect()
+    let mut parsed = cases.iter().map(case).collect::<Result<Vec<_>>>()?;
+    // The first kits have no marks. A case never changes, so today's marks are theirs too.
+    if !cases.iter().any(|case| case["optional"].is_boolean()) && !cases.is_empty() {
+        let today = oracle::kit()?;
+        for case in &mut parsed {
+            case.optional = today.iter().any(|known| {
+                known.optional && known.kernel == case.kernel && known.name == case.name
+            });
+        }
+    }
+    Ok(parsed)
 }
