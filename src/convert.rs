@@ -9,20 +9,17 @@
 //! Nothing here multiplies or adds, so every [`Arithmetic`](crate::Arithmetic) gives the same bits.
 
 mod fast;
+mod limits;
 mod reference;
 
 use rayon::prelude::*;
 
+pub use limits::SATURATED;
+
 use crate::execution::Engine;
 use crate::{Error, Execution, Plane, PlaneMut, Result};
+use limits::LAST_REACHABLE;
 
-/// The largest result: the last f32 below 2^32.
-pub const SATURATED: u32 = 0xffff_ff00;
-
-/// The step of both of the kernel's loop counters.
-const STEP: i32 = 8;
-/// Past this limit, a counter that starts at 0 wraps before it gets there.
-const LAST_REACHABLE: i32 = i32::MAX / STEP * STEP;
 /// Values that are worth a trip to another thread.
 const TASK: usize = 1 << 17;
 

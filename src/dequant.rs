@@ -9,16 +9,13 @@
 pub(crate) mod fast;
 pub(crate) mod reference;
 
+pub use crate::pyrowave::bitstream::block::ABSENT;
+pub(crate) use crate::pyrowave::bitstream::block::BLOCK;
+
 use crate::execution::Engine;
 use crate::pyrowave::bitstream::block;
 use crate::shader::SIMD_WIDTH;
 use crate::{Coefficient, Error, Execution, PlaneMut, Result};
-
-/// The offset of a block that was not sent, whose coefficients are all zero.
-pub const ABSENT: u32 = u32::MAX;
-
-/// The side of a block, in coefficients.
-pub(crate) const BLOCK: usize = 32;
 
 /// Decodes a band, whose size is that of `output`.
 ///

@@ -15,24 +15,17 @@
 
 pub(crate) mod fast;
 pub(crate) mod reference;
+mod shift;
 
 use std::ops::RangeInclusive;
+
+pub use shift::Shift;
 
 use crate::execution::Engine;
 use crate::{Coefficient, Error, Execution, Plane, PlaneMut, Result};
 
 /// Those of the format. Below them the mirror would have to fold twice.
 const BAND_SIDES: RangeInclusive<usize> = 4..=8192;
-
-/// What happens to the samples on their way out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Shift {
-    /// Nothing: they are the next level's LL band.
-    None,
-    /// They get 0.5 added in f32, which makes them the picture.
-    Dc,
-}
 
 /// Synthesises one level from its `bands`: LL, HL (high in x), LH (high in y) and HH.
 ///

@@ -29,24 +29,20 @@
 
 mod fast;
 mod reference;
+mod transform;
 
 use rayon::prelude::*;
 
+pub use transform::Rounding;
+
 use crate::execution::Engine;
 use crate::{Arithmetic, Backend, Error, Execution, Plane, PlaneMut, Result};
+use transform::Transform;
 
 /// The code of the reversible transform, for [`inverse`].
 pub const REVERSIBLE: u32 = 0;
 /// The code of the irreversible transform, for [`inverse`].
 pub const IRREVERSIBLE: u32 = 1;
-
-/// The weights of R, G and B in Y, Cb and Cr.
-const ICT: [[f32; 3]; 3] =
-    [[0.299, 0.587, 0.114], [-0.16875, -0.33126, 0.5], [0.5, -0.41869, -0.08131]];
-const CR_IN_RED: f32 = 1.402;
-const CR_IN_GREEN: f32 = -0.71414;
-const CB_IN_GREEN: f32 = -0.34413;
-const CB_IN_BLUE: f32 = 1.772;
 
 /// Pixels that are worth a trip to another thread.
 const TASK: usize = 1 << 16;
@@ -60,25 +56,6 @@ pub struct Status {
     pub code: u32,
     /// The unknown transform's code, or 0.
     pub detail: u32,
-}
-
-/// What [`inverse_ict_pinned`] does before it adds the addends.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Rounding {
-    /// Nothing.
-    #[default]
-    None,
-    /// It rounds to the nearest integer, ties to even.
-    NearestEven,
-}
-
-#[derive(Clone, Copy)]
-enum Transform {
-    ForwardRct,
-    ForwardIct,
-    InverseRct([f32; 3]),
-    InverseIct([f32; 3]),
 }
 
 /// Turns R, G, B into Y, Cb, Cr reversibly (`j2k_forward_rct`).

@@ -26,6 +26,7 @@
 
 mod fast;
 mod interval;
+mod pass;
 mod pixel;
 mod pq;
 mod reference;
@@ -37,6 +38,7 @@ pub use pq::{pow, pq_to_linear};
 use crate::execution::Engine;
 use crate::simd::Isa;
 use crate::{Error, Execution, Plane, PlaneMut, Result};
+use pass::{Shader, Stripe};
 
 /// Up to here, f32 holds every pixel's centre.
 const LONGEST_SIDE: usize = 1 << 23;
@@ -63,21 +65,6 @@ pub struct Vertex {
 pub fn vertex(index: u32) -> Vertex {
     let [u, v] = [index << 1, index].map(|bits| (bits & 2) as f32);
     Vertex { position: [u * 2.0 - 1.0, v * 2.0 - 1.0, 0.0, 1.0], attribute: [u, v, 0.0, 1.0] }
-}
-
-/// The fragment shaders that read a source.
-#[derive(Clone, Copy)]
-enum Shader {
-    Copy { scale: f32 },
-    PqToScrgb,
-}
-
-/// Rows of a target, for one thread to fill.
-struct Stripe<'a, T> {
-    rows: PlaneMut<'a, T>,
-    top: usize,
-    /// The size of the whole target.
-    size: [usize; 2],
 }
 
 /// Copies `source` with red, green and blue multiplied by `scale`. A scale of 1 multiplies nothing.

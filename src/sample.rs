@@ -47,13 +47,9 @@ pub use texture::{Layout, Texels, Texture};
 
 use crate::execution::Engine;
 use crate::{Error, Execution, Result};
+use fast::BATCH;
 use plan::Plan;
 
-/// Four components as the bits of f32, u32 or i32, whichever the texture gives.
-type Bits = [u32; 4];
-
-/// Points whose intermediate results stay in the first-level cache.
-const BATCH: usize = 64;
 /// Points that are worth a trip to another thread.
 const TASK: usize = 128 * BATCH;
 

@@ -2,7 +2,7 @@
 
 use bytemuck::must_cast;
 
-use super::SATURATED;
+use super::limits::SATURATED;
 use crate::simd::{Isa, Kernel, LANES, Simd};
 use crate::{Plane, PlaneMut};
 

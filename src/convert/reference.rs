@@ -1,6 +1,6 @@
 //! The conversion, and one threadgroup of the kernel. More groups would repeat its stores.
 
-use super::{SATURATED, STEP};
+use super::limits::{SATURATED, STEP};
 use crate::shader::Threadgroup;
 use crate::{Plane, PlaneMut};
 

@@ -1,43 +1,22 @@
 //! The fast form of `wavelet_dequant`. It walks a band in rows of cells, a whole cell at once.
 
 mod cell;
+mod choice;
 #[cfg(target_arch = "x86_64")]
 mod expand;
 pub(crate) mod mask;
 mod reader;
 mod shuffle;
 
-use super::BLOCK;
 use crate::number::{CELL, Unrounded};
-use crate::pyrowave::bitstream::block::Block;
+use crate::pyrowave::bitstream::block::{BLOCK, Block};
 use crate::shader::texture::sealed::Row;
 use crate::simd::{Binary16, Derived, Isa, Lookahead, Native, NativeKernel, store_clipped};
 use crate::{Coefficient, Execution, PlaneMut};
 use cell::Unpacker;
-use mask::{CELLS_IN_WORD, set_bits};
+use choice::with_unpacker;
+use mask::{CELLS, CELLS_IN_WORD, set_bits};
 pub(crate) use reader::{CodedBand, Reader};
-
-/// Cells along a side of a block.
-const CELLS: usize = BLOCK / CELL;
-
-/// Evaluates `$body` in a function of its own, with `$unpacker` the best one for the token `$simd`.
-macro_rules! with_unpacker {
-    ($simd:expr, |$unpacker:ident| $body:expr) => {{
-        #[cfg(target_arch = "x86_64")]
-        if let Some($unpacker) = $simd.vbmi2() {
-            return $unpacker.outlined(
-                #[inline(always)]
-                move || $body,
-            );
-        }
-        let $unpacker = $crate::dequant::fast::shuffle::Shuffler($simd.double());
-        $unpacker.outlined(
-            #[inline(always)]
-            move || $body,
-        )
-    }};
-}
-use with_unpacker;
 
 /// Tells whether a block's tables, planes and signs end inside it.
 pub(super) struct IsSound<'a> {

@@ -8,7 +8,7 @@ mod strip;
 
 use bytemuck::{Zeroable, cast_slice, cast_slice_mut};
 
-use super::Shift;
+use super::shift::Shift;
 use crate::number::{CELL, Float, Number, Pair};
 use crate::shader::texture::sealed::Row;
 use crate::simd::{Binary16, Derived, Halves, Isa, Native, NativeKernel};

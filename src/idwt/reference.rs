@@ -12,7 +12,7 @@
 
 mod lifting;
 
-use super::Shift;
+use super::shift::Shift;
 use crate::shader::{AddressMode, Threadgroup, texture};
 use crate::{Coefficient, Execution, Plane, PlaneMut};
 use lifting::Lifting;

@@ -1,6 +1,6 @@
 //! The colour transforms, eight pixels at a time.
 
-use super::{CB_IN_BLUE, CB_IN_GREEN, CR_IN_GREEN, CR_IN_RED, ICT, Transform};
+use super::transform::{CB_IN_BLUE, CB_IN_GREEN, CR_IN_GREEN, CR_IN_RED, ICT, Transform};
 use crate::simd::{F32x8, Isa, Kernel, LANES, Simd};
 
 pub(super) fn transform(isa: Isa, transform: Transform, planes: [&mut [f32]; 3]) {

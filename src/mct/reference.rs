@@ -2,7 +2,7 @@
 
 use std::array::from_fn;
 
-use super::{CB_IN_BLUE, CB_IN_GREEN, CR_IN_GREEN, CR_IN_RED, ICT, Rounding, Transform};
+use super::transform::{CB_IN_BLUE, CB_IN_GREEN, CR_IN_GREEN, CR_IN_RED, ICT, Rounding, Transform};
 use crate::Arithmetic;
 
 type Pixel = [f32; 3];

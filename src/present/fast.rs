@@ -2,22 +2,18 @@
 //!
 //! A vector holds two pixels. A run stays in the first-level cache between the stages.
 
+mod colour;
 mod curve;
 mod format;
 mod resize;
 
-use bytemuck::must_cast;
-
+use super::Pixel;
+use super::pass::{Shader, Stripe};
 use super::pq::BT2020_TO_BT709;
-use super::{Pixel, Shader, Stripe};
 use crate::Plane;
-use crate::simd::{F32x8, Isa, Kernel, LANES, Simd};
+use crate::simd::{Isa, Kernel, LANES, Simd};
+use colour::{Colour, RUN, twice};
 use resize::Resizer;
-
-type Colour = [f32; 4];
-
-/// Pixels in a run. It is even, so that a run of odd length can be rounded up to whole vectors.
-const RUN: usize = 256;
 
 #[repr(align(32))]
 pub(super) struct Run([Colour; RUN]);
@@ -118,11 +114,6 @@ pub(super) fn shade_resized<S: Pixel, T: Pixel>(
             run.store(isa, target);
         }
     }
-}
-
-#[inline(always)]
-fn twice<S: Simd>(s: S, colour: Colour) -> F32x8<S> {
-    s.load(&must_cast([colour; 2]))
 }
 
 struct Scale<'a>(&'a mut [[f32; LANES]], f32);

@@ -4,9 +4,10 @@ use std::array::from_fn;
 
 use half::f16;
 
+use super::pass::{Shader, Stripe};
 use super::pixel::{Pixels, PixelsMut};
 use super::pq::{BT2020_TO_BT709, pq_to_linear};
-use super::{Pixel, Rgb10A2, Shader, Stripe};
+use super::{Pixel, Rgb10A2};
 use crate::{Arithmetic, Plane, sample};
 
 type Colour = [f32; 4];

@@ -3,6 +3,9 @@
 use half::f16;
 use half::slice::HalfFloatSliceExt;
 
+/// Four components as the bits of f32, u32 or i32, whichever the texture gives.
+pub(super) type Bits = [u32; 4];
+
 /// One component of a result: `f32` or `f16` from a float texture, and `u32`, `i32`, `u16`, `i16`,
 /// `u8` or `i8` from an integer one.
 ///

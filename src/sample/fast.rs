@@ -8,11 +8,15 @@ mod fetch;
 
 use bytemuck::{must_cast, must_cast_slice};
 
+use super::component::Bits;
 use super::plan::{Footprint, Level, Plan};
-use super::{BATCH, Bits, Point, Texels};
+use super::{Point, Texels};
 use crate::simd::{F32x8, Isa, Kernel, LANES, Simd};
 use address::Taps;
 use fetch::{Fetch, Rgba8, Rgba16F, Rgba32, Scalar};
+
+/// Points whose intermediate results stay in the first-level cache.
+pub(super) const BATCH: usize = 64;
 
 pub(super) fn batch(isa: Isa, plan: &Plan<'_>, points: &[Point], results: &mut [Bits; BATCH]) {
     let (whole, tail) = points.as_chunks();

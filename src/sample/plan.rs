@@ -2,8 +2,9 @@
 
 use std::array::from_fn;
 
+use super::component::Bits;
 use super::texture::Image;
-use super::{AddressMode, Bits, BorderColour, Coordinates, Dialect, Filter};
+use super::{AddressMode, BorderColour, Coordinates, Dialect, Filter};
 use super::{Lookup, MipFilter, Sampler};
 use crate::{Error, Result};
 

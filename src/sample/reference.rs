@@ -4,8 +4,9 @@ use std::array::from_fn;
 
 use bytemuck::must_cast;
 
+use super::component::Bits;
 use super::plan::{Axis, Footprint, Level, Plan};
-use super::{AddressMode, Bits, Point, Texels};
+use super::{AddressMode, Point, Texels};
 use crate::Arithmetic;
 
 pub(super) fn batch(plan: &Plan<'_>, points: &[Point], results: &mut [Bits], alu: Arithmetic) {

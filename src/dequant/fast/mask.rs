@@ -1,5 +1,11 @@
 //! Sets of cells along a row, with a bit for each.
 
+use crate::number::CELL;
+use crate::pyrowave::bitstream::block::BLOCK;
+
+/// Cells along a side of a block.
+pub(super) const CELLS: usize = BLOCK / CELL;
+
 pub(crate) const CELLS_IN_WORD: usize = u64::BITS as usize;
 
 /// The places of the set bits, from the lowest.

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use half::f16;
 
-use super::{Colour, RUN};
+use super::colour::{Colour, RUN};
 use crate::present::pixel::Pixels;
 use crate::present::pq::{C1, C2, C3, INVERSE_M1, INVERSE_M2, PEAK, pow};
 use crate::simd::{Isa, Native, NativeKernel};

@@ -2,7 +2,7 @@
 
 use bytemuck::must_cast;
 
-use super::{Colour, twice};
+use super::colour::{Colour, twice};
 use crate::present::Rgb10A2;
 use crate::present::pixel::{Pixels, PixelsMut};
 use crate::simd::{Isa, Kernel, LANES, Simd};

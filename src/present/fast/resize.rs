@@ -1,6 +1,7 @@
 //! Bilinear filtering on a regular grid, where columns and rows share their taps.
 
-use super::{Colour, format};
+use super::colour::Colour;
+use super::format;
 use crate::present::pixel::Pixels;
 use crate::simd::{Isa, Kernel, LANES, Simd};
 

@@ -2,6 +2,12 @@
 
 use crate::{Error, Result};
 
+/// The offset of a block that was not sent, whose coefficients are all zero.
+pub const ABSENT: u32 = u32::MAX;
+
+/// The side of a block, in coefficients.
+pub(crate) const BLOCK: usize = 32;
+
 /// A block record, cut into its parts.
 pub(crate) struct Block<'a> {
     /// Bit `4 * row + column` is set for each 8x8 cell that is coded.

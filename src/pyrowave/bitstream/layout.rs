@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::dequant::BLOCK;
+use super::block::BLOCK;
 use crate::pyrowave::picture::Shape;
 
 /// Level 0 is the finest.

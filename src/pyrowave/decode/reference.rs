@@ -1,9 +1,12 @@
 //! A frame decoded as a GPU decodes it: whole bands, then whole levels, by the kernels' references.
 
 mod fixed;
+mod image;
 mod pixels;
 
 use half::f16;
+
+pub(crate) use image::Image;
 
 use crate::idwt::{self, Shift};
 use crate::pyrowave::bitstream::layout::{Band, LEVELS};
@@ -11,30 +14,7 @@ use crate::pyrowave::picture::colour::RgbWeights;
 use crate::pyrowave::{Colour, Frame, Picture, Shape};
 use crate::shader::SIMD_WIDTH;
 use crate::wavelet::fixed::ONE;
-use crate::{Arithmetic, Coefficient, Execution, Plane, PlaneMut, Result, dequant};
-
-/// The contents of a texture, widened to f32.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Image {
-    pub(crate) width: usize,
-    pub(crate) height: usize,
-    /// Row by row, without padding.
-    pub(crate) samples: Vec<f32>,
-}
-
-impl Image {
-    pub(crate) fn zeros((width, height): (usize, usize)) -> Self {
-        Self { width, height, samples: vec![0.0; width * height] }
-    }
-
-    pub(crate) fn plane(&self) -> Result<Plane<'_, f32>> {
-        Plane::packed(&self.samples, self.width, self.height)
-    }
-
-    pub(crate) fn plane_mut(&mut self) -> Result<PlaneMut<'_, f32>> {
-        PlaneMut::packed(&mut self.samples, self.width, self.height)
-    }
-}
+use crate::{Arithmetic, Coefficient, Execution, PlaneMut, Result, dequant};
 
 /// Decodes a frame without its `skipped` finest levels.
 pub(super) fn decode(

@@ -2,8 +2,9 @@
 
 use bytemuck::must_cast_ref;
 
+use crate::sample::component::Bits;
 use crate::sample::plan::{Axis, Footprint, Level, Plan};
-use crate::sample::{AddressMode, Bits, Point};
+use crate::sample::{AddressMode, Point};
 use crate::simd::{F32x8, I32x8, LANES, Simd};
 
 /// The taps of a 3D linear sample. Tap t is one texel further on axis a if t has bit a.

@@ -1,6 +1,6 @@
 //! The definition of each pixel format, one sample at a time.
 
-use super::Image;
+use super::image::Image;
 use crate::arithmetic::canonical;
 use crate::pyrowave::picture::colour::RgbWeights;
 use crate::pyrowave::{Chroma, Picture, PixelFormat};
