@@ -41,12 +41,14 @@ mod portable;
 mod simd128;
 #[cfg(target_arch = "x86_64")]
 mod sse41;
+#[cfg(target_arch = "x86_64")]
+mod vbmi2;
 
 #[cfg(test)]
 pub(crate) mod tests;
 
 #[cfg(target_arch = "x86_64")]
-pub(crate) use avx512::{Avx512, Scatter, Vbmi2};
+pub(crate) use avx512::Avx512;
 pub(crate) use cache::{Lookahead, prefetch, prefetch_all};
 pub(crate) use edges::{store_clipped, window};
 pub(crate) use lanes::{F32x8, I32x8, LANES, Lanes};
@@ -54,6 +56,8 @@ pub(crate) use moves::Moves;
 pub(crate) use native::{Binary16, Double, Halves, Native};
 pub(crate) use streaming::LineWriter;
 pub(crate) use texels::Texels;
+#[cfg(target_arch = "x86_64")]
+pub(crate) use vbmi2::{Scatter, Vbmi2};
 pub(crate) use vector::Vector;
 pub(crate) use vectors::{Derived, F32, I16, I32, NO_BYTE, U8, Vectors};
 

@@ -14,7 +14,7 @@ use bytemuck::Pod;
 use half::f16;
 
 #[cfg(target_arch = "x86_64")]
-use super::avx512::Vbmi2;
+use super::vbmi2::Vbmi2;
 use super::vector::Vector;
 use super::vectors::{F32, I16, I32, Joined, Part, Twice, U8, Vectors};
 
