@@ -5,7 +5,7 @@ use std::fmt;
 use half::f16;
 
 use super::job::{Element, Job, Layout, Rig};
-use super::jobs::{Subject, wavelet::IDWT};
+use super::jobs::{IDWT, Subject};
 use super::shaders::Shader;
 use crate::arithmetic::same_bits;
 use crate::{Arithmetic, Precision, Result};

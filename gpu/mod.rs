@@ -41,7 +41,7 @@ use crate::{Arithmetic, Precision, Result};
 use device::{Device, Host};
 use frames::OwnedFrame;
 use job::Rig;
-use jobs::{Subject, wavelet};
+use jobs::{DEQUANT, IDWT, Subject, wavelet};
 use shaders::{Shader, Shaders};
 use source::Source;
 
@@ -111,7 +111,7 @@ impl Gpu {
     /// Whether the shaders include a PyroWave kernel, without which added frames go unused.
     #[doc(hidden)]
     pub fn decodes_frames(&self) -> bool {
-        !self.shaders.sets(&[wavelet::DEQUANT, wavelet::IDWT], true).is_empty()
+        !self.shaders.sets(&[DEQUANT, IDWT], true).is_empty()
     }
 
     /// Adds a frame to those that are checked. Added frames are timed instead of generated ones.

@@ -11,7 +11,10 @@ use std::sync::Arc;
 use cudarc::driver::{CudaContext, CudaStream, sys};
 use cudarc::nvrtc::{self, CompileError, CompileOptions, Ptx};
 
-use super::{Device, Handle, Image, Recording, Source, Work, failure};
+use super::memory::{Handle, Image};
+use super::traits::{Device, Recording, failure};
+use super::work::Work;
+use crate::gpu::source::Source;
 use crate::gpu::translate::{Entry, translate};
 use crate::{Error, Result};
 use graph::{Functions, Graph, failed};

@@ -11,7 +11,10 @@ use std::time::Duration;
 
 use tempfile::{NamedTempFile, TempDir, TempPath};
 
-use super::{Device, Dispatch, Handle, Image, Memory, Recording, Source, Work, failure};
+use super::memory::{Handle, Image, Memory};
+use super::traits::{Device, Recording, failure};
+use super::work::{Dispatch, Work};
+use crate::gpu::source::Source;
 use crate::gpu::translate::translate;
 use crate::{Error, Result};
 

@@ -20,7 +20,10 @@ use objc2_metal::{
     MTLTextureDescriptor, MTLTextureType, MTLTextureUsage,
 };
 
-use super::{Device, Dispatch, Format, Handle, Image, Memory, Recording, Source, Work};
+use super::memory::{Format, Handle, Image, Memory};
+use super::traits::{Device, Recording};
+use super::work::{Dispatch, Work};
+use crate::gpu::source::Source;
 use crate::{Error, Result};
 use commands::{Allocation, Commands, Object, failed, made};
 

@@ -4,6 +4,7 @@ use std::io::Write;
 
 use super::*;
 use crate::gpu::shaders::BUNDLED;
+use crate::gpu::source::Source;
 use crate::gpu::translate::translate;
 
 /// Writes past the harness, which hides a passing test's output.

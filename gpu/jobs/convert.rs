@@ -2,7 +2,8 @@
 
 use bytemuck::cast_slice_mut;
 
-use super::{ROW_GROUP, Subject, TIMED_SIZE};
+use super::sizes::{ROW_GROUP, TIMED_SIZE};
+use super::subject::Subject;
 use crate::cases::{convert as inputs, rng::Rng, values};
 use crate::gpu::device::{Dispatch, Format, Image};
 use crate::gpu::job::{Element, Job, Layout, Rig};

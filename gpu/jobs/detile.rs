@@ -1,6 +1,7 @@
 //! The detile kernel.
 
-use super::{Subject, TILE_GROUP, TIMED_SIZE};
+use super::sizes::{TILE_GROUP, TIMED_SIZE};
+use super::subject::Subject;
 use crate::Result;
 use crate::cases::detile::{self as inputs, Tiled};
 use crate::detile::{self, Tables};

@@ -2,7 +2,8 @@
 
 use bytemuck::{cast_slice_mut, must_cast_slice};
 
-use super::{ROW_GROUP, Subject, TILE_GROUP, TIMED_SIZE, words};
+use super::sizes::{ROW_GROUP, TILE_GROUP, TIMED_SIZE, words};
+use super::subject::Subject;
 use crate::cases::mct::{self as inputs, Planes, Rgb8};
 use crate::gpu::device::Dispatch;
 use crate::gpu::job::{Element, Job, Layout, Rig};

@@ -3,7 +3,8 @@
 use bytemuck::cast_slice_mut;
 use half::f16;
 
-use super::{Subject, TILE_GROUP, TIMED_SIZE};
+use super::sizes::{TILE_GROUP, TIMED_SIZE};
+use super::subject::Subject;
 use crate::cases::present::Source;
 use crate::gpu::device::{Dispatch, Format, Image};
 use crate::gpu::job::{Job, Rig};

@@ -2,7 +2,8 @@
 
 use bytemuck::cast_slice_mut;
 
-use super::{ROW_GROUP, Subject, TIMED_SIZE, words};
+use super::sizes::{ROW_GROUP, TIMED_SIZE, words};
+use super::subject::Subject;
 use crate::Result;
 use crate::cases::sample::{Sampling, samplings};
 use crate::gpu::device::{Dispatch, Format, Image};

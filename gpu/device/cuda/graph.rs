@@ -10,9 +10,10 @@ use cudarc::driver::{
     CudaEvent, CudaFunction, CudaSlice, CudaStream, DevicePtr, DriverError, PinnedHostSlice,
 };
 
-use crate::gpu::device::{
-    BUFFER_SLOTS, Dispatch, Image, Memory, Recording, TEXTURE_SLOTS, Work, failure,
-};
+use crate::gpu::device::memory::{Image, Memory};
+use crate::gpu::device::traits::{Recording, failure};
+use crate::gpu::device::work::{Dispatch, Work};
+use crate::gpu::source::{BUFFER_SLOTS, TEXTURE_SLOTS};
 use crate::{Error, Result};
 
 /// A compiled file: the wrapper of each kernel, by the kernel's name.

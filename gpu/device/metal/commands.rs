@@ -11,7 +11,9 @@ use objc2_metal::{
     MTLSamplerState, MTLSize, MTLTexture,
 };
 
-use crate::gpu::device::{Dispatch, Memory, Recording, failure};
+use crate::gpu::device::memory::Memory;
+use crate::gpu::device::traits::{Recording, failure};
+use crate::gpu::device::work::Dispatch;
 use crate::{Error, Result};
 
 pub(super) type Object<T> = Retained<ProtocolObject<T>>;

@@ -1,6 +1,7 @@
 //! A whole frame, from blocks to planes, with nothing leaving the device in between.
 
-use super::{VIDEO_LIKE, defined, synthesise, unpack, unpacker, with_tail};
+use super::dispatch::{synthesise, unpack, unpacker, with_tail};
+use super::recipes::{VIDEO_LIKE, defined};
 use crate::cases::block::Recipe;
 use crate::gpu::device::{Dispatch, Format, Image, Memory};
 use crate::gpu::frames::{OwnedFrame, bundled};

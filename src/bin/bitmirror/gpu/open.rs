@@ -8,7 +8,7 @@ use bitmirror::ErrorKind;
 use bitmirror::gpu::{DeviceKind, Gpu};
 use bitmirror::pyrowave::{Options, Reader};
 
-use super::{DeviceName, Setup};
+use super::setup::{DeviceName, Setup};
 use crate::shared::exit::usage;
 use crate::shared::files;
 

@@ -1,0 +1,26 @@
+//! What gets one verdict, and is timed under one name.
+
+use crate::Result;
+use crate::gpu::job::{Job, Rig};
+
+/// The entry points of PyroWave's two kernels.
+pub(in crate::gpu) const DEQUANT: &str = "wavelet_dequant";
+pub(in crate::gpu) const IDWT: &str = "idwt";
+
+/// A kernel, or several that work together.
+pub(in crate::gpu) struct Subject {
+    pub name: &'static str,
+    /// The entry points that it needs.
+    pub entries: &'static [&'static str],
+    /// Small, hard inputs.
+    pub cases: fn(Rig) -> Result<Vec<Job>>,
+    /// Large, ordinary ones.
+    pub workloads: fn(Rig) -> Result<Vec<Job>>,
+}
+
+impl Subject {
+    /// Whether its results depend on PyroWave's precision.
+    pub fn has_precision(&self) -> bool {
+        self.entries.contains(&IDWT)
+    }
+}
