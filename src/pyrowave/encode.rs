@@ -20,7 +20,8 @@ use self::coder::Coder;
 use self::pyramid::Pyramid;
 use self::rate::RateControl;
 use self::source::Source;
-use super::bitstream::write::{HEADER_LEN, LONGEST_BLOCK};
+use super::bitstream::record::HEAD;
+use super::bitstream::write::LONGEST_WRITTEN_BLOCK;
 use super::{FrameHeader, Options, Shape, SourcePicture};
 use crate::execution::Engine;
 use crate::quant::CodedRun;
@@ -126,9 +127,9 @@ impl Encoder {
         let Options { execution, max_pixels, .. } = self.options;
         let shape = picture.shape.within(max_pixels)?;
         let source = Source::new(picture)?;
-        let Some(budget) = frame_bytes.checked_sub(HEADER_LEN) else {
+        let Some(budget) = frame_bytes.checked_sub(HEAD) else {
             return Err(Error::argument(format!(
-                "the budget is {frame_bytes} bytes, but a frame's header alone takes {HEADER_LEN}"
+                "the budget is {frame_bytes} bytes, but a frame's header alone takes {HEAD}"
             )));
         };
         let counter = self.counter;
@@ -170,7 +171,7 @@ impl Memory {
             header,
             rate_control: RateControl::new(&pyramid),
             pyramid,
-            bytes: vec![0; HEADER_LEN + shape.block_count() * LONGEST_BLOCK],
+            bytes: vec![0; HEAD + shape.block_count() * LONGEST_WRITTEN_BLOCK],
             len: 0,
             sent_blocks: vec![0; shape.block_count().div_ceil(32)],
         }
@@ -192,8 +193,8 @@ impl Memory {
         self.pyramid.analyse(source, coder.engine, execution);
         self.rate_control.fit(&self.pyramid, coder, effort, budget, execution);
         let Self { header, rate_control, bytes, len, sent_blocks, .. } = self;
-        *len = HEADER_LEN + rate_control.len();
-        let (head, body) = bytes[..*len].split_at_mut(HEADER_LEN);
+        *len = HEAD + rate_control.len();
+        let (head, body) = bytes[..*len].split_at_mut(HEAD);
         let describe = || {
             sent_blocks.fill(0);
             for index in rate_control.sent_blocks() {

@@ -1,13 +1,12 @@
 //! Writing block records.
 
+use super::record::{HEAD, first_word};
+
 /// The most planes that the encoder gives a group. The format allows 18.
 pub(crate) const MOST_PLANES: usize = 12;
 
-/// The bytes of a frame header, and of a block's header.
-pub(crate) const HEADER_LEN: usize = 8;
-
 /// The longest record that [`write_block`] makes.
-pub(crate) const LONGEST_BLOCK: usize = HEADER_LEN + 16 * (3 + 8 * MOST_PLANES + 8);
+pub(crate) const LONGEST_WRITTEN_BLOCK: usize = HEAD + 16 * (3 + 8 * MOST_PLANES + 8);
 
 /// An 8x8 cell that is sent, apart from its plane bytes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -37,10 +36,10 @@ pub(crate) fn write_block(
     planes: &[u8],
     output: &mut Vec<u8>,
 ) {
-    let mut head = [0; HEADER_LEN + 16 * 3];
+    let mut head = [0; HEAD + 16 * 3];
     let mut signs = [0; 17 * 8];
     let (mut ballot, mut signs_len, mut pending) = (0, 0, 0);
-    let (controls, scales) = head[HEADER_LEN..].split_at_mut(2 * cells.len());
+    let (controls, scales) = head[HEAD..].split_at_mut(2 * cells.len());
     for ((cell, control), scale) in cells.iter().zip(controls.as_chunks_mut().0).zip(scales) {
         ballot |= 1 << cell.position;
         (*control, *scale) = (cell.control.to_le_bytes(), cell.scale_byte);
@@ -51,11 +50,11 @@ pub(crate) fn write_block(
         signs_len += usize::from(cell.signs_len);
         pending = if signs_len / 64 == word { joined as u64 } else { (joined >> 64) as u64 };
     }
-    let head_len = HEADER_LEN + 3 * cells.len();
+    let head_len = HEAD + 3 * cells.len();
     let words = (head_len + planes.len() + signs_len.div_ceil(8)).div_ceil(4);
-    let first = ballot | (words as u32) << 16 | u32::from(label.counter & 7) << 28;
+    let first = first_word(ballot, 4 * words, label.counter);
     let second = u32::from(label.quant_code) | (label.index as u32) << 8;
-    head[..HEADER_LEN].copy_from_slice(&(u64::from(first) | u64::from(second) << 32).to_le_bytes());
+    head[..HEAD].copy_from_slice(&(u64::from(first) | u64::from(second) << 32).to_le_bytes());
     output.extend_from_slice(&head[..head_len]);
     output.extend_from_slice(planes);
     output.extend_from_slice(&signs[..4 * words - head_len - planes.len()]);

@@ -6,11 +6,12 @@ use std::sync::{Mutex, PoisonError};
 use super::pyramid::{Place, Run};
 use crate::dwt::{RUN, band_unit};
 use crate::execution::Engine;
-use crate::pyrowave::bitstream::write::{BlockLabel, HEADER_LEN, LONGEST_BLOCK, write_block};
+use crate::pyrowave::bitstream::record::HEAD;
+use crate::pyrowave::bitstream::write::{BlockLabel, LONGEST_WRITTEN_BLOCK, write_block};
 use crate::quant::{self, CodedRun, OCTAVE, Search, Step};
 
 /// What a block takes besides its cells: its header, and half a word of padding on average.
-const BLOCK_BITS: i32 = 8 * HEADER_LEN as i32 + 16;
+const BLOCK_BITS: i32 = 8 * HEAD as i32 + 16;
 
 /// The records of one run, back to back.
 pub(super) struct Records {
@@ -22,7 +23,7 @@ pub(super) struct Records {
 
 impl Records {
     pub(super) fn new(place: Place, run: &Run) -> Self {
-        let bytes = Vec::with_capacity(run.peaks.len() * LONGEST_BLOCK);
+        let bytes = Vec::with_capacity(run.peaks.len() * LONGEST_WRITTEN_BLOCK);
         Self { first_block: place.first_block, bytes, lens: [0; RUN] }
     }
 
