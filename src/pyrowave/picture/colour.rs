@@ -38,6 +38,16 @@ pub enum Matrix {
     Bt2020,
 }
 
+impl Matrix {
+    /// The weights of R' and B'. G' has the rest.
+    pub(crate) fn red_and_blue(self) -> (f64, f64) {
+        match self {
+            Self::Bt709 => (0.2126, 0.0722),
+            Self::Bt2020 => (0.2627, 0.0593),
+        }
+    }
+}
+
 /// Which codes are black and white.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -124,6 +134,16 @@ impl Colour {
         self.bit_depth.unwrap_or(usual)
     }
 
+    pub(crate) fn excursions(self) -> Excursions {
+        let depth = self.reference_bit_depth().bits();
+        let byte_step = f64::from(1 << (depth - 8)) / f64::from((1 << depth) - 1);
+        let (black, luma_span, chroma_span) = match self.range {
+            Range::Full => (0.0, 1.0, 1.0),
+            Range::Limited => (16.0 * byte_step, 219.0 * byte_step, 224.0 * byte_step),
+        };
+        Excursions { black, luma_span, grey: 128.0 * byte_step, chroma_span }
+    }
+
     fn meaning(self) -> (Primaries, Transfer, Matrix, Range, Siting, BitDepth) {
         let Self { primaries, transfer, matrix, range, siting, bit_depth: _ } = self;
         (primaries, transfer, matrix, range, siting, self.reference_bit_depth())
@@ -142,6 +162,17 @@ impl Hash for Colour {
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.meaning().hash(state);
     }
+}
+
+/// Where luma and chroma lie among samples that run from 0 to 1.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Excursions {
+    pub(crate) black: f64,
+    /// From black to white.
+    pub(crate) luma_span: f64,
+    /// The chroma of no colour, which is the middle of its span.
+    pub(crate) grey: f64,
+    pub(crate) chroma_span: f64,
 }
 
 /// The constants that turn samples in -0.5..=0.5, before the DC shift, into RGB codes:
@@ -176,22 +207,15 @@ impl RgbWeights {
         let is_deep = matches!(format, PixelFormat::Rgba16 | PixelFormat::ScRgb);
         let white = if is_deep { 65535.0 } else { 255.0 };
         let depth = colour.reference_bit_depth().bits();
-        let (red, blue) = match colour.matrix {
-            Matrix::Bt709 => (0.2126, 0.0722),
-            Matrix::Bt2020 => (0.2627, 0.0593),
-        };
+        let (red, blue) = colour.matrix.red_and_blue();
         let green = 1.0 - red - blue;
-        let byte_step = f64::from(1 << (depth - 8)) / f64::from((1 << depth) - 1);
-        let (black, luma_span, chroma_span) = match colour.range {
-            Range::Full => (0.0, 1.0, 1.0),
-            Range::Limited => (16.0 * byte_step, 219.0 * byte_step, 224.0 * byte_step),
-        };
+        let Excursions { black, luma_span, grey, chroma_span } = colour.excursions();
         let cr_to_red = 2.0 * (1.0 - red) * white / chroma_span;
         let cb_to_blue = 2.0 * (1.0 - blue) * white / chroma_span;
         Self {
             luma_offset: (0.5 - black) as f32,
             luma_gain: (white / luma_span) as f32,
-            chroma_offset: (0.5 - 128.0 * byte_step) as f32,
+            chroma_offset: (0.5 - grey) as f32,
             grey_zone: if depth > 8 && !is_deep { 0.5 / 1023.0 } else { 0.0 },
             cr_to_red: cr_to_red as f32,
             cb_to_green: (-cb_to_blue * blue / green) as f32,

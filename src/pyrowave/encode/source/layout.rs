@@ -1,7 +1,8 @@
 //! Where a component is in each pixel format, and the weights that make samples of it.
 
 use crate::dwt::UNIT;
-use crate::pyrowave::{BitDepth, Colour, Matrix, PixelFormat, Range};
+use crate::pyrowave::picture::colour::Excursions;
+use crate::pyrowave::{BitDepth, Colour, PixelFormat};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Layout {
@@ -50,18 +51,9 @@ impl Mix {
     pub(super) fn new(format: PixelFormat, colour: Colour, component: usize) -> Self {
         let is_deep = format == PixelFormat::Rgba16;
         let (white, shift) = if is_deep { (65535.0, 17) } else { (255.0, 9) };
-        let (red, blue) = match colour.matrix {
-            Matrix::Bt709 => (0.2126, 0.0722),
-            Matrix::Bt2020 => (0.2627, 0.0593),
-        };
-        let depth = colour.reference_bit_depth().bits();
-        let byte_step = f64::from(1 << (depth - 8)) / f64::from((1 << depth) - 1);
-        let (zero, span) = match (component, colour.range) {
-            (0, Range::Full) => (0.0, 1.0),
-            (0, Range::Limited) => (16.0 * byte_step, 219.0 * byte_step),
-            (_, Range::Full) => (128.0 * byte_step, 1.0),
-            (_, Range::Limited) => (128.0 * byte_step, 224.0 * byte_step),
-        };
+        let (red, blue) = colour.matrix.red_and_blue();
+        let Excursions { black, luma_span, grey, chroma_span } = colour.excursions();
+        let (zero, span) = if component == 0 { (black, luma_span) } else { (grey, chroma_span) };
         let (of_red, of_blue, of_grey) = match component {
             0 => (red, blue, 1.0),
             1 => (-0.5 * red / (1.0 - blue), 0.5, 0.0),
