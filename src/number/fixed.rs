@@ -27,7 +27,7 @@ impl<S: Native> Number for Fixed<S> {
     type Dequantiser = Scaled<S>;
 
     const RUN: usize = S::SHORT_RUN;
-    const LOCKSTEP: usize = S::REGISTERS / 8;
+    const LOCKSTEP: usize = 4 / S::REGISTERS;
 
     #[inline(always)]
     fn simd(self) -> S {

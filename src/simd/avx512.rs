@@ -48,8 +48,6 @@ impl Vbmi2 {
 impl Vectors for Avx512 {
     type Register = __m512i;
 
-    const REGISTERS: usize = 32;
-
     enter_with!("avx512f,avx512bw,avx512dq,avx512vl,bmi1,bmi2,popcnt");
 
     instructions! {

@@ -24,8 +24,6 @@ impl Neon {
 impl Vectors for Neon {
     type Register = uint8x16_t;
 
-    const REGISTERS: usize = 32;
-
     instructions! {
         (x: i16) -> I16 { splat16: vdupq_n_s16(x), }
         (x: i32) -> I32 { splat32: vdupq_n_s32(x), }

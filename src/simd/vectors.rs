@@ -25,8 +25,8 @@ macro_rules! operations {
         pub(crate) trait Vectors: Copy + Send + Sync + 'static {
             type Register: Pod + Send + Sync;
 
-            /// How many vectors the CPU's registers hold.
-            const REGISTERS: usize = 16;
+            /// How many of the CPU's registers a vector takes.
+            const REGISTERS: usize = 1;
             /// Whether [`look_up`](Self::look_up) is one instruction.
             const HAS_LOOK_UP: bool = true;
 
@@ -43,7 +43,7 @@ macro_rules! operations {
         impl<V: Vectors> Vectors for Twice<V> {
             type Register = [V::Register; 2];
 
-            const REGISTERS: usize = V::REGISTERS / 2;
+            const REGISTERS: usize = 2 * V::REGISTERS;
             const HAS_LOOK_UP: bool = V::HAS_LOOK_UP;
 
             #[inline(always)]

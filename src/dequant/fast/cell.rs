@@ -4,7 +4,7 @@ use bytemuck::{Pod, cast_slice};
 
 use crate::number::{CELL, Dequantiser};
 use crate::pyrowave::bitstream::block::Cell;
-use crate::simd::{Derived, I16, Native, U8};
+use crate::simd::{Derived, I16, Native, U8, window};
 
 /// Up to this base a cell is *shallow*: its magnitudes have 7 bits at most. 98 % of real cells are.
 pub(super) const MAX_SHALLOW_BASE: usize = 4;
@@ -20,13 +20,32 @@ pub(super) struct Coded<'a> {
     pub(super) first_sign: u8,
 }
 
-/// A way to unpack cells. Every method returns how many signs the cell takes.
+impl Coded<'_> {
+    /// The 64 bits from the first sign on.
+    #[inline(always)]
+    pub(super) fn sign_bits(self) -> u64 {
+        let [first, rest @ ..]: [u8; 9] = *window(self.payload, self.signs, &mut None);
+        let skipped = self.first_sign % 8;
+        u64::from(first) >> skipped | u64::from_le_bytes(rest) << (8 - skipped)
+    }
+}
+
+/// A way to unpack cells. Counting and unpacking return how many signs the cell takes.
 pub(super) trait Unpacker: Copy {
+    type Magnitudes: Copy;
+
     /// Runs `body`, which must be marked `#[inline(always)]`, with this unpacker's instructions.
     fn outlined<R>(self, body: impl FnOnce() -> R) -> R;
 
+    /// The first half of unpacking a shallow cell. For a deep one the result means nothing.
+    fn magnitudes(self, cell: Cell, payload: &[u8], planes: usize) -> Self::Magnitudes;
     fn count_shallow(self, cell: Cell, payload: &[u8], planes: usize) -> usize;
-    fn unpack_shallow<Q: Dequantiser>(self, coded: Coded<'_>, rows: Rows<'_, Q>) -> usize;
+    fn unpack_shallow<Q: Dequantiser>(
+        self,
+        magnitudes: Self::Magnitudes,
+        coded: Coded<'_>,
+        rows: Rows<'_, Q>,
+    ) -> usize;
     /// For up to 18 planes, which make three bytes of magnitude.
     fn count_deep(self, cell: Cell, payload: &[u8], planes: usize) -> usize;
     fn unpack_deep<Q: Dequantiser>(self, coded: Coded<'_>, rows: Rows<'_, Q>) -> usize;
@@ -48,10 +67,15 @@ pub(super) trait Unpacker: Copy {
     }
 
     #[inline(always)]
-    fn unpack<Q: Dequantiser>(self, coded: Coded<'_>, rows: Rows<'_, Q>) -> usize {
+    fn unpack<Q: Dequantiser>(
+        self,
+        magnitudes: Self::Magnitudes,
+        coded: Coded<'_>,
+        rows: Rows<'_, Q>,
+    ) -> usize {
         let base = coded.cell.base_planes();
         if base <= MAX_SHALLOW_BASE && Q::takes_shorts(rows.step, base + 3) {
-            return self.unpack_shallow(coded, rows);
+            return self.unpack_shallow(magnitudes, coded, rows);
         }
         rarely();
         self.outlined(

@@ -39,15 +39,6 @@ const fn row_order(widens: bool) -> [u8; 64] {
     order
 }
 
-#[inline(always)]
-fn doubled_magnitudes(simd: Vbmi2, cell: Cell, payload: &[u8], planes: usize) -> U8<Avx512> {
-    let table = &PLANE_PLACES[cell.base_planes()];
-    let [left, right] = cell.control.to_le_bytes();
-    let places = u64::from(table[usize::from(left)]) | u64::from(table[usize::from(right)]) << 32;
-    let planes = simd.vectors().load(window::<_, 64>(payload, planes, &mut None));
-    simd.transpose_bits(simd.expand(places, planes))
-}
-
 /// The low, the middle and the high byte of any cell's magnitudes.
 #[inline(always)]
 fn magnitude_bytes(simd: Vbmi2, cell: Cell, payload: &[u8], planes: usize) -> [U8<Avx512>; 3] {
@@ -72,30 +63,40 @@ fn magnitude_bytes(simd: Vbmi2, cell: Cell, payload: &[u8], planes: usize) -> [U
     bytes
 }
 
-/// Which of the coefficients that are `non_zero` are negative.
-#[inline(always)]
-fn negative(simd: Vbmi2, coded: Coded<'_>, non_zero: u64) -> u64 {
-    let signs = u128::from_le_bytes(*window(coded.payload, coded.signs, &mut None));
-    simd.deposit((signs >> (coded.first_sign % 8)) as u64, non_zero)
-}
-
 impl Unpacker for Vbmi2 {
+    /// Doubled, in stream order.
+    type Magnitudes = U8<Avx512>;
+
     #[inline(always)]
     fn outlined<R>(self, body: impl FnOnce() -> R) -> R {
         self.vectorised(body)
     }
 
     #[inline(always)]
-    fn count_shallow(self, cell: Cell, payload: &[u8], planes: usize) -> usize {
-        self.non_zero(doubled_magnitudes(self, cell, payload, planes)).count_ones() as usize
+    fn magnitudes(self, cell: Cell, payload: &[u8], planes: usize) -> U8<Avx512> {
+        let table = &PLANE_PLACES[cell.base_planes().min(MAX_SHALLOW_BASE)];
+        let [left, right] = cell.control.to_le_bytes();
+        let places =
+            u64::from(table[usize::from(left)]) | u64::from(table[usize::from(right)]) << 32;
+        let planes = self.vectors().load(window::<_, 64>(payload, planes, &mut None));
+        self.transpose_bits(self.expand(places, planes))
     }
 
     #[inline(always)]
-    fn unpack_shallow<Q: Dequantiser>(self, coded: Coded<'_>, mut rows: Rows<'_, Q>) -> usize {
+    fn count_shallow(self, cell: Cell, payload: &[u8], planes: usize) -> usize {
+        self.non_zero(self.magnitudes(cell, payload, planes)).count_ones() as usize
+    }
+
+    #[inline(always)]
+    fn unpack_shallow<Q: Dequantiser>(
+        self,
+        doubled: U8<Avx512>,
+        coded: Coded<'_>,
+        mut rows: Rows<'_, Q>,
+    ) -> usize {
         let s = self.vectors();
-        let doubled = doubled_magnitudes(self, coded.cell, coded.payload, coded.planes);
         let non_zero = self.non_zero(doubled);
-        let negative = negative(self, coded, non_zero);
+        let negative = self.deposit(coded.sign_bits(), non_zero);
         let low_bytes = self.negate_where(negative, self.increment_where(non_zero, doubled));
         let high_bytes = self.to_mask(negative).cast();
         let order = s.load(&const { row_order(Q::WIDENS) });
@@ -118,7 +119,7 @@ impl Unpacker for Vbmi2 {
         let s = self.vectors();
         let [low, middle, high] = magnitude_bytes(self, coded.cell, coded.payload, coded.planes);
         let non_zero = self.non_zero(s.or(s.or(low, middle), high));
-        let negative = negative(self, coded, non_zero);
+        let negative = self.deposit(coded.sign_bits(), non_zero);
 
         let mut bytes =
             [low, middle, high, self.to_mask(non_zero).cast(), self.to_mask(negative).cast()];

@@ -122,20 +122,47 @@ impl Span {
         output: &mut [Q::Row],
         ahead: &mut Lookahead,
     ) {
+        let mut left = self.coded[row];
+        if left == 0 {
+            return;
+        }
         if Q::ABREAST > 1 {
             // A vector is used whole, so the cells beside a coded one must be zeros.
-            for column in set_bits(stacks_with_any(self.coded[row], Q::ABREAST)) {
+            let mixed = stacks_with_any(left, Q::ABREAST) & stacks_with_any(!left, Q::ABREAST);
+            for column in set_bits(mixed) {
                 output[CELL * column..][..CELL * Q::ABREAST].fill(Zeroable::zeroed());
             }
         }
-        for column in set_bits(self.coded[row]) {
+        let mut next = self.first_magnitudes(unpacker, payload, row, left);
+        for column in set_bits(left) {
+            // A cell's work is one chain, too long for a CPU to see past it. So the first half of
+            // the next cell's goes beside the second half of this one's.
+            let magnitudes = next;
+            left &= left - 1;
+            if left != 0 {
+                next = self.first_magnitudes(unpacker, payload, row, left);
+            }
             let block = &mut self.blocks[column / CELLS];
             let coded = block.coded(payload, row, column);
             ahead.fetch(2);
             let step = dequantiser.step_size(block.quant_code, coded.cell.scale_byte);
             let rows = Rows::<Q>::new(output, column, step);
-            block.sign_bit += unpacker.unpack(coded, rows) as u32;
+            block.sign_bit += unpacker.unpack(magnitudes, coded, rows) as u32;
         }
+    }
+
+    /// Those of the first of `cells`.
+    #[inline(always)]
+    fn first_magnitudes<U: Unpacker>(
+        &self,
+        unpacker: U,
+        payload: &[u8],
+        row: usize,
+        cells: u64,
+    ) -> U::Magnitudes {
+        let column = cells.trailing_zeros() as usize % CELLS_IN_WORD;
+        let Coded { cell, planes, .. } = self.blocks[column / CELLS].coded(payload, row, column);
+        unpacker.magnitudes(cell, payload, planes)
     }
 }
 

@@ -18,11 +18,12 @@ use crate::pyrowave::bitstream::block::Cell;
 use crate::simd::{Derived, Double, NO_BYTE, U8, Vectors, window};
 
 /// For a base count and the control bits of two groups: the shuffle that takes their planes from
-/// the stream, where the most significant is first, to the planes layout.
-static PLANE_ORDER: [[[u8; 16]; 16]; MAX_SHALLOW_BASE + 1] = {
-    let mut table = [[[NO_BYTE; 16]; 16]; MAX_SHALLOW_BASE + 1];
+/// the stream, where the most significant is first, to the planes layout. The entries of deep
+/// bases are spare, and save a bounds check.
+static PLANE_ORDER: [[[u8; 16]; 16]; 16] = {
+    let mut table = [[[NO_BYTE; 16]; 16]; 16];
     let mut entry = 0;
-    while entry < table.len() * 256 {
+    while entry < (MAX_SHALLOW_BASE + 1) * 256 {
         let (base, control, byte) = (entry / 256, entry / 16 % 16, entry % 16);
         let counts = [base + (control & 3), base + (control >> 2)];
         let (plane, group) = (byte / 2, byte % 2);
@@ -55,9 +56,17 @@ static REVERSED: [[u8; 16]; 32] = {
 pub(super) struct Shuffler<D>(pub(super) D);
 
 impl<D: Double> Unpacker for Shuffler<D> {
+    /// In the values layout.
+    type Magnitudes = [U8<D>; 2];
+
     #[inline(always)]
     fn outlined<R>(self, body: impl FnOnce() -> R) -> R {
         self.0.vectorised(body)
+    }
+
+    #[inline(always)]
+    fn magnitudes(self, cell: Cell, payload: &[u8], planes: usize) -> [U8<D>; 2] {
+        transpose(self.0, shallow_planes(self.0, cell, payload, planes))
     }
 
     #[inline(always)]
@@ -66,9 +75,13 @@ impl<D: Double> Unpacker for Shuffler<D> {
     }
 
     #[inline(always)]
-    fn unpack_shallow<Q: Dequantiser>(self, coded: Coded<'_>, mut rows: Rows<'_, Q>) -> usize {
+    fn unpack_shallow<Q: Dequantiser>(
+        self,
+        magnitudes: [U8<D>; 2],
+        coded: Coded<'_>,
+        mut rows: Rows<'_, Q>,
+    ) -> usize {
         let s = self.0;
-        let magnitudes = transpose(s, shallow_planes(s, coded.cell, coded.payload, coded.planes));
         let signs = Signs::spread(s, magnitudes, coded);
         for (parity, magnitudes) in magnitudes.into_iter().enumerate() {
             // In two's complement, -(2m + 1) is 2 * !m + 1.
@@ -231,15 +244,14 @@ impl<D: Double> Signs<D> {
         let odd = s.xor(s.equal8(magnitudes[1], zero).cast(), ones);
         // A mask is -1, so adding it counts down.
         let taken = running_sum(s, s.sub8(s.sub8(zero, even), odd));
-        let odd_rank = s.add8(s.add8(taken, odd), s.splat8(coded.first_sign));
+        let odd_rank = s.add8(taken, odd);
+        let place = s.and(s.shift_right_unsigned32(odd_rank.cast(), 3).cast(), s.splat8(7));
+        let bit = s.look_up(load_two(s, &BIT, &BIT), s.and(odd_rank, s.splat8(7)));
 
-        let mut spare = None;
-        let stream = window(coded.payload, coded.signs, &mut spare);
-        let (stream, bits) = (load_two(s, stream, stream), load_two(s, &BIT, &BIT));
+        // An even value's sign comes just before that of the odd one below it.
+        let stream: U8<D> = s.load(&[coded.sign_bits(); 4]).cast();
         let mut negative = [even, odd];
-        for (negative, rank) in negative.iter_mut().zip([s.add8(odd_rank, even), odd_rank]) {
-            let place = s.and(s.shift_right_unsigned32(rank.cast(), 3).cast(), s.splat8(15));
-            let bit = s.look_up(bits, s.and(rank, s.splat8(7)));
+        for (negative, stream) in negative.iter_mut().zip([s.shift_left64(stream, 1), stream]) {
             let is_set = s.equal8(s.and(s.look_up(stream, place), bit), bit);
             *negative = s.and(*negative, is_set.cast());
         }

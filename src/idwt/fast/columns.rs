@@ -179,9 +179,11 @@ impl<N: Number> Columns<N> {
 
     fn mirror_sides(&mut self, slots: Range<usize>) {
         let samples: &mut [N::Sample] = bytemuck::cast_slice_mut(&mut self.lifted);
-        let pairs = samples.chunks_exact_mut(2 * N::LANES * self.stride);
-        for pair in pairs.take(slots.end).skip(slots.start) {
-            for (outside, image) in self.mirror {
+        // With a copy of the places, their bounds are checked once for all slots.
+        let (len, mirror) = (2 * N::LANES * self.stride, self.mirror);
+        for slot in slots {
+            let pair = &mut samples[slot * len..][..len];
+            for (outside, image) in mirror {
                 (pair[outside], pair[outside + N::RUN]) = (pair[image], pair[image + N::RUN]);
             }
         }
