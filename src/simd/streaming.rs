@@ -6,6 +6,8 @@ use crate::PlaneMut;
 /// Bytes in a cache line.
 const LINE: usize = 64;
 
+const PAGE: usize = 4096;
+
 /// Bytes in a vector.
 const VECTOR: usize = 16;
 
@@ -50,11 +52,13 @@ impl<'a, S: Moves> LineWriter<'a, S> {
     }
 
     /// Whether [`Self::write_four`] writes these rows as well as [`Self::write`] would. To be
-    /// streamed, they must all start at the same whole vector of a cache line.
+    /// streamed, they must all start at the same whole vector of a cache line, but at different
+    /// places in their pages: Zen 3 streams to rows that are whole pages apart at half the rate.
     #[inline(always)]
     pub(crate) fn suits_four(&mut self, [a, b, c, d]: [Row; 4]) -> bool {
-        !self.streaming
-            || in_step([self.phase(a, 0), self.phase(b, 0), self.phase(c, 0), self.phase(d, 0)])
+        let mut place = |row| self.row(row).as_ptr().addr() % PAGE;
+        let [a, b, c, d] = [place(a), place(b), place(c), place(d)];
+        !self.streaming || in_step([a, b, c, d].map(|place| place % LINE)) && a != b && a != c
     }
 
     /// Writes a vector to each of four rows for each of `items`, from byte `x` on. The rows are in
