@@ -9,7 +9,7 @@ use bitmirror::sample::{
     self, AddressMode, Filter, Layout, Lookup, Point, Sampler, Texels, Texture,
 };
 use bitmirror::{Backend, Execution, Plane, PlaneMut, Result, Threading, convert, f16, mct};
-use criterion::{Criterion, SamplingMode};
+use criterion::{BatchSize, Bencher, Criterion, SamplingMode};
 
 const WIDTH: usize = 3840;
 const HEIGHT: usize = 2160;
@@ -39,12 +39,20 @@ fn noise(count: usize) -> Vec<f32> {
 
 /// Times `kernel` on every backend.
 fn on_each(criterion: &mut Criterion, name: &str, mut kernel: impl FnMut(Execution) -> Result<()>) {
+    each_backend(criterion, name, |timer, execution| timer.iter(|| kernel(execution).unwrap()));
+}
+
+fn each_backend(
+    criterion: &mut Criterion,
+    name: &str,
+    mut time: impl FnMut(&mut Bencher<'_>, Execution),
+) {
     let mut group = criterion.benchmark_group(name);
     group.sampling_mode(SamplingMode::Flat);
     for backend in Backend::available() {
         let execution =
             Execution::default().with_backend(backend).with_threading(Threading::Single);
-        group.bench_function(backend.to_string(), |b| b.iter(|| kernel(execution).unwrap()));
+        group.bench_function(backend.to_string(), |timer| time(timer, execution));
     }
 }
 
@@ -67,10 +75,15 @@ fn colour(criterion: &mut Criterion) {
     let bytes: Vec<u8> = noise(3 * PIXELS).iter().map(|x| (x * 256.0) as u8).collect();
     let mut planes: [Vec<f32>; 3] =
         [0, 1, 2].map(|c| bytes[c..].iter().step_by(3).map(|&byte| byte.into()).collect());
-    criterion.bench_function("mct/negate", |b| b.iter(|| negate(black_box(views(&mut planes)))));
+    criterion.bench_function("mct/negate", |timer| {
+        let run = |planes: &mut _| negate(black_box(views(planes)));
+        timer.iter_batched_ref(|| planes.clone(), run, BatchSize::PerIteration);
+    });
     for (name, transform) in transforms {
-        on_each(criterion, &format!("mct/{name}"), |execution| {
-            transform(views(&mut planes), execution)
+        each_backend(criterion, &format!("mct/{name}"), |timer, execution| {
+            // Transformed over and over, the planes would decay to subnormals, which are slow.
+            let run = |planes: &mut _| transform(views(planes), execution).unwrap();
+            timer.iter_batched_ref(|| planes.clone(), run, BatchSize::PerIteration);
         });
     }
     on_each(criterion, "mct/RGB8 deinterleave and RCT", |execution| {
