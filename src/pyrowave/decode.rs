@@ -142,8 +142,7 @@ impl Synthesis {
             (picture.format, self.downscale.levels(), self.execution);
         match &mut self.form {
             &mut Form::Fast(isa, ref mut fast) => {
-                let threads = execution.threads();
-                let task = fast::Task { frame, shape, skipped, format, colour, isa, threads };
+                let task = fast::Task { frame, shape, skipped, format, colour, isa, execution };
                 fast.decode(task, picture.planes);
                 Ok(())
             }

@@ -53,7 +53,7 @@ impl<N: Tone> Debug for Workers<N> {
 
 impl<N: Tone> Decode for Workers<N> {
     fn decode(&mut self, task: Task<'_>, planes: [PlaneMut<'_, u8>; 3]) {
-        let threads = schedule::useful_threads(task.shape, task.threads);
+        let threads = schedule::useful_threads(task.shape, task.execution.threads());
         if self.workers.len() < threads {
             self.workers.resize_with(threads, || Worker::new(self.number));
         }

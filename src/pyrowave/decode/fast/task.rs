@@ -1,5 +1,6 @@
 //! What the threads that share a frame have in common.
 
+use crate::Execution;
 use crate::pyrowave::{Colour, Frame, PixelFormat, Shape};
 use crate::simd::Isa;
 
@@ -13,5 +14,6 @@ pub(crate) struct Task<'a> {
     pub(crate) format: PixelFormat,
     pub(crate) colour: Colour,
     pub(crate) isa: Isa,
-    pub(crate) threads: usize,
+    /// Not a count of threads, which would hide from a browser's build that it needs no rayon.
+    pub(crate) execution: Execution,
 }
