@@ -133,6 +133,9 @@ fn matroska_that_is_cut_short_or_of_another_codec_is_an_error() {
     let (code, out, said) = run(&input[..input.len() - 100], "decode IN -o - --raw");
     assert!(code == 1 && said.contains("frame 2") && said.contains("Matroska"), "{said}");
     assert_eq!(out.len(), 320 * 180 * 3);
+    let inside_block_header = input.len() - packets("edge/plain.pwv1")[2].len() - 2;
+    let (code, _, said) = run(&input[..inside_block_header], "decode IN -o - --raw");
+    assert!(code == 1 && said.contains("unexpected end of file"), "{said}");
     let (code, _, said) = run(&matroska(b"FFV1"), "info IN");
     assert!(code == 1 && said.contains("no PyroWave track, only A_PCM/INT/LIT, FFV1"), "{said}");
 }

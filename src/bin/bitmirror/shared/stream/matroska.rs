@@ -5,7 +5,7 @@ use std::io::{self, BufRead, Cursor, Read, Seek, SeekFrom};
 use std::rc::Rc;
 
 use anyhow::{Result, anyhow, bail};
-use matroska_demuxer::{Frame, MatroskaFile, TrackEntry};
+use matroska_demuxer::{DemuxError, Frame, MatroskaFile, TrackEntry};
 
 pub const SIGNATURE: [u8; 4] = [0x1a, 0x45, 0xdf, 0xa3];
 
@@ -52,7 +52,6 @@ impl Track {
 
     /// Tells whether there was another frame.
     fn fetch(&mut self) -> io::Result<bool> {
-        let damaged = |error| io::Error::other(format!("the Matroska file is damaged: {error}"));
         while self.file.next_frame(&mut self.frame).map_err(damaged)? {
             if self.frame.track == self.number {
                 let size = u32::try_from(self.frame.data.len()).map_err(io::Error::other)?;
@@ -65,6 +64,16 @@ impl Track {
         }
         self.watch.failure.take().map_or(Ok(false), Err)
     }
+}
+
+fn damaged(error: DemuxError) -> io::Error {
+    // The demuxer prints the errors that it wraps as "None".
+    let cause = match error {
+        DemuxError::IoError(error) => error.kind().to_string(),
+        DemuxError::TryFromIntError(_) => "a size or a time is out of range".into(),
+        error => error.to_string(),
+    };
+    io::Error::other(format!("the Matroska file is damaged: {cause}"))
 }
 
 impl Read for Track {
