@@ -191,6 +191,7 @@ fn a_framed_frame_and_the_pixel_limit_have_flags() {
     let line = "decode in -o - --raw --framing punktfunk:1408 --max-pixels";
     assert_eq!(run(&framed, &format!("{line} 57600")).ends(0, "").pictures(), [whole(0)]);
     run(&framed, &format!("{line} 57599")).ends(1, "--max-pixels");
+    run(&framed, "decode in -o - --raw").ends(1, "--framing reads");
 }
 
 #[test]

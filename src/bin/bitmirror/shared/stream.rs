@@ -102,6 +102,9 @@ impl StreamArgs {
             _ if text.ends_with("framings") => {
                 "; --framing planck:CHUNK_BYTES and --framing moonlight read those"
             }
+            _ if text.ends_with("PYROWAVE and a frame header") => {
+                "; --framing reads a frame captured from a network"
+            }
             _ => "",
         };
         anyhow::anyhow!("{}: {text}{hint}", files::input_name(&self.input))
