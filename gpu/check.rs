@@ -7,7 +7,7 @@ use half::f16;
 use super::job::{Element, Job, Layout, Rig};
 use super::jobs::{IDWT, Subject};
 use super::shaders::Shader;
-use crate::arithmetic::same_bits;
+use crate::base::arithmetic::same_bits;
 use crate::{Arithmetic, Precision, Result};
 
 /// How one kernel fared. It prints as a line for people.

@@ -1,8 +1,9 @@
 //! The PyroWave frames on which kernels are checked and timed.
 
+use crate::base::rng::Rng;
 use crate::cases::block::Recipe;
-use crate::cases::{self, rng::Rng};
-use crate::pyrowave::frame::Parser;
+use crate::cases::{self};
+use crate::pyrowave::receive::frame::Parser;
 use crate::pyrowave::{BlockCounts, Frame, FrameHeader, Options, Reader, Shape};
 use crate::{Error, Result};
 

@@ -5,8 +5,8 @@ use half::f16;
 
 use super::device::{Device, Dispatch, Format, Handle, Image, Kernel, Order};
 use super::source::Source;
-use crate::arithmetic::same_bits;
-use crate::cases::rng::Rng;
+use crate::base::arithmetic::same_bits;
+use crate::base::rng::Rng;
 use crate::{Arithmetic, Contraction, Error, HalfStore, Result, Subnormals, UnormStore};
 
 const GROUP: usize = 64;

@@ -6,6 +6,5 @@ pub(crate) mod detile;
 pub(crate) mod frame;
 pub(crate) mod mct;
 pub(crate) mod present;
-pub(crate) mod rng;
 pub(crate) mod sample;
 pub(crate) mod values;

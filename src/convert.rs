@@ -16,7 +16,7 @@ use rayon::prelude::*;
 
 pub use limits::SATURATED;
 
-use crate::execution::Engine;
+use crate::simd::Engine;
 use crate::{Error, Execution, Plane, PlaneMut, Result};
 use limits::LAST_REACHABLE;
 

@@ -9,12 +9,12 @@
 pub(crate) mod fast;
 pub(crate) mod reference;
 
-pub use crate::pyrowave::bitstream::block::ABSENT;
-pub(crate) use crate::pyrowave::bitstream::block::BLOCK;
+pub use crate::bitstream::block::ABSENT;
+pub(crate) use crate::bitstream::block::BLOCK;
 
-use crate::execution::Engine;
-use crate::pyrowave::bitstream::block;
+use crate::bitstream::block;
 use crate::shader::SIMD_WIDTH;
+use crate::simd::Engine;
 use crate::{Coefficient, Error, Execution, PlaneMut, Result};
 
 /// Decodes a band, whose size is that of `output`.

@@ -36,7 +36,7 @@ pub use options::SurfaceOptions;
 pub use parameters::{Parameters, Tables};
 pub use surface::{Dispatch, Position, Surface};
 
-use crate::execution::Engine;
+use crate::simd::Engine;
 use crate::{Execution, Result};
 
 /// SharpEmu's detile kernel: copies `layers` layers from `tiled` to the start of `linear`, tightly

@@ -8,9 +8,9 @@ use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
 use rayon::ThreadPoolBuilder;
 
-use crate::arithmetic::canonical;
+use crate::base::arithmetic::canonical;
+use crate::base::rng::Rng;
 use crate::cases::block::Recipe;
-use crate::cases::rng::Rng;
 use crate::idwt::Shift;
 use crate::pyrowave::decode::fast::schedule::CUTS;
 use crate::pyrowave::{

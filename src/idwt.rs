@@ -21,7 +21,7 @@ use std::ops::RangeInclusive;
 
 pub use shift::Shift;
 
-use crate::execution::Engine;
+use crate::simd::Engine;
 use crate::{Coefficient, Error, Execution, Plane, PlaneMut, Result};
 
 /// Those of the format. Below them the mirror would have to fold twice.

@@ -30,29 +30,24 @@ pub mod sample;
 #[path = "../gpu/mod.rs"]
 pub mod gpu;
 
-mod arithmetic;
+mod base;
+mod bitstream;
 // Some builders serve only the tests and the GPU check.
 #[cfg_attr(not(all(test, feature = "gpu")), allow(dead_code))]
 mod cases;
-mod dwt;
 #[cfg(test)]
 mod equivalence;
-mod error;
-mod execution;
-mod names;
 mod number;
-mod plane;
-mod quant;
 mod shader;
 mod simd;
-mod wavelet;
 
-pub use arithmetic::{Arithmetic, Contraction, HalfStore, Precision, Subnormals, UnormStore};
-pub use error::{Error, ErrorKind, Result};
-pub use execution::{Backend, Execution, Threading};
+pub use base::arithmetic::{Arithmetic, Contraction, HalfStore, Precision, Subnormals, UnormStore};
+pub use base::backend::Backend;
+pub use base::error::{Error, ErrorKind, Result};
+pub use base::execution::{Execution, Threading};
 pub use half::f16;
-pub use plane::{Plane, PlaneMut};
 pub use shader::Coefficient;
+pub use simd::plane::{Plane, PlaneMut};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

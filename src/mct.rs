@@ -35,7 +35,7 @@ use rayon::prelude::*;
 
 pub use transform::Rounding;
 
-use crate::execution::Engine;
+use crate::simd::Engine;
 use crate::{Arithmetic, Backend, Error, Execution, Plane, PlaneMut, Result};
 use transform::Transform;
 

@@ -35,7 +35,7 @@ pub use interval::{pow_interval, pq_to_scrgb_interval};
 pub use pixel::{Pixel, Rgb10A2};
 pub use pq::{pow, pq_to_linear};
 
-use crate::execution::Engine;
+use crate::simd::Engine;
 use crate::simd::Isa;
 use crate::{Error, Execution, Plane, PlaneMut, Result};
 use pass::{Shader, Stripe};

@@ -57,23 +57,21 @@
 //! `docs/decoding.md` covers errors and limits, `docs/streaming.md` loss, `docs/encoding.md` the
 //! encoder, and `docs/format.md` the bitstream.
 
-pub(crate) mod bitstream;
-mod container;
 pub(crate) mod decode;
 mod encode;
-pub(crate) mod frame;
 mod options;
 pub(crate) mod picture;
-mod transport;
+pub(crate) mod receive;
 
-pub use bitstream::FrameHeader;
-pub use container::{Bookmark, Container, Reader, StreamInfo, StreamParser, Writer};
 pub use decode::Decoder;
-pub use encode::{Effort, EncodedFrame, Encoder};
-pub use frame::{BlockCounts, Frame};
+pub use encode::{Effort, EncodedFrame, Encoder, Writer};
 pub use options::Options;
-pub use picture::{
-    BitDepth, Chroma, Colour, Downscale, Matrix, Picture, PixelFormat, Primaries, Range, Shape,
-    Siting, SourcePicture, Transfer,
+pub use picture::{Picture, PixelFormat, SourcePicture};
+pub use receive::container::{Bookmark, Container, Reader, StreamInfo, StreamParser};
+pub use receive::frame::{BlockCounts, Frame};
+pub use receive::transport::{Assembler, Deframer, Framing, LossPolicy, Progress, Totals};
+
+pub use crate::bitstream::{
+    BitDepth, Chroma, Colour, Downscale, FrameHeader, Matrix, Primaries, Range, Shape, Siting,
+    Transfer,
 };
-pub use transport::{Assembler, Deframer, Framing, LossPolicy, Progress, Totals};

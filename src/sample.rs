@@ -45,7 +45,7 @@ pub(crate) use reference::bilinear;
 pub use sampler::{BorderColour, Coordinates, Dialect, Filter, Lookup, MipFilter, Point, Sampler};
 pub use texture::{Layout, Texels, Texture};
 
-use crate::execution::Engine;
+use crate::simd::Engine;
 use crate::{Error, Execution, Result};
 use fast::BATCH;
 use plan::Plan;

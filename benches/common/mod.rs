@@ -10,7 +10,7 @@ use bitmirror::{Backend, Execution, Threading};
 #[allow(dead_code)]
 #[path = "../../src/cases/block.rs"]
 pub mod block;
-#[path = "../../src/cases/rng.rs"]
+#[path = "../../src/base/rng.rs"]
 pub mod rng;
 
 /// Frames of one shape, each as its records.

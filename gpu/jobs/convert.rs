@@ -4,7 +4,8 @@ use bytemuck::cast_slice_mut;
 
 use super::sizes::{ROW_GROUP, TIMED_SIZE};
 use super::subject::Subject;
-use crate::cases::{convert as inputs, rng::Rng, values};
+use crate::base::rng::Rng;
+use crate::cases::{convert as inputs, values};
 use crate::gpu::device::{Dispatch, Format, Image};
 use crate::gpu::job::{Element, Job, Layout, Rig};
 use crate::{Plane, PlaneMut, Result, convert};

@@ -9,15 +9,15 @@ use half::f16;
 
 use super::sizes::TIMED_SIZE;
 use super::subject::{DEQUANT, IDWT, Subject};
+use crate::base::rng::Rng;
+use crate::bitstream::layout::Band;
 use crate::cases::block::Recipe;
-use crate::cases::rng::Rng;
 use crate::cases::values;
 use crate::dequant::{self, BLOCK};
 use crate::gpu::device::{Format, Image};
 use crate::gpu::frames;
 use crate::gpu::job::{Job, Rig};
 use crate::idwt::{self, Shift};
-use crate::pyrowave::bitstream::layout::Band;
 use crate::pyrowave::decode::reference::dequantise;
 use crate::shader::SIMD_WIDTH;
 use crate::{Arithmetic, Coefficient, Error, Execution, Plane, PlaneMut, Precision, Result};

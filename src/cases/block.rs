@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::rng::Rng;
+use crate::base::rng::Rng;
 
 /// An 8x8 cell, as it will be coded.
 #[derive(Clone, Debug)]

@@ -1,7 +1,7 @@
 //! Inputs for `convert`.
 
-use super::rng::Rng;
 use super::values;
+use crate::base::rng::Rng;
 
 /// Each point at which the conversion changes its behaviour, between the floats next to it.
 pub(crate) fn edges() -> Vec<f32> {

@@ -1,9 +1,9 @@
 //! Writing PyroWave frames.
 
 use super::block::{Block, Recipe};
-use super::rng::Rng;
-use crate::pyrowave::bitstream::layout::Band;
-use crate::pyrowave::{Chroma, Shape};
+use crate::base::rng::Rng;
+use crate::bitstream::layout::Band;
+use crate::bitstream::{Chroma, Shape};
 
 /// A frame header record with the default colour description.
 pub(crate) fn header(shape: Shape, counter: u8, blocks: usize) -> [u8; 8] {

@@ -1,7 +1,7 @@
 //! Inputs for `mct`.
 
-use super::rng::Rng;
 use super::values;
+use crate::base::rng::Rng;
 
 /// Three planes of one length, and the addends for an inverse transform.
 #[derive(Clone, Debug)]

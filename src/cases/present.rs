@@ -1,7 +1,7 @@
 //! Inputs for `present`.
 
-use super::rng::Rng;
 use super::values;
+use crate::base::rng::Rng;
 
 /// RGBA pixels, row by row.
 #[derive(Clone, Debug)]

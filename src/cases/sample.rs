@@ -1,7 +1,7 @@
 //! Inputs for `sample`.
 
-use super::rng::Rng;
 use super::values;
+use crate::base::rng::Rng;
 use crate::sample::{
     AddressMode, BorderColour, Coordinates, Dialect, Filter, Layout, Point, Sampler,
 };

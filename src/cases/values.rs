@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::rng::Rng;
+use crate::base::rng::Rng;
 
 /// The values at which f32 and f16 arithmetic, and rounding to integers, change their behaviour.
 pub(crate) const SPECIAL: [f32; 20] = [

@@ -8,8 +8,8 @@ pub(crate) mod mask;
 mod reader;
 mod shuffle;
 
+use crate::bitstream::block::{BLOCK, Block};
 use crate::number::{CELL, Unrounded};
-use crate::pyrowave::bitstream::block::{BLOCK, Block};
 use crate::shader::texture::sealed::Row;
 use crate::simd::{Binary16, Derived, Isa, Lookahead, Native, NativeKernel, store_clipped};
 use crate::{Coefficient, Execution, PlaneMut};

@@ -3,7 +3,7 @@
 //! A threadgroup of 128 threads decodes one block. Thread `8 * cell + group` has one group of 4x2
 //! coefficients. Planes and signs have no fixed places, so each thread finds its own by a scan.
 
-use crate::pyrowave::bitstream::block::{ABSENT, BLOCK, cell_scale, quantiser};
+use crate::bitstream::block::{ABSENT, BLOCK, cell_scale, quantiser};
 use crate::shader::{Simdgroup, Threadgroup, texture};
 use crate::{Coefficient, Execution, PlaneMut};
 

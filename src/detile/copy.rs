@@ -4,7 +4,7 @@ use super::chain::Level;
 use super::fast::{self, Region, Strategy};
 use super::parameters::check_length;
 use super::surface::{Position, Surface};
-use crate::execution::Engine;
+use crate::simd::Engine;
 use crate::{Error, Execution, Plane, PlaneMut, Result};
 
 impl Surface {

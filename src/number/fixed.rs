@@ -3,10 +3,10 @@
 use std::marker::PhantomData;
 
 use super::traits::{CELL, Dequantiser, Number, Pair, Step};
-use crate::simd::{Derived, Double, F32, I16, I32, Native, U8};
-use crate::wavelet::fixed::{
+use crate::bitstream::wavelet::fixed::{
     ALPHA_FRACTION, BAND_GAINS, BETA, DELTA, GAMMA, K_SQUARED_FRACTION, ONE,
 };
+use crate::simd::{Derived, Double, F32, I16, I32, Native, U8};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Fixed<S>(pub(crate) S);

@@ -3,9 +3,9 @@
 use std::marker::PhantomData;
 
 use super::traits::{CELL, Dequantiser, Number, Pair, Step};
-use crate::pyrowave::bitstream::block::{cell_scale, quantiser};
+use crate::bitstream::block::{cell_scale, quantiser};
+use crate::bitstream::wavelet::{ALPHA, BETA, DELTA, GAMMA, INV_K, K};
 use crate::simd::{Derived, F32, Halves, I16, I32, Native, U8};
-use crate::wavelet::{ALPHA, BETA, DELTA, GAMMA, INV_K, K};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Float<S>(pub(crate) S);

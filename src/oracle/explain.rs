@@ -183,9 +183,10 @@ fn by_place(trial: &Trial<'_>) -> Option<Finding> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::cases::{self, block::Recipe, rng::Rng};
+    use crate::base::rng::Rng;
+    use crate::cases::{self, block::Recipe};
     use crate::pyrowave::decode::reference::{dequantise, synthesise};
-    use crate::pyrowave::{Chroma, frame::Parser};
+    use crate::pyrowave::{Chroma, receive::frame::Parser};
 
     #[test]
     fn a_planted_narrow_simdgroup_is_found_with_its_width() -> Result<()> {
@@ -227,7 +228,7 @@ mod tests {
                     let region = region::Region::rows(shape, plane, 0..expected.height);
                     let values = model.values(&region, arithmetic);
                     let mut pairs = values.iter().zip(&expected.samples);
-                    let same = |(&a, &b)| crate::arithmetic::same_bits(a, b);
+                    let same = |(&a, &b)| crate::base::arithmetic::same_bits(a, b);
                     assert!(pairs.all(same), "{arithmetic:?}");
                 }
             }

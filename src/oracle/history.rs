@@ -1,7 +1,7 @@
 //! What earlier frames left in a decoder's textures.
 
+use crate::bitstream::block::Block;
 use crate::dequant::ABSENT;
-use crate::pyrowave::bitstream::block::Block;
 use crate::pyrowave::{Frame, Shape};
 
 /// The last copy of each block that a stream has sent, so that [`explain_after`] can recognise

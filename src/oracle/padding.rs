@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::coding::Coding;
 use super::difference::error;
-use crate::cases::rng::Rng;
+use crate::base::rng::Rng;
 use crate::pyrowave::{PixelFormat, Shape};
 use crate::{Error, Result};
 

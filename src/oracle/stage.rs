@@ -4,8 +4,8 @@ use std::fmt;
 
 use super::coding::{Coding, map};
 use super::difference::{Difference, f16_steps};
+use crate::bitstream::layout::{Band, LEVELS};
 use crate::dequant::BLOCK;
-use crate::pyrowave::bitstream::layout::{Band, LEVELS};
 use crate::pyrowave::decode::reference::{Image, dequantise, synthesise};
 use crate::pyrowave::{Frame, PixelFormat, Shape};
 use crate::shader::SIMD_WIDTH;

@@ -1,8 +1,8 @@
 //! The forward 9/7 transform in plain f32, which splits an error into bands.
 
+use crate::bitstream::wavelet::{ALPHA, BETA, DELTA, GAMMA, INV_K, K};
 use crate::pyrowave::Shape;
 use crate::pyrowave::decode::reference::Image;
-use crate::wavelet::{ALPHA, BETA, DELTA, GAMMA, INV_K, K};
 
 /// How far a pass reads beyond the samples that it makes.
 pub(super) const APRON: usize = 4;
@@ -75,7 +75,7 @@ pub(super) fn resize(image: &Image, (width, height): (usize, usize), fill: Optio
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::cases::rng::Rng;
+    use crate::base::rng::Rng;
     use crate::{Execution, Result, idwt};
 
     #[test]

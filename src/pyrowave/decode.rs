@@ -4,13 +4,13 @@ pub(crate) mod fast;
 pub(crate) mod reference;
 mod weights;
 
-use super::frame::Parser;
+use super::receive::frame::Parser;
 use super::{
     BlockCounts, Colour, Downscale, Frame, FrameHeader, Options, Picture, PixelFormat, Primaries,
     Transfer,
 };
-use crate::execution::{Engine, FLOAT_AND_FIXED};
 use crate::simd::Isa;
+use crate::simd::{Engine, FLOAT_AND_FIXED};
 use crate::{Error, Execution, Result};
 
 /// Decodes frames into the caller's memory.

@@ -1,17 +1,21 @@
 //! From pixels to a frame.
 
 mod coder;
+mod dwt;
 mod effort;
 mod estimate;
 mod frame;
 mod pyramid;
+mod quant;
 mod rate;
 mod source;
 mod tasks;
 mod weights;
+mod writer;
 
 pub use effort::Effort;
 pub use frame::EncodedFrame;
+pub use writer::Writer;
 
 use std::fmt;
 use std::sync::Mutex;
@@ -20,11 +24,11 @@ use self::coder::Coder;
 use self::pyramid::Pyramid;
 use self::rate::RateControl;
 use self::source::Source;
-use super::bitstream::record::HEAD;
-use super::bitstream::write::LONGEST_WRITTEN_BLOCK;
 use super::{FrameHeader, Options, Shape, SourcePicture};
-use crate::execution::Engine;
-use crate::quant::CodedRun;
+use crate::bitstream::record::HEAD;
+use crate::bitstream::write::LONGEST_WRITTEN_BLOCK;
+use crate::pyrowave::encode::quant::CodedRun;
+use crate::simd::Engine;
 use crate::{Arithmetic, Error, Execution, Result};
 
 /// A flat block of the coarsest band takes 312 bytes even with one plane.

@@ -1,12 +1,7 @@
-//! Pictures: their shapes, colour descriptions and pixel formats, and views of them.
+//! Pixel formats, and views of the caller's pictures.
 
-pub(crate) mod colour;
 mod format;
-mod names;
-mod shape;
 mod view;
 
-pub use colour::{BitDepth, Colour, Matrix, Primaries, Range, Siting, Transfer};
 pub use format::PixelFormat;
-pub use shape::{Chroma, Downscale, Shape};
 pub use view::{Picture, SourcePicture};

@@ -4,8 +4,8 @@
 use bytemuck::{Pod, must_cast};
 use wide::{f32x4, i16x8, i32x4, i32x8, u8x16, u32x4, u64x2};
 
-use super::halves::WithoutHalves;
 use super::native::Quad;
+use super::soft_f16::WithoutHalves;
 use super::vector::{instructions, vector_types};
 use super::vectors::Vectors;
 

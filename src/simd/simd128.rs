@@ -2,8 +2,8 @@
 
 use std::arch::wasm32::*;
 
-use super::halves::WithoutHalves;
 use super::native::Quad;
+use super::soft_f16::WithoutHalves;
 use super::vector::{instructions, vector_types};
 use super::vectors::Vectors;
 

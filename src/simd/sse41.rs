@@ -4,8 +4,8 @@ use std::arch::x86_64::*;
 
 use bytemuck::must_cast;
 
-use super::halves::WithoutHalves;
 use super::native::Quad;
+use super::soft_f16::WithoutHalves;
 use super::vector::{enter_with, instructions, vector_types};
 use super::vectors::Vectors;
 

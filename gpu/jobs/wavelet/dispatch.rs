@@ -1,13 +1,13 @@
 //! How `wavelet_dequant` and `idwt` are launched, alone or in a frame.
 
 use crate::Result;
+use crate::bitstream::layout::Band;
 use crate::dequant::BLOCK;
 use crate::gpu::device::{Dispatch, Format, Image, Kernel, Memory};
 use crate::gpu::job::Rig;
 use crate::gpu::jobs::sizes::words;
 use crate::gpu::jobs::subject::{DEQUANT, IDWT};
 use crate::idwt::Shift;
-use crate::pyrowave::bitstream::layout::Band;
 
 /// The original reads a little past the last block, and counts on zeros being there.
 pub(super) fn with_tail(payload: &[u8]) -> Vec<u8> {

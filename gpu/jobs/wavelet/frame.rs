@@ -2,12 +2,12 @@
 
 use super::dispatch::{synthesise, unpack, unpacker, with_tail};
 use super::recipes::{VIDEO_LIKE, defined};
+use crate::bitstream::layout::LEVELS;
 use crate::cases::block::Recipe;
 use crate::gpu::device::{Dispatch, Format, Image, Memory};
 use crate::gpu::frames::{OwnedFrame, bundled};
 use crate::gpu::job::{Job, Rig};
 use crate::idwt::Shift;
-use crate::pyrowave::bitstream::layout::LEVELS;
 use crate::pyrowave::{Chroma, Decoder, Options, Picture, PixelFormat, Shape};
 use crate::{Execution, Result};
 

@@ -2,8 +2,8 @@
 
 use bytemuck::{Pod, cast_slice};
 
+use crate::bitstream::block::Cell;
 use crate::number::{CELL, Dequantiser};
-use crate::pyrowave::bitstream::block::Cell;
 use crate::simd::{Derived, I16, Native, U8, window};
 
 /// Up to this base a cell is *shallow*: its magnitudes have 7 bits at most. 98 % of real cells are.

@@ -4,8 +4,8 @@
 //! them into its eight magnitudes. These are then in the order of their signs.
 
 use super::cell::{Coded, MAX_SHALLOW_BASE, Rows, Unpacker, plane_counts_and_ends, signed_longs};
+use crate::bitstream::block::Cell;
 use crate::number::Dequantiser;
-use crate::pyrowave::bitstream::block::Cell;
 use crate::simd::{Avx512, Derived, Scatter, U8, Vbmi2, Vectors, window};
 
 /// For a base count and the control bits of four groups: the bytes that their planes go to. A

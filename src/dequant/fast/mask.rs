@@ -1,7 +1,7 @@
 //! Sets of cells along a row, with a bit for each.
 
+use crate::bitstream::block::BLOCK;
 use crate::number::CELL;
-use crate::pyrowave::bitstream::block::BLOCK;
 
 /// Cells along a side of a block.
 pub(super) const CELLS: usize = BLOCK / CELL;

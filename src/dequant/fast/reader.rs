@@ -8,8 +8,8 @@ use bytemuck::Zeroable;
 use super::cell::{Coded, Rows, Unpacker};
 use super::choice::with_unpacker;
 use super::mask::{CELLS, CELLS_IN_WORD, set_bits, stacks_with_any};
+use crate::bitstream::block::{ABSENT, BLOCK, Block, Cell};
 use crate::number::{CELL, Dequantiser};
-use crate::pyrowave::bitstream::block::{ABSENT, BLOCK, Block, Cell};
 use crate::simd::{Lookahead, Native, prefetch};
 
 const BLOCKS_IN_WORD: usize = CELLS_IN_WORD / CELLS;

@@ -13,8 +13,8 @@ use bytemuck::must_cast;
 use super::cell::{
     Coded, MAX_SHALLOW_BASE, ONES, Rows, Unpacker, plane_counts_and_ends, signed_longs,
 };
+use crate::bitstream::block::Cell;
 use crate::number::Dequantiser;
-use crate::pyrowave::bitstream::block::Cell;
 use crate::simd::{Derived, Double, NO_BYTE, U8, Vectors, window};
 
 /// For a base count and the control bits of two groups: the shuffle that takes their planes from

@@ -2,8 +2,8 @@
 
 use half::f16;
 
-use crate::arithmetic::half_fma;
-use crate::wavelet::{ALPHA, BETA, DELTA, GAMMA, INV_K, K};
+use crate::base::arithmetic::half_fma;
+use crate::bitstream::wavelet::{ALPHA, BETA, DELTA, GAMMA, INV_K, K};
 use crate::{Arithmetic, Contraction, Precision};
 
 pub(super) struct Lifting {

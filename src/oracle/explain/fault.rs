@@ -5,9 +5,9 @@ use super::model::blocks::{Blocks, Coefficients};
 use super::model::edges::Edges;
 use super::score::Bar;
 use crate::Arithmetic;
+use crate::bitstream::wavelet::{INV_K, K};
 use crate::oracle::coding::Coding;
 use crate::oracle::stage::StageId;
-use crate::wavelet::{INV_K, K};
 
 /// What a decoder puts at one position of its output.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -8,8 +8,8 @@ use std::collections::{HashMap, HashSet};
 use super::cause::Cause;
 use super::trial::Trial;
 use super::views::{self, View};
+use crate::bitstream::layout::LEVELS;
 use crate::oracle::wavelet::APRON;
-use crate::pyrowave::bitstream::layout::LEVELS;
 
 /// How far a wrong border can reach into the picture: an apron at each of the five levels.
 const BORDER_REACH: usize = APRON << LEVELS;

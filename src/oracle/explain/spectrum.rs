@@ -1,10 +1,10 @@
 //! The error by level and band.
 
+use crate::bitstream::layout::LEVELS;
 use crate::oracle::coding::{Planes, map};
 use crate::oracle::stage::StageId;
 use crate::oracle::wavelet;
 use crate::pyrowave::Shape;
-use crate::pyrowave::bitstream::layout::LEVELS;
 
 /// The part of the error that falls in one band.
 #[derive(Clone, Copy, Debug, PartialEq)]

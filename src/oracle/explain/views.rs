@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 
 use super::trial::Trial;
+use crate::bitstream::layout::LEVELS;
 use crate::oracle::coding::{map, zip};
 use crate::oracle::wavelet;
-use crate::pyrowave::bitstream::layout::LEVELS;
 use crate::pyrowave::decode::reference::Image;
 
 /// This many samples of evidence tell a zone's share of it well enough.

@@ -2,7 +2,7 @@
 
 use super::vector::Vector;
 use crate::Result;
-use crate::cases::rng::Rng;
+use crate::base::rng::Rng;
 use crate::detile::{Config, Mode, Position, Surface, SurfaceOptions};
 
 /// Wide enough for every coordinate bit that an equation reads, and no multiple of a block.

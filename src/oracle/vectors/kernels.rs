@@ -3,9 +3,9 @@
 use half::f16;
 
 use super::vector::Vector;
+use crate::base::rng::Rng;
 use crate::cases::block::Recipe;
 use crate::cases::present::Source;
-use crate::cases::rng::Rng;
 use crate::cases::sample::{Sampling, samplings};
 use crate::cases::{self, values};
 use crate::detile::Tables;

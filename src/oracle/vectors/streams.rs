@@ -1,11 +1,11 @@
 //! PyroWave streams that each isolate one feature or trap.
 
 use super::vector::{Vector, VectorFile};
+use crate::base::rng::Rng;
+use crate::bitstream::layout::{Band, LEVELS};
 use crate::cases::block::{Block, Cell, Recipe};
 use crate::cases::frame::{header, pwv1, records};
-use crate::cases::rng::Rng;
 use crate::dequant::BLOCK;
-use crate::pyrowave::bitstream::layout::{Band, LEVELS};
 use crate::pyrowave::{Chroma, Decoder, Options, Picture, PixelFormat, Shape};
 use crate::{Arithmetic, Execution, Result};
 

@@ -2,7 +2,7 @@
 
 use half::f16;
 
-use crate::arithmetic::canonical;
+use crate::base::arithmetic::canonical;
 
 /// One case of the kit.
 #[derive(Clone, Debug, PartialEq)]

@@ -8,12 +8,12 @@ use half::f16;
 
 pub(crate) use image::Image;
 
+use crate::bitstream::layout::{Band, LEVELS};
+use crate::bitstream::wavelet::fixed::ONE;
 use crate::idwt::{self, Shift};
-use crate::pyrowave::bitstream::layout::{Band, LEVELS};
-use crate::pyrowave::picture::colour::RgbWeights;
+use crate::pyrowave::decode::weights::RgbWeights;
 use crate::pyrowave::{Colour, Frame, Picture, Shape};
 use crate::shader::SIMD_WIDTH;
-use crate::wavelet::fixed::ONE;
 use crate::{Arithmetic, Coefficient, Execution, PlaneMut, Result, dequant};
 
 /// Decodes a frame without its `skipped` finest levels.

@@ -1,7 +1,8 @@
-//! The constants of the conversion to R'G'B' in the `fixed` arithmetic.
+//! The constants of the conversion to R'G'B', as floats and for the `fixed` arithmetic.
 
-use crate::pyrowave::picture::colour::RgbWeights;
-use crate::wavelet::fixed::ONE;
+use crate::bitstream::colour::{Colour, Excursions, Siting};
+use crate::bitstream::wavelet::fixed::ONE;
+use crate::pyrowave::picture::PixelFormat;
 
 /// White, before it becomes a code: the conversion's results have 13 fractional bits.
 pub(super) const WHITE: i16 = 2 * ONE;
@@ -38,6 +39,61 @@ impl From<RgbWeights> for FixedWeights {
             cr_to_green: of_white(weights.cr_to_green),
             cb_to_blue: of_white(weights.cb_to_blue),
             far: weights.upsampling.map(|[near, far]| (far / (near + far) * 32768.0) as i16),
+        }
+    }
+}
+
+/// The constants that turn samples in -0.5..=0.5, before the DC shift, into RGB codes:
+///
+/// ```text
+/// y = (Y + luma_offset) * luma_gain        R = y + cr_to_red * cr
+/// cb = Cb + chroma_offset                  G = y + (cb_to_green * cb + cr_to_green * cr)
+/// cr = Cr + chroma_offset                  B = y + cb_to_blue * cb
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct RgbWeights {
+    pub(crate) luma_offset: f32,
+    pub(crate) luma_gain: f32,
+    pub(crate) chroma_offset: f32,
+    /// A `cb` or `cr` of at most this size counts as 0. Without it, the coding noise of a deep
+    /// grey that lies between two 8-bit codes would round its channels apart.
+    pub(crate) grey_zone: f32,
+    pub(crate) cr_to_red: f32,
+    pub(crate) cb_to_green: f32,
+    pub(crate) cr_to_green: f32,
+    pub(crate) cb_to_blue: f32,
+    /// The code of white.
+    pub(crate) white: f32,
+    /// For an even pixel and an odd one, the weights of the nearer and the farther chroma sample
+    /// of a row. They sum to a quarter, because rows are then mixed as `3 * near + far`.
+    pub(crate) upsampling: [[f32; 2]; 2],
+}
+
+impl RgbWeights {
+    /// The codes have 8 bits or 16, as `format` needs. Those for scRGB are 16-bit PQ.
+    pub(crate) fn new(colour: Colour, format: PixelFormat) -> Self {
+        let is_deep = matches!(format, PixelFormat::Rgba16 | PixelFormat::ScRgb);
+        let white = if is_deep { 65535.0 } else { 255.0 };
+        let depth = colour.reference_bit_depth().bits();
+        let (red, blue) = colour.matrix.red_and_blue();
+        let green = 1.0 - red - blue;
+        let Excursions { black, luma_span, grey, chroma_span } = colour.excursions();
+        let cr_to_red = 2.0 * (1.0 - red) * white / chroma_span;
+        let cb_to_blue = 2.0 * (1.0 - blue) * white / chroma_span;
+        Self {
+            luma_offset: (0.5 - black) as f32,
+            luma_gain: (white / luma_span) as f32,
+            chroma_offset: (0.5 - grey) as f32,
+            grey_zone: if depth > 8 && !is_deep { 0.5 / 1023.0 } else { 0.0 },
+            cr_to_red: cr_to_red as f32,
+            cb_to_green: (-cb_to_blue * blue / green) as f32,
+            cr_to_green: (-cr_to_red * red / green) as f32,
+            cb_to_blue: cb_to_blue as f32,
+            white: white as f32,
+            upsampling: match colour.siting {
+                Siting::Centre => [[0.1875, 0.0625]; 2],
+                Siting::Left => [[0.25, 0.0], [0.125, 0.125]],
+            },
         }
     }
 }

@@ -4,11 +4,11 @@ use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
 use super::pyramid::{Place, Run};
-use crate::dwt::{RUN, band_unit};
-use crate::execution::Engine;
-use crate::pyrowave::bitstream::record::HEAD;
-use crate::pyrowave::bitstream::write::{BlockLabel, LONGEST_WRITTEN_BLOCK, write_block};
-use crate::quant::{self, CodedRun, OCTAVE, Search, Step};
+use crate::bitstream::record::HEAD;
+use crate::bitstream::write::{BlockLabel, LONGEST_WRITTEN_BLOCK, write_block};
+use crate::pyrowave::encode::dwt::{RUN, band_unit};
+use crate::pyrowave::encode::quant::{self, CodedRun, OCTAVE, Search, Step};
+use crate::simd::Engine;
 
 /// What a block takes besides its cells: its header, and half a word of padding on average.
 const BLOCK_BITS: i32 = 8 * HEAD as i32 + 16;

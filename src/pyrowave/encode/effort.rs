@@ -1,7 +1,7 @@
 //! The choice between speed and quality.
 
-use crate::names::names;
-use crate::quant::{OCTAVE, Search};
+use crate::base::names::names;
+use crate::pyrowave::encode::quant::{OCTAVE, Search};
 
 /// How hard an [`Encoder`](crate::pyrowave::Encoder) looks for the best picture within its budget.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

@@ -1,6 +1,6 @@
 //! Guessing the size of coded cells from their peaks alone.
 
-use crate::quant::{OCTAVE, Peaks};
+use crate::pyrowave::encode::quant::{OCTAVE, Peaks};
 
 /// Four bins to a doubling, as a float's exponent and two bits of its mantissa give them. Peaks are
 /// below 2^14.

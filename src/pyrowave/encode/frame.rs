@@ -1,8 +1,8 @@
 //! An encoded frame, and its packets.
 
+use crate::bitstream::layout::LEVELS;
+use crate::bitstream::record::{Record, records};
 use crate::pyrowave::FrameHeader;
-use crate::pyrowave::bitstream::layout::LEVELS;
-use crate::pyrowave::bitstream::record::{Record, records};
 
 /// A frame in an [`Encoder`](crate::pyrowave::Encoder)'s memory.
 #[derive(Clone, Copy, Debug)]

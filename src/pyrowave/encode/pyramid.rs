@@ -4,11 +4,11 @@ use super::estimate::Histogram;
 use super::source::Source;
 use super::tasks::{self, Home};
 use crate::Execution;
-use crate::dwt::{self, Coefficients, Input, RUN};
-use crate::execution::Engine;
-use crate::pyrowave::bitstream::layout::{Band, LEVELS};
+use crate::bitstream::layout::{Band, LEVELS};
+use crate::pyrowave::encode::dwt::{self, Coefficients, Input, RUN};
+use crate::pyrowave::encode::quant::{self, Peaks};
 use crate::pyrowave::{BitDepth, Shape};
-use crate::quant::{self, Peaks};
+use crate::simd::Engine;
 use crate::simd::{Lookahead, prefetch_all};
 
 /// Blocks that are side by side in one band.

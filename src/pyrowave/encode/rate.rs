@@ -13,8 +13,8 @@ use super::pyramid::{Place, Pyramid};
 use super::tasks::{self, Home};
 use super::weights::{BandSteps, COARSEST};
 use crate::Execution;
-use crate::dwt::RUN;
 use crate::pyrowave::BitDepth;
+use crate::pyrowave::encode::dwt::RUN;
 
 /// One run in this many is in the sample.
 const SAMPLED: usize = 8;

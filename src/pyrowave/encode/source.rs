@@ -5,8 +5,8 @@ mod layout;
 mod reference;
 
 use self::layout::{Codes, Layout, Mix};
-use crate::execution::Engine;
 use crate::pyrowave::{BitDepth, Colour, PixelFormat, SourcePicture};
+use crate::simd::Engine;
 use crate::simd::Lookahead;
 use crate::{Error, Result};
 

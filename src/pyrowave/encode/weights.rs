@@ -1,9 +1,9 @@
 //! How the steps of the bands relate: by each band's gain in synthesis, and by how well it is seen.
 
-use crate::dwt::band_unit;
-use crate::pyrowave::bitstream::layout::{Band, LEVELS};
+use crate::bitstream::layout::{Band, LEVELS};
+use crate::pyrowave::encode::dwt::band_unit;
+use crate::pyrowave::encode::quant::OCTAVE;
 use crate::pyrowave::{BitDepth, Chroma};
-use crate::quant::OCTAVE;
 
 /// The coarseness at which nothing is sent. At 0 every band has its finest step.
 pub(super) const COARSEST: i32 = 22 * OCTAVE;

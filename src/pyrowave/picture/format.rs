@@ -1,6 +1,7 @@
 //! The layouts of pixels in memory.
 
-use super::shape::Shape;
+use crate::base::names::names;
+use crate::bitstream::Shape;
 
 /// How samples are laid out. Samples wider than a byte are little-endian.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -49,5 +50,25 @@ impl PixelFormat {
     /// The bytes of a picture whose rows and planes follow each other without padding.
     pub fn packed_len(self, shape: Shape) -> usize {
         self.plane_sizes(shape).map(|(row, rows)| row * rows).sum()
+    }
+}
+
+names!(PixelFormat, "pixel format", {
+    Yuv8: "yuv8", Yuv10: "yuv10", Yuv16: "yuv16", YuvF32: "yuvf32", Nv12: "nv12", P010: "p010",
+    Rgba: "rgba", Bgra: "bgra", Rgba16: "rgba16", ScRgb: "scrgb"
+});
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::bitstream::Range;
+
+    #[test]
+    fn a_name_parses_and_an_unknown_one_gets_the_list() {
+        for &format in PixelFormat::ALL {
+            assert_eq!(format.to_string().parse::<PixelFormat>().unwrap(), format);
+        }
+        let error = "tv".parse::<Range>().unwrap_err();
+        assert_eq!(error.to_string(), "unknown range 'tv': expected one of full, limited");
     }
 }

@@ -1,8 +1,7 @@
 //! The caller's memory that a frame is decoded into, or encoded from.
 
-use super::colour::Colour;
 use super::format::PixelFormat;
-use super::shape::{Chroma, Shape};
+use crate::bitstream::{Chroma, Colour, Shape};
 use crate::{Error, Plane, PlaneMut, Result};
 
 /// A checked view of the memory to decode one frame into. It needs no alignment.

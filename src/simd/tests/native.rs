@@ -3,7 +3,7 @@
 use half::f16;
 
 use super::vectors::lanes;
-use crate::arithmetic::same_bits;
+use crate::base::arithmetic::same_bits;
 use crate::simd::{Binary16, Derived, Double, F32, I16, I32, Isa, Native, NativeKernel};
 
 /// The paired vector of the columns from `first` on, where a sample is `100 * row + column`.

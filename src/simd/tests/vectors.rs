@@ -2,8 +2,8 @@
 
 use bytemuck::{Pod, bytes_of, cast_slice, pod_read_unaligned};
 
-use crate::arithmetic::canonical;
-use crate::cases::rng::Rng;
+use crate::base::arithmetic::canonical;
+use crate::base::rng::Rng;
 use crate::simd::{Derived, F32, I16, I32, Isa, NO_BYTE, Native, NativeKernel, U8};
 
 /// The lanes of a vector, or of several.

@@ -1,13 +1,13 @@
 //! Bands that have changed places, and passes that scale them wrongly.
 
+use crate::bitstream::layout::LEVELS;
+use crate::bitstream::wavelet::{INV_K, K};
 use crate::oracle::coding::Coding;
 use crate::oracle::explain::cause::Cause;
 use crate::oracle::explain::fault::{Fault, Suspects, suspects};
 use crate::oracle::explain::trial::Trial;
 use crate::oracle::stage::{Part, StageId};
 use crate::pyrowave::Shape;
-use crate::pyrowave::bitstream::layout::LEVELS;
-use crate::wavelet::{INV_K, K};
 
 /// `None` for every level, then each alone.
 pub(super) fn levels() -> impl Iterator<Item = Option<usize>> {

@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use super::regression::{Regression, round_numbers};
+use crate::bitstream::block::{Block, cell_scale, quantiser};
+use crate::bitstream::layout::Band;
 use crate::dequant::{ABSENT, BLOCK};
 use crate::oracle::coding::Coding;
 use crate::oracle::explain::cause::Cause;
 use crate::oracle::explain::fault::{Fault, Suspects, suspects};
 use crate::oracle::explain::model::blocks::{Blocks, Coefficients};
 use crate::oracle::explain::trial::Trial;
-use crate::pyrowave::bitstream::block::{Block, cell_scale, quantiser};
-use crate::pyrowave::bitstream::layout::Band;
 use crate::pyrowave::decode::reference::dequantise;
 use crate::{Arithmetic, Execution, Precision, Threading};
 

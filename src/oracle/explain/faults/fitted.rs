@@ -7,6 +7,7 @@
 use std::sync::Arc;
 
 use super::regression::residual;
+use crate::bitstream::layout::LEVELS;
 use crate::dequant::{ABSENT, BLOCK};
 use crate::oracle::coding::{Coding, zip};
 use crate::oracle::explain::cause::Cause;
@@ -17,7 +18,6 @@ use crate::oracle::explain::trial::Trial;
 use crate::oracle::stage::StageId;
 use crate::oracle::wavelet;
 use crate::pyrowave::Shape;
-use crate::pyrowave::bitstream::layout::LEVELS;
 use crate::pyrowave::decode::reference::Image;
 
 /// The rounds of one fit together decode about this many samples at most.

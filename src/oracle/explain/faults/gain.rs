@@ -4,13 +4,13 @@
 //! the bands and the factor.
 
 use super::regression::{Regression, round_numbers};
+use crate::bitstream::layout::LEVELS;
 use crate::oracle::coding::{Coding, PLANE_NAMES};
 use crate::oracle::explain::cause::Cause;
 use crate::oracle::explain::fault::{Fault, Suspects, suspects};
 use crate::oracle::explain::trial::Trial;
 use crate::oracle::stage::{Part, StageId};
 use crate::pyrowave::Shape;
-use crate::pyrowave::bitstream::layout::LEVELS;
 
 /// Bands that one mistake can affect together.
 #[derive(Clone, Copy)]

@@ -1,6 +1,6 @@
 //! A right picture whose samples are in the wrong places.
 
-use crate::cases::rng::Rng;
+use crate::base::rng::Rng;
 use crate::oracle::coding::{Coding, PLANE_NAMES};
 use crate::oracle::difference::error;
 use crate::oracle::explain::cause::Cause;

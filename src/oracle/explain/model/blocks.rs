@@ -2,9 +2,9 @@
 
 use std::sync::{Arc, LazyLock};
 
+use crate::bitstream::layout::Band;
 use crate::dequant::{self, ABSENT, BLOCK};
 use crate::oracle::stage::StageId;
-use crate::pyrowave::bitstream::layout::Band;
 use crate::pyrowave::{Frame, Shape};
 use crate::{Execution, PlaneMut, Result, Threading};
 

@@ -1,7 +1,7 @@
 //! Which texels a level reads, inside its bands and beyond them.
 
+use crate::bitstream::wavelet::{INV_K, K};
 use crate::oracle::wavelet::APRON;
-use crate::wavelet::{INV_K, K};
 
 /// The side of the tiles in which a GPU makes a level's output.
 pub(in crate::oracle) const TILE: usize = 32;

@@ -1,7 +1,7 @@
 //! The transform's arithmetic on whole slices, without branches so that it vectorises.
 
-use crate::arithmetic::{fma, half_fma};
-use crate::wavelet::{ALPHA, BETA, DELTA, GAMMA};
+use crate::base::arithmetic::{fma, half_fma};
+use crate::bitstream::wavelet::{ALPHA, BETA, DELTA, GAMMA};
 use crate::{Arithmetic, Contraction, HalfStore, Precision};
 
 const LARGEST_HALF: f32 = 65504.0;

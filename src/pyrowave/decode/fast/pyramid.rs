@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use bytemuck::{Zeroable, cast_slice_mut};
 
+use crate::bitstream::layout::LEVELS;
 use crate::dequant::fast::{CodedBand, Reader};
 use crate::idwt::fast::Level;
 use crate::number::{CELL, Number, Pair};
-use crate::pyrowave::bitstream::layout::LEVELS;
 use crate::pyrowave::{Frame, Shape};
 use crate::simd::Lookahead;
 

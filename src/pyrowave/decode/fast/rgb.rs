@@ -8,7 +8,7 @@ use super::task::Task;
 use super::tone::Tone;
 use crate::PlaneMut;
 use crate::number::{Pair, Value};
-use crate::pyrowave::picture::colour::RgbWeights;
+use crate::pyrowave::decode::weights::RgbWeights;
 use crate::pyrowave::{Chroma, PixelFormat};
 use crate::simd::{Derived, Lookahead, Vectors, store_clipped};
 

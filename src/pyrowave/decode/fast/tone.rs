@@ -2,11 +2,11 @@
 
 use bytemuck::Pod;
 
+use crate::bitstream::wavelet::fixed::ONE;
 use crate::number::{Fixed, Float, Number, Value};
+use crate::pyrowave::decode::weights::RgbWeights;
 use crate::pyrowave::decode::weights::{FixedWeights, WHITE};
-use crate::pyrowave::picture::colour::RgbWeights;
 use crate::simd::{Derived, F32, I16, I32, Native, U8};
-use crate::wavelet::fixed::ONE;
 
 /// Every method is `#[inline(always)]`.
 pub(super) trait Tone: Number {

@@ -2,14 +2,14 @@
 //!
 //! No GPU decodes this way, so nothing here models one. `docs/arithmetic.md` gives the reasons.
 
-use crate::dequant::{ABSENT, BLOCK};
-use crate::pyrowave::bitstream::block::{Block, cell_scale, quantiser};
-use crate::pyrowave::bitstream::layout::{Band, LEVELS};
-use crate::pyrowave::decode::weights::{FixedWeights, WHITE};
-use crate::pyrowave::{Chroma, Frame};
-use crate::wavelet::fixed::{
+use crate::bitstream::block::{Block, cell_scale, quantiser};
+use crate::bitstream::layout::{Band, LEVELS};
+use crate::bitstream::wavelet::fixed::{
     ALPHA_FRACTION, BAND_GAINS, BETA, DELTA, GAMMA, K_SQUARED_FRACTION, ONE,
 };
+use crate::dequant::{ABSENT, BLOCK};
+use crate::pyrowave::decode::weights::{FixedWeights, WHITE};
+use crate::pyrowave::{Chroma, Frame};
 
 /// Row by row. [`ONE`] stands for 1, and the picture's samples run from -1/2 to 1/2.
 pub(super) type Samples = Vec<Vec<i16>>;

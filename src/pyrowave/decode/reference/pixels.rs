@@ -1,8 +1,8 @@
 //! The definition of each pixel format, one sample at a time.
 
 use super::image::Image;
-use crate::arithmetic::canonical;
-use crate::pyrowave::picture::colour::RgbWeights;
+use crate::base::arithmetic::canonical;
+use crate::pyrowave::decode::weights::RgbWeights;
 use crate::pyrowave::{Chroma, Picture, PixelFormat};
 use crate::{Execution, Plane, PlaneMut, Result, f16, present};
 

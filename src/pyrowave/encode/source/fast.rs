@@ -1,7 +1,7 @@
 //! Samples from pixels, a row at a time. The loops are plain, so that the compiler vectorises them.
 
 use super::layout::{Codes, Layout, Mix};
-use crate::dwt::UNIT;
+use crate::pyrowave::encode::dwt::UNIT;
 use crate::pyrowave::{Siting, SourcePicture};
 use crate::simd::{Isa, Lookahead, Native, NativeKernel};
 

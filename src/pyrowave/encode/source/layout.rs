@@ -1,7 +1,7 @@
 //! Where a component is in each pixel format, and the weights that make samples of it.
 
-use crate::dwt::UNIT;
-use crate::pyrowave::picture::colour::Excursions;
+use crate::bitstream::colour::Excursions;
+use crate::pyrowave::encode::dwt::UNIT;
 use crate::pyrowave::{BitDepth, Colour, PixelFormat};
 
 #[derive(Clone, Copy, Debug)]

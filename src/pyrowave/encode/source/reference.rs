@@ -1,7 +1,7 @@
 //! The definition of each pixel format's samples, one at a time.
 
 use super::layout::{Codes, Layout, Mix};
-use crate::dwt::UNIT;
+use crate::pyrowave::encode::dwt::UNIT;
 use crate::pyrowave::{Siting, SourcePicture};
 
 pub(super) fn read(

@@ -1,0 +1,153 @@
+//! Choosing each cell's scale, and each group's planes.
+
+use super::batch::{Batch, Group};
+use crate::pyrowave::encode::quant::step::{
+    CELL_BITS, CELL_SHIFT, LARGEST_ERROR, Scale, Search, Step,
+};
+use crate::simd::{Derived, I16, Vectors};
+
+/// A scale for each lane.
+#[derive(Clone, Copy)]
+pub(super) struct Scales<V: Vectors> {
+    step: I16<V>,
+    half_step: I16<V>,
+    inverse: I16<V>,
+}
+
+impl<V: Vectors> Scales<V> {
+    #[inline(always)]
+    fn new(simd: V, step: I16<V>, inverse: I16<V>) -> Self {
+        Self { step, half_step: simd.shift_right_unsigned16(step, 1), inverse }
+    }
+
+    /// The nearest magnitude from 1 to `largest`, and its squared error.
+    #[inline(always)]
+    pub(super) fn quantise(self, simd: V, size: I16<V>, largest: I16<V>) -> (I16<V>, I16<V>) {
+        let above_half = simd.sub16(size, self.half_step);
+        let nearest = simd.mul_q15(above_half, self.inverse);
+        let magnitude = simd.min16(simd.max16(nearest, simd.splat16(1)), largest);
+        let error = simd.sub16(above_half, simd.mul16(magnitude, self.step));
+        (magnitude, simd.mul16(error, error))
+    }
+
+    /// The planes that `peak` needs once `margin` is taken off it, and at least one.
+    #[inline(always)]
+    fn planes_for(self, simd: V, peak: I16<V>, margin: i16) -> I16<V> {
+        let magnitude = simd.mul_q15(simd.sub16(peak, simd.splat16(margin)), self.inverse);
+        bit_length(simd, simd.max16(magnitude, simd.splat16(1)))
+    }
+}
+
+/// How each cell is to be coded.
+pub(super) struct Choice<V: Vectors> {
+    pub(super) scales: Scales<V>,
+    pub(super) scale_nibble: I16<V>,
+    pub(super) base_planes: I16<V>,
+    pub(super) planes: [I16<V>; 8],
+    /// Positive for the cells that are sent.
+    pub(super) gain: I16<V>,
+}
+
+#[inline(always)]
+pub(super) fn best<V: Vectors>(
+    simd: V,
+    batch: &Batch<V>,
+    step: Step,
+    search: &Search,
+) -> Choice<V> {
+    let zero = simd.zeros();
+    let (mut nibble, mut best_step, mut inverse, mut base_planes) = (zero, zero, zero, zero);
+    let (mut planes, mut least_cost) = ([zero; 8], simd.splat16(i16::MAX));
+    for (position, &scale) in search.scales.iter().enumerate() {
+        let scaling = Scale::ALL[usize::from(scale)];
+        let scales = Scales::new(simd, simd.splat16(scaling.step), simd.splat16(scaling.inverse));
+        let most_planes = scales.planes_for(simd, batch.peak, search.margin);
+        let base = simd.max16(simd.sub16(most_planes, simd.splat16(3)), zero);
+        let (mut tried, mut cost) = ([zero; 8], zero);
+        for (group, planes) in batch.groups.iter().zip(&mut tried) {
+            let of_group;
+            (*planes, of_group) = best_planes(simd, group, scales, base, step, search.margin);
+            cost = add_group(simd, cost, of_group);
+        }
+        // The first scale stands even if its cost has saturated.
+        let to_beat = if position == 0 { simd.splat16(-1) } else { cost };
+        let is_better = simd.greater16(least_cost, to_beat);
+        least_cost = simd.min16(least_cost, cost);
+        nibble = simd.select(is_better, simd.splat16(scale.into()), nibble);
+        best_step = simd.select(is_better, scales.step, best_step);
+        inverse = simd.select(is_better, scales.inverse, inverse);
+        base_planes = simd.select(is_better, base, base_planes);
+        for (planes, tried) in planes.iter_mut().zip(tried) {
+            *planes = simd.select(is_better, tried, *planes);
+        }
+    }
+
+    let mut cost_of_zeros = zero;
+    for group in &batch.groups {
+        cost_of_zeros = add_group(simd, cost_of_zeros, group.cost_of_zeros);
+    }
+    let header_cost = simd.splat16((CELL_BITS * step.bit_price) >> CELL_SHIFT);
+    let gain = simd.sub16(cost_of_zeros, simd.add_saturating(least_cost, header_cost));
+    let is_large = simd.greater16(batch.peak, simd.splat16(LARGEST_ERROR));
+    Choice {
+        scales: Scales::new(simd, best_step, inverse),
+        scale_nibble: nibble,
+        base_planes,
+        planes,
+        gain: simd.select(is_large, simd.splat16(i16::MAX), gain),
+    }
+}
+
+#[inline(always)]
+fn add_group<V: Vectors>(simd: V, sum: I16<V>, cost: I16<V>) -> I16<V> {
+    simd.add_saturating(sum, simd.shift_right_unsigned16(cost, CELL_SHIFT))
+}
+
+/// The planes of a group at one scale, or none if that costs less, and the cost.
+#[inline(always)]
+fn best_planes<V: Vectors>(
+    simd: V,
+    group: &Group<V>,
+    scales: Scales<V>,
+    base_planes: I16<V>,
+    step: Step,
+    margin: i16,
+) -> (I16<V>, I16<V>) {
+    let (zero, one) = (simd.zeros(), simd.splat16(1));
+    let planes = simd.max16(scales.planes_for(simd, group.peak, margin), base_planes);
+    let largest = simd.sub16(power_of_two(simd, planes), one);
+    let mut cost = simd.mul16(simd.add16(planes, one), simd.splat16(8 * step.bit_price));
+    for (&size, &zero_cost) in group.sizes.iter().zip(&group.zero_costs) {
+        let (_, error) = scales.quantise(simd, size, largest);
+        cost = simd.add_saturating(cost, simd.min16(error, zero_cost));
+    }
+    let is_coded =
+        simd.or(simd.greater16(base_planes, zero), simd.greater16(group.cost_of_zeros, cost));
+    (simd.select(is_coded, planes, zero), simd.select(is_coded, cost, group.cost_of_zeros))
+}
+
+#[inline(always)]
+fn look_up<V: Vectors>(simd: V, table: &[[u8; 16]; 4], indices: I16<V>) -> I16<V> {
+    simd.look_up(simd.load(table.as_flattened()), indices.cast()).cast()
+}
+
+/// The bits of numbers below 4096.
+#[inline(always)]
+fn bit_length<V: Vectors>(simd: V, v: I16<V>) -> I16<V> {
+    const LOW: [u8; 16] = [0, 1, 2, 2, 3, 3, 3, 3, 4, 4, 4, 4, 4, 4, 4, 4];
+    const MIDDLE: [u8; 16] = [0, 5, 6, 6, 7, 7, 7, 7, 8, 8, 8, 8, 8, 8, 8, 8];
+    const HIGH: [u8; 16] = [0, 9, 10, 10, 11, 11, 11, 11, 12, 12, 12, 12, 12, 12, 12, 12];
+    let nibble = simd.splat16(15);
+    let low = look_up(simd, &[LOW; 4], simd.and(v, nibble));
+    let middle = look_up(simd, &[MIDDLE; 4], simd.and(simd.shift_right_unsigned16(v, 4), nibble));
+    let high = look_up(simd, &[HIGH; 4], simd.shift_right_unsigned16(v, 8));
+    simd.max16(simd.max16(low, middle), high)
+}
+
+/// For exponents below 16.
+#[inline(always)]
+pub(super) fn power_of_two<V: Vectors>(simd: V, exponent: I16<V>) -> I16<V> {
+    const BYTES: [u8; 16] = [1, 2, 4, 8, 16, 32, 64, 128, 0, 0, 0, 0, 0, 0, 0, 0];
+    let twice = simd.or(exponent, simd.shift_left16(exponent, 8));
+    look_up(simd, &[BYTES; 4], simd.xor(twice, simd.splat16(8 << 8)))
+}

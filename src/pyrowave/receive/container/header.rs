@@ -1,0 +1,154 @@
+//! The headers of the file formats.
+
+use std::fmt;
+
+use super::foreign;
+use crate::bitstream::record::{FrameHeader, HEAD, colour_of};
+use crate::bitstream::{BitDepth, Chroma, Colour, Range, Shape};
+use crate::pyrowave::receive::transport::input::{Input, Stop, ends_inside};
+use crate::{Error, Result};
+
+/// The kind of file that holds a stream. `docs/format.md` has the layouts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Container {
+    /// PWV1: a header, and whole frames.
+    Pwv1,
+    /// The older `.wave` or `.pyrowave`: a header, and packets.
+    Wave,
+    /// Frames back to back and nothing else, or one frame in a network framing.
+    Bare,
+}
+
+impl fmt::Display for Container {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Pwv1 => "pwv1",
+            Self::Wave => "wave",
+            Self::Bare => "bare",
+        })
+    }
+}
+
+/// What a file says of its stream before the first frame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct StreamInfo {
+    /// The kind of file.
+    pub container: Container,
+    /// The size that the container announces. Each frame's own header overrules it.
+    pub shape: Option<Shape>,
+    /// The container's colour description. That of a `.wave` file has only a range and a depth,
+    /// unless PyrowaveKit wrote it.
+    pub colour: Option<Colour>,
+    /// Frames a second, as a numerator and a denominator, neither of them 0.
+    pub frame_rate: Option<(u32, u32)>,
+    /// The bits of the samples that were encoded, from 8 to 16.
+    pub bit_depth: Option<u8>,
+    /// `colour` has more than a range and a depth.
+    has_whole_colour: bool,
+}
+
+impl StreamInfo {
+    pub(super) const BARE: Self = Self {
+        container: Container::Bare,
+        shape: None,
+        colour: None,
+        frame_rate: None,
+        bit_depth: None,
+        has_whole_colour: false,
+    };
+
+    /// Tells the container by its first bytes, and consumes its header.
+    pub(super) fn read(input: &mut Input<'_>) -> Result<Self, Stop> {
+        let start = input.peek(foreign::SIGNATURE_BYTES)?;
+        let header = FrameHeader::peek(&start[..start.len().min(HEAD)]);
+        let why = match (start, header) {
+            ([b'P', b'W', b'V', b'1', ..], _) => {
+                return Ok(Self::from_pwv1(words(input, "the PWV1 header")?)?);
+            }
+            _ if start.starts_with(b"PYROWAVE") => {
+                return Ok(Self::from_wave(words(input, "the PYROWAVE header")?)?);
+            }
+            (_, Ok(Some(_))) => return Ok(Self::BARE),
+            ([], _) => "it is empty".into(),
+            ([_, _, _, 0x80..=0xff, _, _, _, _, ..], Err(error)) => {
+                format!("it has no signature, and at {error}")
+            }
+            _ => "it begins with none of PWV1, PYROWAVE and a frame header".into(),
+        };
+        let why = foreign::describe(start).unwrap_or(why);
+        Err(Error::malformed(format!("not a PyroWave stream: {why}")).into())
+    }
+
+    fn from_pwv1([_, size, flags, numerator, denominator, last]: [u32; 6]) -> Result<Self> {
+        let [depth, version, ..] = last.to_le_bytes();
+        if version != 1 {
+            return Err(Error::malformed(format!("unknown PWV1 version {version}")).offset_by(21));
+        }
+        if ![0, 8, 10, 16].contains(&depth) {
+            return Err(Error::malformed(format!("unknown bit depth {depth}")).offset_by(20));
+        }
+        let header = FrameHeader::from_words([size, flags]).map_err(|error| error.offset_by(4))?;
+        Ok(Self {
+            container: Container::Pwv1,
+            shape: Some(header.shape),
+            colour: Some(Colour { bit_depth: BitDepth::new(depth).ok(), ..header.colour }),
+            frame_rate: rate(numerator, denominator),
+            bit_depth: (depth != 0).then_some(depth),
+            has_whole_colour: true,
+        })
+    }
+
+    fn from_wave(words: [u32; 10]) -> Result<Self> {
+        let [_, _, width, height, format, fourth, fifth, numerator, denominator, _] = words;
+        if format > 3 {
+            return Err(Error::malformed(format!("unknown sample format {format}")).offset_by(16));
+        }
+        // Upstream has a flag for 4:4:4 and one for full range where PyrowaveKit has the depth and
+        // the colour bits.
+        let kit_depth = u8::try_from(fourth).ok().and_then(|bits| BitDepth::new(bits).ok());
+        let (is_444, depth, colour) = match kit_depth {
+            Some(depth) => (format & 1 == 1, depth, colour_of(fifth)),
+            None => {
+                let range = if fifth != 0 { Range::Full } else { Range::Limited };
+                let depth = if format < 2 { BitDepth::EIGHT } else { BitDepth::SIXTEEN };
+                (fourth != 0, depth, Colour { range, ..Colour::default() })
+            }
+        };
+        let chroma = if is_444 { Chroma::Yuv444 } else { Chroma::Yuv420 };
+        let shape = Shape::checked(width as usize, height as usize, chroma)
+            .map_err(|cause| Error::malformed(cause).offset_by(8))?;
+        let positive = |field: u32| field.cast_signed().max(0).cast_unsigned();
+        Ok(Self {
+            container: Container::Wave,
+            shape: Some(shape),
+            colour: Some(Colour { bit_depth: Some(depth), ..colour }),
+            frame_rate: rate(positive(numerator), positive(denominator)),
+            bit_depth: Some(depth.bits()),
+            has_whole_colour: kit_depth.is_some(),
+        })
+    }
+
+    /// A frame's colour description, corrected by as much as the container knows.
+    pub(super) fn correct(&self, of_frame: Colour) -> Colour {
+        match self.colour {
+            Some(colour) if self.has_whole_colour => colour,
+            Some(Colour { range, bit_depth, .. }) => Colour { range, bit_depth, ..of_frame },
+            None => of_frame,
+        }
+    }
+}
+
+fn rate(numerator: u32, denominator: u32) -> Option<(u32, u32)> {
+    (numerator != 0 && denominator != 0).then_some((numerator, denominator))
+}
+
+fn words<const N: usize>(input: &mut Input<'_>, what: &str) -> Result<[u32; N], Stop> {
+    let bytes = input.peek(4 * N)?;
+    let words = bytes.as_chunks().0.first_chunk::<N>();
+    let words = words.ok_or_else(|| ends_inside(what).offset_by(bytes.len() as u64))?;
+    let words = words.map(u32::from_le_bytes);
+    input.consume(4 * N);
+    Ok(words)
+}

@@ -1,0 +1,64 @@
+//! A frame as the decoder takes it.
+
+use crate::bitstream::record::{BlockRecord, FrameHeader};
+
+/// What became of a frame's blocks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct BlockCounts {
+    /// How many the frame header says were sent.
+    pub announced: u32,
+    /// How many different ones arrived and will be decoded. One that came in parts counts once.
+    pub received: u32,
+    /// Further copies of those. The first sound copy wins.
+    pub repeated: u32,
+    /// Those that were skipped: beyond the frame's layout, damaged, or parts that do not fit.
+    pub rejected: u32,
+    /// Those that did not arrive and were taken from the frame before. They still count as missing.
+    pub concealed: u32,
+}
+
+impl BlockCounts {
+    /// How many of the announced blocks did not arrive. Unless concealed, they decode as zeros.
+    pub fn missing(self) -> u32 {
+        self.announced.saturating_sub(self.received)
+    }
+}
+
+/// A frame that has been checked, so that decoding it cannot fail.
+#[derive(Clone, Copy, Debug)]
+pub struct Frame<'a> {
+    pub(crate) header: FrameHeader,
+    pub(crate) counts: BlockCounts,
+    /// For each block of the layout, `dequant::ABSENT` or a word offset that passed the check.
+    pub(crate) offsets: &'a [u32],
+    pub(crate) payload: &'a [u8],
+}
+
+impl<'a> Frame<'a> {
+    /// Its size, colour and counter.
+    pub fn header(&self) -> FrameHeader {
+        self.header
+    }
+
+    /// What became of its blocks.
+    pub fn counts(&self) -> BlockCounts {
+        self.counts
+    }
+
+    /// The records of the blocks that will be decoded, coarsest first. After
+    /// [`FrameHeader::to_bytes`], they make a whole frame.
+    pub fn blocks(&self) -> impl Iterator<Item = &'a [u8]> + use<'a> {
+        let frame = *self;
+        (0..self.offsets.len()).filter_map(move |index| frame.block(index))
+    }
+
+    /// The record of the block `index`, unless it is absent or beyond the layout.
+    fn block(&self, index: usize) -> Option<&'a [u8]> {
+        self.record(index).map(BlockRecord::bytes)
+    }
+
+    pub(crate) fn record(&self, index: usize) -> Option<BlockRecord<'a>> {
+        BlockRecord::at(self.payload, *self.offsets.get(index)?)
+    }
+}

@@ -1,0 +1,337 @@
+//! From packets in any order to frames.
+
+use super::gathering::{Arrival, Expected, Gathering, Packet, State};
+use super::loss::{LossPolicy, Progress, Totals};
+use super::outlet::Outlet;
+use super::screening::check;
+use super::sequence::{Medium, Sequence};
+use super::window::Window;
+use crate::bitstream::record::{Record, records, steps};
+use crate::bitstream::{Colour, Shape};
+use crate::pyrowave::options::Options;
+use crate::pyrowave::receive::frame::Frame;
+use crate::pyrowave::receive::frame::conceal::Concealer;
+use crate::pyrowave::receive::frame::store::Store;
+use crate::{Error, Result};
+
+/// How many frames may wait to be taken, beside the newest and those of the window.
+const MAX_WAITING: usize = 4;
+
+const MAX_WINDOW: usize = 8;
+
+/// Gathers packets, in any order and with any loss, into [`Frame`]s.
+///
+/// A frame is due once it is complete, once a later frame begins, or when the caller says so with
+/// [`flush`](Self::flush). Due frames that pass the [`LossPolicy`] come out of [`pop`](Self::pop),
+/// once each and in order. The others are counted in [`totals`](Self::totals).
+///
+/// A frame whose header is lost takes the size and colour of the last one that had a header, and is
+/// dropped if its blocks do not fit that size. Its announced blocks are then an estimate: that
+/// frame's, or one more than arrived if that is more.
+///
+/// If the transport numbers its frames, use [`push_numbered`](Self::push_numbered).
+/// `docs/streaming.md` says what cannot be decided otherwise.
+///
+/// ```
+/// use bitmirror::pyrowave::{Assembler, Decoder, LossPolicy, Options, Picture, PixelFormat};
+///
+/// let mut assembler = Assembler::new(Options::default(), LossPolicy::CoarsestLevel)?;
+/// let mut decoder = Decoder::new(Options::default())?;
+/// let mut pixels = Vec::new();
+/// # let packets = [[0x3f, 0xc1, 0x2c, 0x80, 0, 0, 0, 0]];
+/// for packet in &packets {
+///     if let Err(error) = assembler.push(packet) {
+///         eprintln!("ignoring a packet: {error}");
+///     }
+///     while let Some(frame) = assembler.pop() {
+///         let shape = frame.header().shape;
+///         pixels.resize(PixelFormat::Bgra.packed_len(shape), 0);
+///         decoder.decode_frame(&frame, Picture::packed(PixelFormat::Bgra, shape, &mut pixels)?)?;
+///     }
+/// }
+/// assert_eq!(assembler.totals().frames_complete, 1);
+/// # Ok::<(), bitmirror::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct Assembler {
+    /// Frames without a number. The newest stays there when it is closed, to know its copies by.
+    sequence: Sequence,
+    /// Frames with a number.
+    window: Window,
+    outlet: Outlet,
+    assumed: Option<Expected>,
+    salvages: bool,
+    packets: u64,
+    /// The number that the last packet came with.
+    last_number: Option<u32>,
+}
+
+impl Assembler {
+    /// Makes an assembler. Memory is allocated by the first frames, and then reused.
+    ///
+    /// # Errors
+    /// The options ask for a backend that cannot run.
+    pub fn new(options: Options, policy: LossPolicy) -> Result<Self> {
+        Ok(Self {
+            sequence: Sequence::new(Store::new(options)?, Medium::Network),
+            window: Window::default(),
+            outlet: Outlet { policy, ..Outlet::default() },
+            assumed: None,
+            salvages: false,
+            packets: 0,
+            last_number: None,
+        })
+    }
+
+    /// Gives the negotiated size and colour, so that a first frame survives the loss of its header.
+    /// They hold until a header says otherwise, and again after each [`reset`](Self::reset).
+    ///
+    /// # Errors
+    /// The format does not allow the size, or it is over the limit.
+    pub fn assume_shape(&mut self, shape: Shape, colour: Colour) -> Result<()> {
+        let assumed = Expected::new(shape.codable()?, colour);
+        self.sequence.current.store.check(Record::Header(assumed.header))?;
+        (self.assumed, self.outlet.expected) = (Some(assumed), Some(assumed));
+        Ok(())
+    }
+
+    /// Lets a numbered frame wait for its packets while up to `frames` later ones begin. Those then
+    /// wait their turn, so a loss delays the picture by as many frames. The default is 0.
+    ///
+    /// # Errors
+    /// `frames` is over 8.
+    pub fn set_window(&mut self, frames: usize) -> Result<()> {
+        if frames > MAX_WINDOW {
+            let cause = format!("a window has at most {MAX_WINDOW} frames, not {frames}");
+            return Err(Error::argument(cause));
+        }
+        self.window.size = frames;
+        Ok(())
+    }
+
+    /// Takes lost blocks from the frame before, where those that arrived show that the picture has
+    /// not changed. It is off by default. The policy counts such a block as part of its level.
+    pub fn set_concealment(&mut self, conceal: bool) {
+        let concealer = self.outlet.concealer.take();
+        let new = || Concealer::new(&self.sequence.current.store);
+        self.outlet.concealer = conceal.then(|| concealer.unwrap_or_else(new));
+    }
+
+    /// Keeps the sound records of a damaged packet, as
+    /// [`Reader::salvage_frame`](crate::pyrowave::Reader::salvage_frame) does. The push still gives
+    /// the first fault as its error. It is off by default.
+    pub fn set_salvage(&mut self, salvage: bool) {
+        self.salvages = salvage;
+    }
+
+    /// Tells which blocks were sent of the frame whose packet was pushed last, so that the policy
+    /// need not guess: block `i` is bit `i % 32` of word `i / 32`. The mask may stop early.
+    pub fn set_sent_blocks(&mut self, mask: &[u32]) {
+        let frame = match self.last_number {
+            Some(number) => self.window.find(number),
+            None => Some(self.sequence.newest_mut()),
+        };
+        if let Some(frame) = frame {
+            mask.clone_into(&mut frame.sent);
+        }
+    }
+
+    /// Takes a packet: any run of whole records, of one frame or of several.
+    ///
+    /// Call [`pop`](Self::pop) afterwards until it has nothing. Four frames can wait beside the
+    /// newest; one more drops the oldest.
+    ///
+    /// # Errors
+    /// The packet is malformed, or its frame is over the limit. Nothing of it has been kept, unless
+    /// [`set_salvage`](Self::set_salvage) asks for that, and the assembler can go on.
+    pub fn push(&mut self, packet: &[u8]) -> Result<()> {
+        let mut about = self.describe(packet, None);
+        if packet.is_empty() || self.sequence.take_plain_packet(packet, about) {
+            return Ok(());
+        }
+        let checked = check(packet, Some(&self.sequence.current), &self.sequence.current.store);
+        if self.admits(&checked, &mut about) {
+            for (at, record) in records(packet).flatten() {
+                self.sequence.take(record, Arrival { packet: about, position: at as u64 });
+                self.outlet.drain(&mut self.sequence.pool, MAX_WAITING);
+            }
+        }
+        checked.map(drop)
+    }
+
+    /// Takes a packet of the frame that the transport calls `number`: an RTP timestamp, or an index.
+    ///
+    /// Numbers rise from frame to frame, by any step, and may wrap. Frames can then never be mixed,
+    /// whatever their counters are. Call [`reset`](Self::reset) when the numbering begins anew, or
+    /// 16 frames pass for late. Do not use this and [`push`](Self::push) on one stream.
+    ///
+    /// # Errors
+    /// Those of `push`.
+    pub fn push_numbered(&mut self, packet: &[u8], number: u32) -> Result<()> {
+        let mut about = self.describe(packet, Some(number));
+        let open = self.window.find(number);
+        let mut checked = Ok(true);
+        if !packet.is_empty() && !open.is_some_and(|frame| frame.add_plain_packet(packet, about)) {
+            let open = self.window.find(number).map(|frame| &*frame);
+            checked = check(packet, open, &self.sequence.current.store);
+            if self.admits(&checked, &mut about) {
+                self.add_numbered(packet, number, about);
+            }
+        }
+        let last = self.window.last_counter();
+        self.window.release(&mut self.sequence.pool, |frame| self.outlet.is_whole(frame));
+        self.drain_window(last);
+        checked.map(drop)
+    }
+
+    /// Takes the oldest frame that is due.
+    pub fn pop(&mut self) -> Option<Frame<'_>> {
+        let frame = if let Some(oldest) = self.outlet.waiting.pop_front() {
+            self.sequence.pool.spare.push(oldest);
+            self.sequence.pool.spare.last_mut()?
+        } else {
+            if self.outlet.is_whole(&self.sequence.current) {
+                self.outlet.close(&mut self.sequence.current);
+            }
+            Some(&mut self.sequence.current).filter(|frame| frame.course.state == State::Due)?
+        };
+        frame.course.state = State::Done;
+        match frame.store.is_complete() {
+            true => self.outlet.totals.frames_complete += 1,
+            false => self.outlet.totals.frames_partial += 1,
+        }
+        frame.shown().frame()
+    }
+
+    /// The frame that [`pop`](Self::pop) would take.
+    pub fn peek(&self) -> Option<Frame<'_>> {
+        let current = &self.sequence.current;
+        let is_due = current.course.state == State::Due || self.outlet.is_whole(current);
+        self.outlet.waiting.front().or(is_due.then_some(current))?.shown().frame()
+    }
+
+    /// Stops waiting for the rest of every frame, as at a deadline or the end of a stream. Each is
+    /// then due, or dropped if the policy refuses it.
+    pub fn flush(&mut self) {
+        self.sequence.settle();
+        self.outlet.drain(&mut self.sequence.pool, MAX_WAITING);
+        self.outlet.close(&mut self.sequence.current);
+        let last = self.window.last_counter();
+        while !self.window.open.is_empty() {
+            self.window.release_oldest(&mut self.sequence.pool);
+        }
+        self.drain_window(last);
+    }
+
+    /// What has arrived of the newest frame, unless it has been taken or flushed.
+    pub fn progress(&self) -> Option<Progress> {
+        let frame = Some(self.newest_gathering()).filter(|frame| frame.is_open())?;
+        let first = frame.course.first;
+        Some(Progress {
+            counter: frame.course.counter,
+            header: frame.header(),
+            counts: frame.store.counts(),
+            acceptable: self.outlet.accepts(frame),
+            serial: first.packet.number << 24 ^ first.position,
+        })
+    }
+
+    /// Whether the block `index` of the newest frame has arrived.
+    #[doc(hidden)]
+    pub fn has_block(&self, index: usize) -> bool {
+        self.newest_gathering().store.block(index).is_some()
+    }
+
+    /// The newest frame as it stands, whatever the policy says, if its size is known. It goes on
+    /// taking packets, and nothing is concealed.
+    #[doc(hidden)]
+    pub fn newest(&mut self) -> Option<Frame<'_>> {
+        let frame = self.window.open.back_mut().unwrap_or(self.sequence.newest_mut());
+        if frame.store.header().is_some() || !frame.is_open() {
+            return frame.store.frame();
+        }
+        let header = frame.header_or(self.outlet.expected)?;
+        frame.patched.copy_store(&frame.store);
+        frame.patched.assume_header(header);
+        frame.patched.frame()
+    }
+
+    /// The account of all packets so far. A reset does not clear it.
+    pub fn totals(&self) -> Totals {
+        let mut totals = self.outlet.totals;
+        totals.records_late += self.sequence.records_late();
+        totals.frames_skipped += self.sequence.tally.frames_skipped;
+        for frame in self.window.open.iter().chain([&self.sequence.current]) {
+            totals.add_blocks(frame.store.counts());
+        }
+        totals
+    }
+
+    /// Drops every frame, and forgets the counter, the numbering and the size, as after a seek or a
+    /// reconnection. The settings stay.
+    pub fn reset(&mut self) {
+        let Self { sequence, window, outlet, .. } = self;
+        outlet.totals.frames_dropped += outlet.waiting.len() as u64;
+        for frame in window.open.iter().chain([&sequence.current]) {
+            let is_lost = matches!(frame.course.state, State::Open | State::Due);
+            outlet.totals.frames_dropped += u64::from(is_lost);
+            outlet.totals.add_blocks(frame.store.counts());
+        }
+        sequence.pool.spare.extend(outlet.waiting.drain(..).chain(window.open.drain(..)));
+        sequence.reset();
+        window.reset();
+        outlet.concealer.iter_mut().for_each(Concealer::reset);
+        (outlet.expected, outlet.sender_cuts_blocks) = (self.assumed, false);
+    }
+
+    fn newest_gathering(&self) -> &Gathering {
+        self.window.open.back().unwrap_or(self.sequence.newest())
+    }
+
+    fn room(&self) -> usize {
+        MAX_WAITING + if self.last_number.is_some() { 1 + self.window.size } else { 0 }
+    }
+
+    fn describe(&mut self, packet: &[u8], number: Option<u32>) -> Packet {
+        (self.packets, self.last_number) = (self.packets + 1, number);
+        Packet { number: self.packets, start: 0, end: packet.len() as u64, is_checked: false }
+    }
+
+    /// Whether the records of a packet are to be kept, after [`check`] has said this of it.
+    fn admits(&mut self, checked: &Result<bool>, packet: &mut Packet) -> bool {
+        packet.is_checked = matches!(checked, Ok(true));
+        self.outlet.totals.packets_refused += u64::from(checked.is_err());
+        checked.is_ok() || self.salvages
+    }
+
+    fn add_numbered(&mut self, bytes: &[u8], number: u32, packet: Packet) {
+        if self.window.find(number).is_none() && self.window.has_begun_anew(number) {
+            self.flush();
+            self.window.reset();
+        }
+        if self.window.is_late(number) {
+            self.outlet.totals.records_late += records(bytes).flatten().count() as u64;
+            return;
+        }
+        for (at, record) in records(bytes).flatten() {
+            let arrival = Arrival { packet, position: at as u64 };
+            if self.window.find(number).is_none() {
+                let mut frame = self.sequence.pool.fresh(&self.sequence.current.store);
+                frame.begin(record.counter(), arrival);
+                frame.course.number = Some(number);
+                self.window.insert(frame);
+            }
+            self.window.find(number).into_iter().for_each(|frame| frame.add(record, arrival));
+        }
+    }
+
+    /// Deals with the frames that the window has released since the one with the counter `last`.
+    fn drain_window(&mut self, mut last: Option<u8>) {
+        for counter in self.sequence.pool.ended.iter().map(|frame| frame.course.counter) {
+            let skipped = last.replace(counter).map_or(0, |last| steps(last + 1, counter));
+            self.outlet.totals.frames_skipped += u64::from(skipped);
+        }
+        let room = self.room();
+        self.outlet.drain(&mut self.sequence.pool, room);
+    }
+}

@@ -1,0 +1,65 @@
+//! What is remembered of the last frame with each counter, to tell its copies from a new frame.
+
+use super::gathering::Gathering;
+use crate::bitstream::record::{BlockRecord, FrameHeader, Record};
+
+/// How many blocks of a frame are remembered. The first are the coarsest: up to 4K these cover the
+/// whole picture, so nearly any change shows in them.
+const DIGESTS: usize = 16;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Past {
+    #[default]
+    Unknown,
+    /// A later frame began before anything of this one came.
+    Skipped,
+    Seen,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Entry {
+    past: Past,
+    header: Option<FrameHeader>,
+    /// The ballot and a hash of each block that came.
+    digests: [Option<(u16, u32)>; DIGESTS],
+}
+
+#[derive(Debug, Default)]
+pub(super) struct History([Entry; 8]);
+
+impl History {
+    pub(super) fn past(&self, counter: u8) -> Past {
+        self.0[usize::from(counter & 7)].past
+    }
+
+    pub(super) fn skip(&mut self, counter: u8) {
+        self.0[usize::from(counter & 7)] = Entry { past: Past::Skipped, ..Entry::default() };
+    }
+
+    pub(super) fn remember(&mut self, frame: &Gathering) {
+        // The hash of a joined block would match none of its parts.
+        let block = |index| frame.store.block(index).filter(|_| !frame.store.has_joined());
+        let digests = std::array::from_fn(|index| block(index).map(digest));
+        let entry = Entry { past: Past::Seen, header: frame.header(), digests };
+        self.0[usize::from(frame.course.counter)] = entry;
+    }
+
+    /// Whether `record` cannot be of the last frame that had its counter.
+    pub(super) fn rules_out(&self, record: Record<'_>) -> bool {
+        let entry = &self.0[usize::from(record.counter())];
+        match record {
+            Record::Header(header) => entry.header.is_some_and(|seen| seen != header),
+            Record::Block(block) => {
+                let seen = entry.digests.get(block.index()).copied().flatten();
+                seen.is_some_and(|seen| seen != digest(block))
+            }
+        }
+    }
+}
+
+/// The hash leaves out the first word, which has the counter.
+fn digest(block: BlockRecord<'_>) -> (u16, u32) {
+    let words = block.bytes().as_chunks::<4>().0[1..].iter().map(|&word| u32::from_le_bytes(word));
+    let mix = |hash: u32, word: u32| (hash.rotate_left(5) ^ word).wrapping_mul(0x0100_0193);
+    (block.ballot(), words.fold(0x811c_9dc5, mix))
+}

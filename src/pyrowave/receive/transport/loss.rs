@@ -1,0 +1,130 @@
+//! What to do about lost packets, and the account of them.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::Error;
+use crate::bitstream::record::FrameHeader;
+use crate::pyrowave::receive::frame::BlockCounts;
+
+/// When a frame that lacks blocks is worth showing. A complete frame always is.
+///
+/// Missing blocks decode as zeros. At the fine levels that blurs a patch; at the coarsest it turns
+/// a large area grey. An encoder does not send blocks that are all zero, so an absent block counts
+/// as lost only if the sender's mask or the blocks that did arrive say so. `docs/streaming.md`
+/// recommends [`CoarsestLevel`](Self::CoarsestLevel).
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum LossPolicy {
+    /// Whatever is missing.
+    #[default]
+    Always,
+    /// With more than half of its blocks.
+    OverHalf,
+    /// With the whole of its coarsest level.
+    CoarsestLevel,
+    /// With the whole of its coarsest level, and more than 90 % of its blocks.
+    NearlyComplete,
+    /// Never.
+    Never,
+}
+
+impl fmt::Display for LossPolicy {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Always => "always",
+            Self::OverHalf => "over-half",
+            Self::CoarsestLevel => "coarsest-level",
+            Self::NearlyComplete => "nearly-complete",
+            Self::Never => "never",
+        })
+    }
+}
+
+impl FromStr for LossPolicy {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        use LossPolicy::*;
+        let all = [Always, OverHalf, CoarsestLevel, NearlyComplete, Never];
+        all.into_iter().find(|policy| policy.to_string() == name).ok_or_else(|| {
+            let names = all.map(|policy| policy.to_string()).join(", ");
+            Error::argument(format!("unknown loss policy {name:?}; there are {names}"))
+        })
+    }
+}
+
+impl LossPolicy {
+    pub(crate) fn accepts(self, counts: BlockCounts, has_coarsest: impl Fn() -> bool) -> bool {
+        let over =
+            |percent| 100 * u64::from(counts.received) > percent * u64::from(counts.announced);
+        counts.missing() == 0
+            || match self {
+                Self::Always => true,
+                Self::OverHalf => over(50),
+                Self::CoarsestLevel => has_coarsest(),
+                Self::NearlyComplete => over(90) && has_coarsest(),
+                Self::Never => false,
+            }
+    }
+}
+
+/// What has arrived of the frame that an [`Assembler`](crate::pyrowave::Assembler) is gathering.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Progress {
+    /// The frame's number, modulo 8.
+    pub counter: u8,
+    /// Its header, once that has arrived.
+    pub header: Option<FrameHeader>,
+    /// Its blocks so far. None are announced before the header.
+    pub counts: BlockCounts,
+    /// Whether the [`LossPolicy`] would let it through if it ended now.
+    /// Concealment can only improve on that.
+    pub acceptable: bool,
+    /// A number that differs from frame to frame, even where the counter does not.
+    #[doc(hidden)]
+    pub serial: u64,
+}
+
+/// The account of everything that an [`Assembler`](crate::pyrowave::Assembler) has been given.
+///
+/// Each frame of which a record was kept ends up in one of `frames_complete`, `frames_partial` and
+/// `frames_dropped`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Totals {
+    /// Frames that were handed out with all their blocks.
+    pub frames_complete: u64,
+    /// Frames that were handed out without some blocks, or without their header.
+    pub frames_partial: u64,
+    /// Frames that were not handed out: refused by the policy, of unknown size, found to be a mix
+    /// of two, left waiting for too long, or discarded by a reset.
+    pub frames_dropped: u64,
+    /// Frames that the counter passed over. It has three bits, so a long gap counts modulo 8.
+    pub frames_skipped: u64,
+    /// The sum of every frame's [`BlockCounts::announced`].
+    pub blocks_announced: u64,
+    /// The sum of every frame's [`BlockCounts::received`].
+    pub blocks_received: u64,
+    /// The sum of every frame's [`BlockCounts::repeated`], with copies that came after its end.
+    pub blocks_repeated: u64,
+    /// The sum of every frame's [`BlockCounts::rejected`].
+    pub blocks_rejected: u64,
+    /// The sum of every frame's [`BlockCounts::concealed`].
+    pub blocks_concealed: u64,
+    /// Blocks and headers that came too late for their frame, or belonged to none.
+    pub records_late: u64,
+    /// Packets that were malformed or over the limit.
+    pub packets_refused: u64,
+}
+
+impl Totals {
+    pub(crate) fn add_blocks(&mut self, counts: BlockCounts) {
+        self.blocks_announced += u64::from(counts.announced);
+        self.blocks_received += u64::from(counts.received);
+        self.blocks_repeated += u64::from(counts.repeated);
+        self.blocks_rejected += u64::from(counts.rejected);
+        self.blocks_concealed += u64::from(counts.concealed);
+    }
+}
