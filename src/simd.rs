@@ -5,7 +5,7 @@
 //!
 //! | View | Width | Start it with | For |
 //! |---|---|---|---|
-//! | [`Native`] | The backend's widest | [`Isa::run_native`] | The wavelet, in both directions |
+//! | [`FullWidth`] | The backend's widest | [`Isa::run_full_width`] | The wavelet, in both directions |
 //! | [`Simd`] | Eight floats | [`Isa::run`] | Kernels on RGBA pixels, or bound by memory |
 //!
 //! Generic vector code must be `#[inline(always)]`, closures too, and each rayon task must enter
@@ -22,7 +22,6 @@ mod edges;
 mod engine;
 mod lanes;
 mod moves;
-mod native;
 pub(crate) mod plane;
 mod soft_f16;
 mod streaming;
@@ -30,6 +29,7 @@ mod stripes;
 mod texels;
 mod vector;
 mod vectors;
+mod widths;
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
@@ -54,15 +54,15 @@ pub(crate) use avx512::Avx512;
 pub(crate) use cache::{Lookahead, prefetch, prefetch_all};
 pub(crate) use edges::{store_clipped, window};
 pub(crate) use engine::{Engine, FLOAT_AND_FIXED};
-pub(crate) use lanes::{F32x8, I32x8, LANES, Lanes};
-pub(crate) use moves::Moves;
-pub(crate) use native::{Binary16, Double, Halves, Native};
+pub(crate) use lanes::{EightLanes, F32x8, I32x8, LANES};
+pub(crate) use moves::ByteMoves;
 pub(crate) use streaming::LineWriter;
-pub(crate) use texels::Texels;
+pub(crate) use texels::TexelOps;
 #[cfg(target_arch = "x86_64")]
-pub(crate) use vbmi2::{Scatter, Vbmi2};
+pub(crate) use vbmi2::{CrossLaneOps, Vbmi2};
 pub(crate) use vector::Vector;
-pub(crate) use vectors::{Derived, F32, I16, I32, NO_BYTE, U8, Vectors};
+pub(crate) use vectors::{DerivedOps, F32, I16, I32, NO_BYTE, U8, VectorOps};
+pub(crate) use widths::{F16Memory, F16Ops, FullWidth, Width256};
 
 use lanes::Eight;
 #[cfg(not(target_feature = "simd128"))]
@@ -70,21 +70,21 @@ use portable::Portable as Baseline;
 // A module that has SIMD cannot load without it, so one copy of the kernels serves both names.
 #[cfg(target_feature = "simd128")]
 use simd128::Simd128 as Baseline;
-use vectors::Twice;
+use vectors::RegisterPair;
 
 /// A token seen as vectors of eight lanes.
-pub(crate) trait Simd: Lanes + Moves + Texels {
+pub(crate) trait Simd: EightLanes + ByteMoves + TexelOps {
     /// Runs `kernel` in a function of its own, compiled with this backend's instructions.
     #[inline(always)]
     fn outlined<K: Kernel>(self, kernel: K) -> K::Output {
-        self.double().vectorised(
+        self.width256().vectorised(
             #[inline(always)]
             move || kernel.run(self),
         )
     }
 }
 
-impl<D: Double> Simd for Eight<D> {}
+impl<D: Width256> Simd for Eight<D> {}
 
 /// A computation to compile once for each backend. `run` must be `#[inline(always)]`.
 pub(crate) trait Kernel {
@@ -94,10 +94,10 @@ pub(crate) trait Kernel {
 }
 
 /// The same, at each backend's own width.
-pub(crate) trait NativeKernel {
+pub(crate) trait FullWidthKernel {
     type Output;
 
-    fn run<S: Native>(self, simd: S) -> Self::Output;
+    fn run<S: FullWidth>(self, simd: S) -> Self::Output;
 }
 
 /// An instruction set that this CPU has.
@@ -148,26 +148,26 @@ impl Isa {
     pub(crate) fn run<K: Kernel>(self, kernel: K) -> K::Output {
         struct AtEightLanes<K>(K);
 
-        impl<K: Kernel> NativeKernel for AtEightLanes<K> {
+        impl<K: Kernel> FullWidthKernel for AtEightLanes<K> {
             type Output = K::Output;
 
             #[inline(always)]
-            fn run<S: Native>(self, simd: S) -> K::Output {
-                Eight(simd.double()).outlined(self.0)
+            fn run<S: FullWidth>(self, simd: S) -> K::Output {
+                Eight(simd.width256()).outlined(self.0)
             }
         }
         self.choose(AtEightLanes(kernel))
     }
 
     #[inline]
-    pub(crate) fn run_native<K: NativeKernel>(self, kernel: K) -> K::Output {
+    pub(crate) fn run_full_width<K: FullWidthKernel>(self, kernel: K) -> K::Output {
         struct Entered<K>(K);
 
-        impl<K: NativeKernel> NativeKernel for Entered<K> {
+        impl<K: FullWidthKernel> FullWidthKernel for Entered<K> {
             type Output = K::Output;
 
             #[inline(always)]
-            fn run<S: Native>(self, simd: S) -> K::Output {
+            fn run<S: FullWidth>(self, simd: S) -> K::Output {
                 simd.vectorised(
                     #[inline(always)]
                     move || self.0.run(simd),
@@ -178,19 +178,19 @@ impl Isa {
     }
 
     /// Hands the token to a kernel that enters the backend by itself, with
-    /// [`Vectors::vectorised`] around each hot loop.
+    /// [`VectorOps::vectorised`] around each hot loop.
     #[inline(always)]
-    pub(crate) fn choose<K: NativeKernel>(self, kernel: K) -> K::Output {
+    pub(crate) fn choose<K: FullWidthKernel>(self, kernel: K) -> K::Output {
         match self {
-            Self::Baseline => kernel.run(Twice(Baseline)),
+            Self::Baseline => kernel.run(RegisterPair(Baseline)),
             #[cfg(target_arch = "x86_64")]
-            Self::Sse41(simd) => kernel.run(Twice(simd)),
+            Self::Sse41(simd) => kernel.run(RegisterPair(simd)),
             #[cfg(target_arch = "x86_64")]
             Self::Avx2(simd) => kernel.run(simd),
             #[cfg(target_arch = "x86_64")]
             Self::Avx512(simd) => kernel.run(simd),
             #[cfg(target_arch = "aarch64")]
-            Self::Neon(simd) => kernel.run(Twice(simd)),
+            Self::Neon(simd) => kernel.run(RegisterPair(simd)),
         }
     }
 }

@@ -11,7 +11,9 @@ mod shuffle;
 use crate::bitstream::block::{BLOCK, Block};
 use crate::number::{CELL, Unrounded};
 use crate::shader::texture::sealed::Row;
-use crate::simd::{Binary16, Derived, Isa, Lookahead, Native, NativeKernel, store_clipped};
+use crate::simd::{
+    DerivedOps, F16Memory, FullWidth, FullWidthKernel, Isa, Lookahead, store_clipped,
+};
 use crate::{Coefficient, Execution, PlaneMut};
 use cell::Unpacker;
 use choice::with_unpacker;
@@ -24,11 +26,11 @@ pub(super) struct IsSound<'a> {
     pub(super) offset: u32,
 }
 
-impl NativeKernel for IsSound<'_> {
+impl FullWidthKernel for IsSound<'_> {
     type Output = bool;
 
     #[inline(always)]
-    fn run<S: Native>(self, simd: S) -> bool {
+    fn run<S: FullWidth>(self, simd: S) -> bool {
         with_unpacker!(simd, |unpacker| is_sound(unpacker, self.payload, self.offset))
     }
 }
@@ -52,7 +54,7 @@ pub(super) fn band<T: Coefficient>(
     execution: Execution,
 ) {
     execution.for_each_stripe(output, BLOCK, |block_row, output| {
-        isa.run_native(BlockRow { band, block_row, output });
+        isa.run_full_width(BlockRow { band, block_row, output });
     });
 }
 
@@ -62,11 +64,11 @@ struct BlockRow<'a, T> {
     output: PlaneMut<'a, T>,
 }
 
-impl<T: Coefficient> NativeKernel for BlockRow<'_, T> {
+impl<T: Coefficient> FullWidthKernel for BlockRow<'_, T> {
     type Output = ();
 
     #[inline(always)]
-    fn run<S: Native>(mut self, simd: S) {
+    fn run<S: FullWidth>(mut self, simd: S) {
         let (width, blocks) = (self.output.width(), self.output.width().div_ceil(BLOCK));
         let (mut reader, mut coded) =
             (Reader::new(width), vec![0; (CELLS * blocks).div_ceil(CELLS_IN_WORD)]);
@@ -85,7 +87,7 @@ impl<T: Coefficient> NativeKernel for BlockRow<'_, T> {
             (0..rows.height()).for_each(|y| rows.row_mut(y).fill(T::default()));
             for (word, &coded) in coded.iter().enumerate() {
                 for column in set_bits(coded).map(|cell| CELLS_IN_WORD * word + cell) {
-                    let (d, start) = (simd.double(), width.min(CELL * column));
+                    let (d, start) = (simd.width256(), width.min(CELL * column));
                     for (y, values) in cells[CELL * column..][..rows.height()].iter().enumerate() {
                         match T::as_row_mut(&mut rows.row_mut(y)[start..]) {
                             Row::Half(rest) => store_clipped(&d.to_half(d.load(values)), rest),

@@ -11,7 +11,7 @@ use bytemuck::{Zeroable, cast_slice, cast_slice_mut};
 use super::shift::Shift;
 use crate::number::{CELL, Float, Number, Pair};
 use crate::shader::texture::sealed::Row;
-use crate::simd::{Binary16, Derived, Halves, Isa, Native, NativeKernel};
+use crate::simd::{DerivedOps, F16Memory, F16Ops, FullWidth, FullWidthKernel, Isa};
 use crate::simd::{Lookahead, store_clipped, window};
 use crate::{Coefficient, Execution, Plane, PlaneMut};
 pub(crate) use level::Level;
@@ -27,7 +27,7 @@ pub(super) fn level<T: Coefficient>(
 ) {
     let rows = output.height().div_ceil(execution.threads()).max(64).next_multiple_of(2);
     execution.for_each_stripe(output, rows, |index, output| {
-        isa.run_native(Stripe { bands, shift, first_pair: index * rows / 2, output });
+        isa.run_full_width(Stripe { bands, shift, first_pair: index * rows / 2, output });
     });
 }
 
@@ -38,11 +38,11 @@ struct Stripe<'a, T> {
     output: PlaneMut<'a, f32>,
 }
 
-impl<T: Coefficient> NativeKernel for Stripe<'_, T> {
+impl<T: Coefficient> FullWidthKernel for Stripe<'_, T> {
     type Output = ();
 
     #[inline(always)]
-    fn run<S: Native>(mut self, s: S) {
+    fn run<S: FullWidth>(mut self, s: S) {
         let mut level = Level::new(Float(s), (self.bands[0].width(), self.bands[0].height()));
         let mut pair = vec![Pair::<Float<S>>::zeroed(); level.output_len()];
         // Adding -0 changes no value, not even -0.
@@ -68,13 +68,13 @@ impl<T: Coefficient> NativeKernel for Stripe<'_, T> {
 }
 
 #[inline(always)]
-fn load_strip<S: Native, T: Coefficient>(
+fn load_strip<S: FullWidth, T: Coefficient>(
     simd: S,
     band: Plane<'_, T>,
     request: &Request,
     strip: &mut Strip<Float<S>>,
 ) {
-    let (d, abreast) = (simd.double(), Float::<S>::LANES / CELL);
+    let (d, abreast) = (simd.width256(), Float::<S>::LANES / CELL);
     let cell_rows = cast_slice_mut(&mut strip.stacks);
     for y in request.rows.clone() {
         for (x, texels) in band.row(CELL * request.strip + y).chunks(CELL).enumerate() {

@@ -6,19 +6,19 @@ use super::traits::{CELL, Dequantiser, Number, Pair, Step};
 use crate::bitstream::wavelet::fixed::{
     ALPHA_FRACTION, BAND_GAINS, BETA, DELTA, GAMMA, K_SQUARED_FRACTION, ONE,
 };
-use crate::simd::{Derived, Double, F32, I16, I32, Native, U8};
+use crate::simd::{DerivedOps, F32, FullWidth, I16, I32, U8, Width256};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Fixed<S>(pub(crate) S);
 
-impl<S: Native> Fixed<S> {
+impl<S: FullWidth> Fixed<S> {
     #[inline(always)]
     pub(crate) fn times(self, v: I16<S>, weight: i16) -> I16<S> {
         self.0.mul_q15(v, self.0.splat16(weight))
     }
 }
 
-impl<S: Native> Number for Fixed<S> {
+impl<S: FullWidth> Number for Fixed<S> {
     type Simd = S;
     type Lane = i16;
     type Stored = I16<S>;
@@ -139,9 +139,9 @@ pub(crate) struct Scaled<S> {
 /// From this product of an odd number and a step size on, a coefficient saturates.
 const SATURATING_PRODUCT: u32 = 1 << 30;
 
-impl<S: Native> Dequantiser for Scaled<S> {
-    type Row = I16<<S::Double as Double>::Quad>;
-    type Rows<V: Native> = I16<V>;
+impl<S: FullWidth> Dequantiser for Scaled<S> {
+    type Row = I16<<S::Width256 as Width256>::Width128>;
+    type Rows<V: FullWidth> = I16<V>;
     /// Half a step in units of a sample, with 15 fractional bits.
     type StepSize = u64;
 
@@ -161,13 +161,13 @@ impl<S: Native> Dequantiser for Scaled<S> {
     }
 
     #[inline(always)]
-    fn short_rows<V: Native>(s: V, odd: I16<V>, step: u64) -> I16<V> {
+    fn short_rows<V: FullWidth>(s: V, odd: I16<V>, step: u64) -> I16<V> {
         let (whole, fraction) = (s.splat16((step >> 15) as i16), s.splat16(step as i16 & 0x7fff));
         s.add16(s.mul16(odd, whole), s.mul_q15(odd, fraction))
     }
 
     #[inline(always)]
-    fn long_rows<V: Native>(s: V, mut odd: [I32<V>; 2], step: u64) -> I16<V> {
+    fn long_rows<V: FullWidth>(s: V, mut odd: [I32<V>; 2], step: u64) -> I16<V> {
         // Both factors are held where they saturate anyway, so that their product fits.
         let step = step.min(u64::from(SATURATING_PRODUCT / 2)) as u32;
         let limit = (SATURATING_PRODUCT / step.max(1)) as i32 + 1;

@@ -5,15 +5,15 @@ use std::marker::PhantomData;
 use super::traits::{CELL, Dequantiser, Number, Pair, Step};
 use crate::bitstream::block::{cell_scale, quantiser};
 use crate::bitstream::wavelet::{ALPHA, BETA, DELTA, GAMMA, INV_K, K};
-use crate::simd::{Derived, F32, Halves, I16, I32, Native, U8};
+use crate::simd::{DerivedOps, F16Ops, F32, FullWidth, I16, I32, U8};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Float<S>(pub(crate) S);
 
-impl<S: Native> Float<S> {
+impl<S: FullWidth> Float<S> {
     /// Codes of `bits` bits. NaN and what is too low come out as 0 or less, for a pack to clamp.
     #[inline(always)]
-    fn codes(self, samples: S::Halves, bits: u32) -> I32<S> {
+    fn codes(self, samples: S::F16Ops, bits: u32) -> I32<S> {
         let (s, top) = (self.0, ((1 << bits) - 1) as f32);
         // The shift is exact wherever the clamp leaves a say, and so is an f16 times 10 bits.
         let scaled = match bits {
@@ -24,10 +24,10 @@ impl<S: Native> Float<S> {
     }
 }
 
-impl<S: Native> Number for Float<S> {
+impl<S: FullWidth> Number for Float<S> {
     type Simd = S;
     type Lane = f32;
-    type Stored = S::Halves;
+    type Stored = S::F16Ops;
     type Sample = S::Half;
     type Floats = F32<S>;
     type Dequantiser = Rounded<S>;
@@ -46,12 +46,12 @@ impl<S: Native> Number for Float<S> {
     }
 
     #[inline(always)]
-    fn load_even(self, samples: S::Halves) -> F32<S> {
+    fn load_even(self, samples: S::F16Ops) -> F32<S> {
         self.0.mul(self.0.widen(samples), self.0.splat(K))
     }
 
     #[inline(always)]
-    fn load_odd(self, samples: S::Halves) -> F32<S> {
+    fn load_odd(self, samples: S::F16Ops) -> F32<S> {
         self.0.mul(self.0.widen(samples), self.0.splat(INV_K))
     }
 
@@ -72,7 +72,7 @@ impl<S: Native> Number for Float<S> {
     }
 
     #[inline(always)]
-    fn pair(self, upper: F32<S>, lower: F32<S>) -> [S::Halves; 2] {
+    fn pair(self, upper: F32<S>, lower: F32<S>) -> [S::F16Ops; 2] {
         self.0.pair_floats(upper, lower)
     }
 
@@ -92,7 +92,7 @@ impl<S: Native> Number for Float<S> {
     }
 
     #[inline(always)]
-    fn to_low_band(self, samples: S::Halves) -> S::Halves {
+    fn to_low_band(self, samples: S::F16Ops) -> S::F16Ops {
         samples
     }
 
@@ -112,7 +112,7 @@ impl<S: Native> Number for Float<S> {
     }
 
     #[inline(always)]
-    fn floats(self, samples: S::Halves) -> F32<S> {
+    fn floats(self, samples: S::F16Ops) -> F32<S> {
         self.0.canonical(self.0.add(self.0.widen(samples), self.0.splat(0.5)))
     }
 }
@@ -123,7 +123,7 @@ pub(crate) struct Unrounded;
 
 impl Dequantiser for Unrounded {
     type Row = [f32; CELL];
-    type Rows<V: Native> = [F32<V>; 2];
+    type Rows<V: FullWidth> = [F32<V>; 2];
     type StepSize = f32;
 
     const ABREAST: usize = 1;
@@ -140,14 +140,14 @@ impl Dequantiser for Unrounded {
     }
 
     #[inline(always)]
-    fn short_rows<V: Native>(s: V, odd: I16<V>, step: f32) -> [F32<V>; 2] {
+    fn short_rows<V: FullWidth>(s: V, odd: I16<V>, step: f32) -> [F32<V>; 2] {
         // As the upper half of an i32, a number keeps its sign and grows by 2^16.
         let [first, second] = s.zip16(s.zeros(), odd);
         Self::long_rows(s, [first.cast(), second.cast()], step / 65536.0)
     }
 
     #[inline(always)]
-    fn long_rows<V: Native>(s: V, [first, second]: [I32<V>; 2], step: f32) -> [F32<V>; 2] {
+    fn long_rows<V: FullWidth>(s: V, [first, second]: [I32<V>; 2], step: f32) -> [F32<V>; 2] {
         let factor = s.splat(step / 2.0);
         [s.mul(s.to_float(first), factor), s.mul(s.to_float(second), factor)]
     }
@@ -157,9 +157,9 @@ impl Dequantiser for Unrounded {
 #[derive(Clone, Copy)]
 pub(crate) struct Rounded<S>(PhantomData<S>);
 
-impl<S: Native> Dequantiser for Rounded<S> {
-    type Row = <S::Double as Halves>::Halves;
-    type Rows<V: Native> = [V::Halves; 2];
+impl<S: FullWidth> Dequantiser for Rounded<S> {
+    type Row = <S::Width256 as F16Ops>::F16Ops;
+    type Rows<V: FullWidth> = [V::F16Ops; 2];
     type StepSize = f32;
 
     const ABREAST: usize = Float::<S>::LANES / CELL;
@@ -176,13 +176,13 @@ impl<S: Native> Dequantiser for Rounded<S> {
     }
 
     #[inline(always)]
-    fn short_rows<V: Native>(s: V, odd: I16<V>, step: f32) -> [V::Halves; 2] {
+    fn short_rows<V: FullWidth>(s: V, odd: I16<V>, step: f32) -> [V::F16Ops; 2] {
         let [first, second] = Unrounded::short_rows(s, odd, step);
         [s.narrow(first), s.narrow(second)]
     }
 
     #[inline(always)]
-    fn long_rows<V: Native>(s: V, odd: [I32<V>; 2], step: f32) -> [V::Halves; 2] {
+    fn long_rows<V: FullWidth>(s: V, odd: [I32<V>; 2], step: f32) -> [V::F16Ops; 2] {
         let [first, second] = Unrounded::long_rows(s, odd, step);
         [s.narrow(first), s.narrow(second)]
     }

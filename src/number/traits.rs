@@ -2,13 +2,14 @@
 
 use bytemuck::Pod;
 
-use crate::simd::{I16, I32, Native, U8, Vector, Vectors};
+use crate::simd::{FullWidth, I16, I32, U8, Vector, VectorOps};
 
 /// The side of a cell, in coefficients.
 pub(crate) const CELL: usize = 8;
 
 /// A vector of samples, as it is computed with.
-pub(crate) type Value<N> = Vector<<<N as Number>::Simd as Vectors>::Register, <N as Number>::Lane>;
+pub(crate) type Value<N> =
+    Vector<<<N as Number>::Simd as VectorOps>::Register, <N as Number>::Lane>;
 
 /// A vector of samples of an even row, and those below them.
 pub(crate) type Pair<N> = [<N as Number>::Stored; 2];
@@ -24,7 +25,7 @@ pub(crate) enum Step {
 
 /// Every method is `#[inline(always)]`.
 pub(crate) trait Number: Copy + Send + Sync + 'static {
-    type Simd: Native;
+    type Simd: FullWidth;
     /// A sample in a register.
     type Lane: Pod + Send + Sync;
     /// A vector of samples in memory, between two passes.
@@ -37,7 +38,7 @@ pub(crate) trait Number: Copy + Send + Sync + 'static {
 
     /// The samples in a vector: a whole number of rows of cells.
     const LANES: usize = size_of::<Self::Stored>() / size_of::<Self::Sample>();
-    /// The run of [paired rows](crate::simd::Native).
+    /// The run of [paired rows](crate::simd::FullWidth).
     const RUN: usize;
     /// How many vectors take each lifting step together: 1, 2 or 4. One vector's steps are a chain
     /// too long for a CPU to overlap with the next one's, but more need more registers.
@@ -80,7 +81,7 @@ pub(crate) trait Dequantiser: Copy {
     /// The coefficients of one row of a cell.
     type Row: Pod;
     /// Two vectors of `V`'s worth of rows, if the format is twice as wide as i16, else one.
-    type Rows<V: Native>: Pod;
+    type Rows<V: FullWidth>: Pod;
     type StepSize: Copy;
 
     /// How many cells lie side by side in one vector of the format.
@@ -92,7 +93,7 @@ pub(crate) trait Dequantiser: Copy {
     fn step_size(self, quant_code: u8, scale_byte: u8) -> Self::StepSize;
     /// Whether `short_rows` is right for magnitudes of `planes` bits, at most 7.
     fn takes_shorts(step: Self::StepSize, planes: usize) -> bool;
-    fn short_rows<V: Native>(simd: V, odd: I16<V>, step: Self::StepSize) -> Self::Rows<V>;
+    fn short_rows<V: FullWidth>(simd: V, odd: I16<V>, step: Self::StepSize) -> Self::Rows<V>;
     /// The same for any odd numbers, as a zip would widen the shorts.
-    fn long_rows<V: Native>(simd: V, odd: [I32<V>; 2], step: Self::StepSize) -> Self::Rows<V>;
+    fn long_rows<V: FullWidth>(simd: V, odd: [I32<V>; 2], step: Self::StepSize) -> Self::Rows<V>;
 }

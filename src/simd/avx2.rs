@@ -5,10 +5,10 @@ use std::arch::x86_64::*;
 use bytemuck::must_cast;
 use half::f16;
 
-use super::native::{Binary16, Double, Halves, Native};
 use super::sse41::{EVENS_FIRST, Sse41};
 use super::vector::{Vector, enter_with, instructions, vector_types};
-use super::vectors::Vectors;
+use super::vectors::VectorOps;
+use super::widths::{F16Memory, F16Ops, FullWidth, Width256};
 
 vector_types!(__m256i);
 
@@ -26,7 +26,7 @@ impl Avx2 {
     }
 }
 
-impl Vectors for Avx2 {
+impl VectorOps for Avx2 {
     type Register = __m256i;
 
     enter_with!("avx2,f16c,fma,bmi1,bmi2,popcnt");
@@ -119,11 +119,11 @@ impl Vectors for Avx2 {
     }
 }
 
-impl Native for Avx2 {
-    type Double = Self;
+impl FullWidth for Avx2 {
+    type Width256 = Self;
 
     #[inline(always)]
-    fn double(self) -> Self {
+    fn width256(self) -> Self {
         self
     }
 
@@ -188,8 +188,8 @@ fn slide<const BYTES: i32>(low: __m256, high: __m256) -> __m256 {
     slid
 }
 
-impl Halves for Avx2 {
-    type Halves = __m128i;
+impl F16Ops for Avx2 {
+    type F16Ops = __m128i;
     type Half = u16;
 
     instructions! {
@@ -208,7 +208,7 @@ impl Halves for Avx2 {
     }
 }
 
-impl Binary16 for Avx2 {
+impl F16Memory for Avx2 {
     #[inline(always)]
     fn load_half(self, lanes: &[f16; 8]) -> F32 {
         self.widen(must_cast(*lanes))
@@ -220,8 +220,8 @@ impl Binary16 for Avx2 {
     }
 }
 
-impl Double for Avx2 {
-    type Quad = Sse41;
+impl Width256 for Avx2 {
+    type Width128 = Sse41;
 
     #[inline(always)]
     fn quad(self) -> Sse41 {

@@ -5,11 +5,11 @@ use std::arch::x86_64::*;
 use bytemuck::must_cast;
 
 use super::avx2::Avx2;
-use super::native::{Halves, Native};
 use super::sse41::EVENS_FIRST;
 use super::vbmi2::Vbmi2;
 use super::vector::{Vector, enter_with, instructions, vector_types};
-use super::vectors::Vectors;
+use super::vectors::VectorOps;
+use super::widths::{F16Ops, FullWidth};
 
 vector_types!(__m512i);
 
@@ -45,7 +45,7 @@ impl Vbmi2 {
     }
 }
 
-impl Vectors for Avx512 {
+impl VectorOps for Avx512 {
     type Register = __m512i;
 
     enter_with!("avx512f,avx512bw,avx512dq,avx512vl,bmi1,bmi2,popcnt");
@@ -142,13 +142,13 @@ impl Vectors for Avx512 {
 
 /// Paired rows alternate sample by sample, so that a column is 4 or 8 bytes, which `valignd`
 /// moves across the whole register.
-impl Native for Avx512 {
-    type Double = Avx2;
+impl FullWidth for Avx512 {
+    type Width256 = Avx2;
 
     const SHORT_RUN: usize = 1;
 
     #[inline(always)]
-    fn double(self) -> Avx2 {
+    fn width256(self) -> Avx2 {
         Avx2(())
     }
 
@@ -235,8 +235,8 @@ fn opaque(mut v: __m512i) -> __m512i {
     v
 }
 
-impl Halves for Avx512 {
-    type Halves = __m256i;
+impl F16Ops for Avx512 {
+    type F16Ops = __m256i;
     type Half = u16;
 
     const FLOAT_RUN: usize = 1;

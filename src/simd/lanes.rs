@@ -5,9 +5,9 @@ use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Sub};
 use bytemuck::must_cast;
 use half::f16;
 
-use super::native::{Binary16, Double};
 use super::vector::Vector;
-use super::vectors::{Derived, Vectors};
+use super::vectors::{DerivedOps, VectorOps};
+use super::widths::{F16Memory, Width256};
 
 pub(crate) const LANES: usize = 8;
 
@@ -17,15 +17,15 @@ pub(super) struct Eight<D>(pub(super) D);
 
 /// A vector that carries its token, so that it can have operators.
 #[derive(Clone, Copy)]
-pub(crate) struct EightOf<D: Double, T>(pub(super) Vector<D::Register, T>, pub(super) D);
+pub(crate) struct EightOf<D: Width256, T>(pub(super) Vector<D::Register, T>, pub(super) D);
 
-pub(crate) type F32x8<S> = EightOf<<S as Lanes>::Double, f32>;
+pub(crate) type F32x8<S> = EightOf<<S as EightLanes>::Width256, f32>;
 /// Its arithmetic wraps. As a mask, it has all or none of a lane's bits set.
-pub(crate) type I32x8<S> = EightOf<<S as Lanes>::Double, i32>;
+pub(crate) type I32x8<S> = EightOf<<S as EightLanes>::Width256, i32>;
 
 macro_rules! operators {
     ($lane:ty: $($operator:ident $method:ident $operation:ident),*) => {$(
-        impl<D: Double> $operator for EightOf<D, $lane> {
+        impl<D: Width256> $operator for EightOf<D, $lane> {
             type Output = Self;
 
             #[inline(always)]
@@ -40,20 +40,20 @@ operators!(f32: Add add add, Sub sub sub, Mul mul mul, Div div div);
 operators!(i32: Add add add32, Sub sub sub32);
 operators!(i32: BitAnd bitand and, BitOr bitor or, BitXor bitxor xor);
 
-/// Declares methods that are the [`Vectors`] operation of the same meaning.
+/// Declares methods that are the [`VectorOps`] operation of the same meaning.
 macro_rules! forward {
     ($(fn $name:ident($($argument:ident: $type:ident),*) -> $result:ident = $operation:ident;)*) => {$(
         #[inline(always)]
         fn $name(self, $($argument: $type<Self>),*) -> $result<Self> {
-            EightOf(self.double().$operation($($argument.0.cast()),*).cast(), self.double())
+            EightOf(self.width256().$operation($($argument.0.cast()),*).cast(), self.width256())
         }
     )*};
 }
 
-pub(crate) trait Lanes: Copy + Send + Sync + 'static {
-    type Double: Double;
+pub(crate) trait EightLanes: Copy + Send + Sync + 'static {
+    type Width256: Width256;
 
-    fn double(self) -> Self::Double;
+    fn width256(self) -> Self::Width256;
 
     forward! {
         fn min(a: F32x8, b: F32x8) -> F32x8 = min;
@@ -70,27 +70,27 @@ pub(crate) trait Lanes: Copy + Send + Sync + 'static {
 
     #[inline(always)]
     fn load(self, lanes: &[f32; LANES]) -> F32x8<Self> {
-        EightOf(self.double().load(lanes), self.double())
+        EightOf(self.width256().load(lanes), self.width256())
     }
 
     #[inline(always)]
     fn load_int(self, lanes: &[i32; LANES]) -> I32x8<Self> {
-        EightOf(self.double().load(lanes), self.double())
+        EightOf(self.width256().load(lanes), self.width256())
     }
 
     #[inline(always)]
     fn load_half(self, lanes: &[f16; LANES]) -> F32x8<Self> {
-        EightOf(self.double().load_half(lanes), self.double())
+        EightOf(self.width256().load_half(lanes), self.width256())
     }
 
     #[inline(always)]
     fn splat(self, x: f32) -> F32x8<Self> {
-        EightOf(self.double().splat(x), self.double())
+        EightOf(self.width256().splat(x), self.width256())
     }
 
     #[inline(always)]
     fn splat_int(self, x: i32) -> I32x8<Self> {
-        EightOf(self.double().splat32(x), self.double())
+        EightOf(self.width256().splat32(x), self.width256())
     }
 
     #[inline(always)]
@@ -106,7 +106,7 @@ pub(crate) trait Lanes: Copy + Send + Sync + 'static {
     /// The nearest f16, ties to even.
     #[inline(always)]
     fn to_half(self, v: F32x8<Self>) -> [f16; LANES] {
-        self.double().to_half(v.0)
+        self.width256().to_half(v.0)
     }
 
     #[inline(always)]
@@ -120,11 +120,11 @@ pub(crate) trait Lanes: Copy + Send + Sync + 'static {
     }
 }
 
-impl<D: Double> Lanes for Eight<D> {
-    type Double = D;
+impl<D: Width256> EightLanes for Eight<D> {
+    type Width256 = D;
 
     #[inline(always)]
-    fn double(self) -> D {
+    fn width256(self) -> D {
         self.0
     }
 }

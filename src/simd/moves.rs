@@ -2,15 +2,15 @@
 
 use bytemuck::{Pod, must_cast};
 
-use super::lanes::Lanes;
-use super::native::{Double, QuadOf};
-use super::vectors::Vectors;
+use super::lanes::EightLanes;
+use super::vectors::VectorOps;
+use super::widths::{QuadOf, Width256};
 
 /// A cache line.
 type Line = [u8; 64];
 
 /// `PIECE` is 2, 4 or 8 bytes.
-pub(crate) trait Moves: Lanes {
+pub(crate) trait ByteMoves: EightLanes {
     /// Sixteen bytes in a register. As a plain array they would be copied through the stack.
     type Bytes: Pod;
 
@@ -38,7 +38,7 @@ pub(crate) trait Moves: Lanes {
     /// Alternates the pieces of `a` and `b`, starting with `a`'s first.
     #[inline(always)]
     fn zip_pieces<const PIECE: usize>(self, a: Self::Bytes, b: Self::Bytes) -> [Self::Bytes; 2] {
-        let quad = self.double().quad();
+        let quad = self.width256().quad();
         match PIECE {
             2 => must_cast(quad.zip16(must_cast(a), must_cast(b))),
             4 => must_cast(quad.zip32(must_cast(a), must_cast(b))),
@@ -49,7 +49,7 @@ pub(crate) trait Moves: Lanes {
     /// The inverse: the even pieces of `a` and then `b`, and their odd pieces.
     #[inline(always)]
     fn unzip_pieces<const PIECE: usize>(self, a: Self::Bytes, b: Self::Bytes) -> [Self::Bytes; 2] {
-        let quad = self.double().quad();
+        let quad = self.width256().quad();
         match PIECE {
             2 => must_cast(quad.unzip16(must_cast(a), must_cast(b))),
             4 => must_cast(quad.unzip32(must_cast(a), must_cast(b))),
@@ -64,16 +64,16 @@ pub(crate) trait Moves: Lanes {
     #[inline(always)]
     unsafe fn stream_line(self, to: &mut Line, from: &Line) {
         // SAFETY: the caller has the same duties.
-        unsafe { self.double().stream_line(to, from) }
+        unsafe { self.width256().stream_line(to, from) }
     }
 
     /// Orders the streamed lines before every later access.
     #[inline(always)]
     fn finish_streaming(self) {
-        self.double().finish_streaming();
+        self.width256().finish_streaming();
     }
 }
 
-impl<S: Lanes> Moves for S {
-    type Bytes = QuadOf<S::Double, u8>;
+impl<S: EightLanes> ByteMoves for S {
+    type Bytes = QuadOf<S::Width256, u8>;
 }

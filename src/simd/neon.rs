@@ -6,9 +6,9 @@ use std::mem::transmute;
 use bytemuck::must_cast;
 use half::f16;
 
-use super::native::{Binary16, Halves, Quad, exchange_quads};
 use super::vector::{Vector, instructions, vector_types};
-use super::vectors::{Twice, Vectors};
+use super::vectors::{RegisterPair, VectorOps};
+use super::widths::{F16Memory, F16Ops, Width128, exchange_quads};
 
 vector_types!(uint8x16_t);
 
@@ -21,7 +21,7 @@ impl Neon {
     }
 }
 
-impl Vectors for Neon {
+impl VectorOps for Neon {
     type Register = uint8x16_t;
 
     instructions! {
@@ -114,7 +114,7 @@ fn opaque(mut v: uint16x8_t) -> uint16x8_t {
     v
 }
 
-impl Quad for Neon {
+impl Width128 for Neon {
     instructions! {
         (a: U8, b: U8) -> U8 {
             slide_2_bytes: vextq_u8::<2>(a, b),
@@ -129,8 +129,8 @@ type Floats = Vector<[uint8x16_t; 2], f32>;
 
 /// The conversions are plain NEON. They are wrapped in `transmute` because the `vreinterpret`
 /// intrinsics for f16 ask for the optional fp16 extension, and would become calls.
-impl Halves for Twice<Neon> {
-    type Halves = I16;
+impl F16Ops for RegisterPair<Neon> {
+    type F16Ops = I16;
     type Half = u16;
 
     instructions! {
@@ -163,7 +163,7 @@ impl Halves for Twice<Neon> {
     }
 }
 
-impl Binary16 for Twice<Neon> {
+impl F16Memory for RegisterPair<Neon> {
     #[inline(always)]
     fn load_half(self, lanes: &[f16; 8]) -> Floats {
         self.widen(must_cast(*lanes))

@@ -4,10 +4,10 @@
 use bytemuck::{Pod, must_cast};
 use wide::{f32x4, i16x8, i32x4, i32x8, u8x16, u32x4, u64x2};
 
-use super::native::Quad;
-use super::soft_f16::WithoutHalves;
+use super::soft_f16::SoftF16;
 use super::vector::{instructions, vector_types};
-use super::vectors::Vectors;
+use super::vectors::VectorOps;
+use super::widths::Width128;
 
 vector_types!(u8x16);
 
@@ -17,7 +17,7 @@ pub(crate) struct Portable;
 /// Whether `wide`'s quickest minimum and maximum treat NaN as ours are defined to.
 const X86: bool = cfg!(target_arch = "x86_64");
 
-impl Vectors for Portable {
+impl VectorOps for Portable {
     type Register = u8x16;
 
     const HAS_LOOK_UP: bool = cfg!(any(target_feature = "ssse3", target_feature = "neon"));
@@ -106,7 +106,7 @@ impl Vectors for Portable {
     }
 }
 
-impl Quad for Portable {
+impl Width128 for Portable {
     instructions! {
         (a: U8, b: U8) -> U8 {
             slide_2_bytes: slide::<u16, 8>(a, b, 1),
@@ -117,7 +117,7 @@ impl Quad for Portable {
     }
 }
 
-impl WithoutHalves for Portable {}
+impl SoftF16 for Portable {}
 
 /// Tells the table which type an operand has, where an operator does not.
 #[inline(always)]

@@ -2,17 +2,17 @@
 
 use std::arch::wasm32::*;
 
-use super::native::Quad;
-use super::soft_f16::WithoutHalves;
+use super::soft_f16::SoftF16;
 use super::vector::{instructions, vector_types};
-use super::vectors::Vectors;
+use super::vectors::VectorOps;
+use super::widths::Width128;
 
 vector_types!(v128);
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Simd128;
 
-impl Vectors for Simd128 {
+impl VectorOps for Simd128 {
     type Register = v128;
 
     instructions! {
@@ -106,7 +106,7 @@ impl Vectors for Simd128 {
     }
 }
 
-impl Quad for Simd128 {
+impl Width128 for Simd128 {
     instructions! {
         (a: U8, b: U8) -> U8 {
             slide_2_bytes: u16x8_shuffle::<1, 2, 3, 4, 5, 6, 7, 8>(a, b),
@@ -117,4 +117,4 @@ impl Quad for Simd128 {
     }
 }
 
-impl WithoutHalves for Simd128 {}
+impl SoftF16 for Simd128 {}

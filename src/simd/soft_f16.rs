@@ -2,11 +2,13 @@
 
 use half::f16;
 
-use super::native::{Binary16, Halves, Quad, exchange_quads};
-use super::vectors::{Derived, F32, I16, I32, Joined, Part, Twice, Vectors};
+use super::vectors::{
+    DerivedOps, F32, I16, I32, PairArgument, PairResult, RegisterPair, VectorOps,
+};
+use super::widths::{F16Memory, F16Ops, Width128, exchange_quads};
 
 /// An instruction set that rounds to f16 by ordinary arithmetic, and keeps the result as f32.
-pub(crate) trait WithoutHalves: Quad {}
+pub(crate) trait SoftF16: Width128 {}
 
 const SIGN: i32 = i32::MIN;
 const EXPONENT: i32 = 0x7f80_0000;
@@ -15,12 +17,12 @@ const SMALLEST_NORMAL_HALF: f32 = 1.0 / 16384.0;
 const BIAS_RATIO: f32 = f32::from_bits((127 + 112) << 23);
 
 #[inline(always)]
-fn masked<V: Vectors>(s: V, v: F32<V>, bits: i32) -> F32<V> {
+fn masked<V: VectorOps>(s: V, v: F32<V>, bits: i32) -> F32<V> {
     s.and(v, s.splat32(bits).cast())
 }
 
-impl<Q: WithoutHalves> Halves for Twice<Q> {
-    type Halves = F32<Self>;
+impl<Q: SoftF16> F16Ops for RegisterPair<Q> {
+    type F16Ops = F32<Self>;
     type Half = f32;
 
     #[inline(always)]
@@ -52,11 +54,11 @@ impl<Q: WithoutHalves> Halves for Twice<Q> {
     }
 }
 
-impl<Q: WithoutHalves> Binary16 for Twice<Q> {
+impl<Q: SoftF16> F16Memory for RegisterPair<Q> {
     #[inline(always)]
     fn load_half(self, lanes: &[f16; 8]) -> F32<Self> {
         let [low, high] = self.0.zip16(self.0.zeros(), self.0.load(lanes).cast());
-        let raised: I16<Self> = Joined::join(low, high);
+        let raised: I16<Self> = PairResult::join(low, high);
         let magnitude = self.shift_right32(masked(self, raised.cast(), !SIGN).cast(), 16);
         let rebias = self.splat32(112 << 23);
         let special = self.and(self.greater32(magnitude, self.splat32(0x7bff)).cast(), rebias);

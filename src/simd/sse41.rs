@@ -4,10 +4,10 @@ use std::arch::x86_64::*;
 
 use bytemuck::must_cast;
 
-use super::native::Quad;
-use super::soft_f16::WithoutHalves;
+use super::soft_f16::SoftF16;
 use super::vector::{enter_with, instructions, vector_types};
-use super::vectors::Vectors;
+use super::vectors::VectorOps;
+use super::widths::Width128;
 
 vector_types!(__m128i);
 
@@ -24,7 +24,7 @@ impl Sse41 {
     }
 }
 
-impl Vectors for Sse41 {
+impl VectorOps for Sse41 {
     type Register = __m128i;
 
     enter_with!("sse4.1,popcnt");
@@ -113,7 +113,7 @@ impl Vectors for Sse41 {
     }
 }
 
-impl Quad for Sse41 {
+impl Width128 for Sse41 {
     instructions! {
         (a: U8, b: U8) -> U8 {
             slide_2_bytes: _mm_alignr_epi8::<2>(b, a),
@@ -124,4 +124,4 @@ impl Quad for Sse41 {
     }
 }
 
-impl WithoutHalves for Sse41 {}
+impl SoftF16 for Sse41 {}

@@ -1,6 +1,6 @@
 //! Writing rows past the cache, which saves reading their lines first.
 
-use super::{Moves, prefetch};
+use super::{ByteMoves, prefetch};
 use crate::PlaneMut;
 
 /// Bytes in a cache line.
@@ -15,13 +15,13 @@ const VECTOR: usize = 16;
 type Row = (usize, usize);
 
 /// Planes that can only be written. Its borrow keeps streamed lines unread until it is dropped.
-pub(crate) struct LineWriter<'a, S: Moves> {
+pub(crate) struct LineWriter<'a, S: ByteMoves> {
     simd: S,
     planes: Vec<PlaneMut<'a, u8>>,
     streaming: bool,
 }
 
-impl<'a, S: Moves> LineWriter<'a, S> {
+impl<'a, S: ByteMoves> LineWriter<'a, S> {
     /// With `streaming`, whole cache lines bypass the cache where the CPU allows it.
     #[inline(always)]
     pub(crate) fn new(simd: S, planes: Vec<PlaneMut<'a, u8>>, streaming: bool) -> Self {
@@ -142,7 +142,7 @@ fn in_step([a, b, c, d]: [usize; 4]) -> bool {
     (a % VECTOR) | (a ^ b) | (a ^ c) | (a ^ d) == 0
 }
 
-impl<S: Moves> Drop for LineWriter<'_, S> {
+impl<S: ByteMoves> Drop for LineWriter<'_, S> {
     #[inline(always)]
     fn drop(&mut self) {
         if self.streaming {

@@ -1,9 +1,9 @@
 //! Each operation of each instruction set against its scalar definition.
 
 mod moves;
-mod native;
 mod texels;
 mod vectors;
+mod widths;
 
 use std::io::Write;
 
@@ -46,7 +46,7 @@ pub(crate) fn runs_here(backend: Backend) -> bool {
 on_every_backend!(operations_match_scalars, |backend| {
     let isa = Isa::detect(backend).unwrap();
     vectors::check(isa);
-    native::check(isa);
+    widths::check(isa);
     texels::check(isa);
     moves::check(isa);
 });

@@ -2,17 +2,17 @@
 //!
 //! A vector holds one component of eight texels, or two RGBA texels side by side, one a *half*.
 
-use super::lanes::{EightOf, F32x8, I32x8, LANES, Lanes};
-use super::native::Double;
-use super::vectors::{Derived, Vectors};
+use super::lanes::{EightLanes, EightOf, F32x8, I32x8, LANES};
+use super::vectors::{DerivedOps, VectorOps};
+use super::widths::Width256;
 
-pub(crate) trait Texels: Lanes {
+pub(crate) trait TexelOps: EightLanes {
     /// The red, green and blue bytes of eight packed pixels.
     #[inline(always)]
     fn load_rgb8(self, pixels: &[[u8; 3]; LANES]) -> [I32x8<Self>; 3] {
-        let (d, bytes) = (self.double(), pixels.as_flattened());
+        let (d, bytes) = (self.width256(), pixels.as_flattened());
         let mut channels = [self.splat_int(0); 3];
-        if Self::Double::HAS_LOOK_UP {
+        if Self::Width256::HAS_LOOK_UP {
             // The second load overlaps the first, so that it ends with the last pixel.
             let both = d.join(d.quad().load(bytes), d.quad().load(&bytes[8..]));
             for (first, channel) in (0..).zip(&mut channels) {
@@ -43,14 +43,14 @@ pub(crate) trait Texels: Lanes {
     /// Gathers two texels into the low and the high half.
     #[inline(always)]
     fn load_texels(self, low: &[f32; 4], high: &[f32; 4]) -> F32x8<Self> {
-        let d = self.double();
+        let d = self.width256();
         EightOf(d.join(d.quad().load(low), d.quad().load(high)), d)
     }
 
     /// Fills each half with its own lane `LANE`, from 0 to 3. The two zips compile to one shuffle.
     #[inline(always)]
     fn spread<const LANE: usize>(self, v: F32x8<Self>) -> F32x8<Self> {
-        let d = self.double();
+        let d = self.width256();
         let doubled = d.zip32(v.0.cast(), v.0.cast())[LANE / 2];
         EightOf(d.zip64(doubled, doubled)[LANE % 2].cast(), d)
     }
@@ -58,7 +58,7 @@ pub(crate) trait Texels: Lanes {
     /// Transposes the 4x4 matrix of the low halves, and that of the high halves.
     #[inline(always)]
     fn transpose_halves(self, rows: [F32x8<Self>; 4]) -> [F32x8<Self>; 4] {
-        let d = self.double();
+        let d = self.width256();
         let even = d.zip32(rows[0].0.cast(), rows[2].0.cast());
         let odd = d.zip32(rows[1].0.cast(), rows[3].0.cast());
         let ([x, y], [z, w]) = (d.zip32(even[0], odd[0]), d.zip32(even[1], odd[1]));
@@ -66,4 +66,4 @@ pub(crate) trait Texels: Lanes {
     }
 }
 
-impl<S: Lanes> Texels for S {}
+impl<S: EightLanes> TexelOps for S {}

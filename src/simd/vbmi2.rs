@@ -28,7 +28,7 @@ impl Vbmi2 {
 }
 
 /// Moving bytes and bits across a whole register.
-pub(crate) trait Scatter: Copy {
+pub(crate) trait CrossLaneOps: Copy {
     /// Deals the first bytes of `v` out to the flagged places, and zeros to the others.
     fn expand(self, places: u64, v: U8) -> U8;
     /// In each eight bytes, bit j of byte 7 - i becomes bit i of byte j.
@@ -46,7 +46,7 @@ pub(crate) trait Scatter: Copy {
     fn negate_where(self, flags: u64, v: U8) -> U8;
 }
 
-impl Scatter for Vbmi2 {
+impl CrossLaneOps for Vbmi2 {
     instructions! {
         (flags: u64, v: U8) -> U8 {
             expand: _mm512_maskz_expand_epi8(flags, v),

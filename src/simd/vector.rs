@@ -74,7 +74,7 @@ macro_rules! vector_types {
 }
 pub(super) use vector_types;
 
-/// Implements `Vectors::vectorised` for a token that proves `$features`.
+/// Implements `VectorOps::vectorised` for a token that proves `$features`.
 #[cfg(target_arch = "x86_64")]
 macro_rules! enter_with {
     ($features:literal $($visibility:tt)*) => {

@@ -7,22 +7,22 @@ use bytemuck::{Pod, Zeroable};
 
 use super::vector::{Flag, Vector};
 
-pub(crate) type U8<V> = Vector<<V as Vectors>::Register, u8>;
-pub(crate) type I16<V> = Vector<<V as Vectors>::Register, i16>;
-pub(crate) type I32<V> = Vector<<V as Vectors>::Register, i32>;
-pub(crate) type F32<V> = Vector<<V as Vectors>::Register, f32>;
-pub(crate) type Mask<V> = Vector<<V as Vectors>::Register, Flag>;
+pub(crate) type U8<V> = Vector<<V as VectorOps>::Register, u8>;
+pub(crate) type I16<V> = Vector<<V as VectorOps>::Register, i16>;
+pub(crate) type I32<V> = Vector<<V as VectorOps>::Register, i32>;
+pub(crate) type F32<V> = Vector<<V as VectorOps>::Register, f32>;
+pub(crate) type Mask<V> = Vector<<V as VectorOps>::Register, Flag>;
 
 /// Two registers of `V`, used as one of twice the width.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Twice<V>(pub(super) V);
+pub(crate) struct RegisterPair<V>(pub(super) V);
 
-/// Declares the operations of [`Vectors`], and runs each on both registers of [`Twice`].
+/// Declares the operations of [`VectorOps`], and runs each on both registers of [`RegisterPair`].
 macro_rules! operations {
     ($($(#[$doc:meta])* fn $name:ident($($argument:ident: $type:ty),*) -> $result:ty;)*) => {
         /// A token that proves the CPU has an instruction set, and carries its operations.
         /// Integer arithmetic wraps unless its name says otherwise.
-        pub(crate) trait Vectors: Copy + Send + Sync + 'static {
+        pub(crate) trait VectorOps: Copy + Send + Sync + 'static {
             type Register: Pod + Send + Sync;
 
             /// How many of the CPU's registers a vector takes.
@@ -40,7 +40,7 @@ macro_rules! operations {
             $($(#[$doc])* fn $name(self, $($argument: $type),*) -> $result;)*
         }
 
-        impl<V: Vectors> Vectors for Twice<V> {
+        impl<V: VectorOps> VectorOps for RegisterPair<V> {
             type Register = [V::Register; 2];
 
             const REGISTERS: usize = 2 * V::REGISTERS;
@@ -53,7 +53,7 @@ macro_rules! operations {
 
             $(#[inline(always)]
             fn $name(self, $($argument: $type),*) -> $result {
-                Joined::join(self.0.$name($($argument.part(0)),*), self.0.$name($($argument.part(1)),*))
+                PairResult::join(self.0.$name($($argument.part(0)),*), self.0.$name($($argument.part(1)),*))
             })*
         }
     };
@@ -139,11 +139,11 @@ operations! {
     fn pack_u16(a: I32<Self>, b: I32<Self>) -> I16<Self>;
 }
 
-/// An index for which [`Vectors::look_up`] gives 0.
+/// An index for which [`VectorOps::look_up`] gives 0.
 pub(crate) const NO_BYTE: u8 = 0x80;
 
-/// What follows from the [`Vectors`] operations, on every instruction set alike.
-pub(crate) trait Derived: Vectors {
+/// What follows from the [`VectorOps`] operations, on every instruction set alike.
+pub(crate) trait DerivedOps: VectorOps {
     /// The width of a register.
     const BYTES: usize = size_of::<Self::Register>();
 
@@ -227,17 +227,17 @@ pub(crate) trait Derived: Vectors {
     }
 }
 
-impl<V: Vectors> Derived for V {}
+impl<V: VectorOps> DerivedOps for V {}
 
-/// An argument of [`Twice`], as one of its two registers sees it.
-pub(super) trait Part: Copy {
-    type Part;
+/// An argument of [`RegisterPair`], as one of its two registers sees it.
+pub(super) trait PairArgument: Copy {
+    type PairArgument;
 
-    fn part(self, index: usize) -> Self::Part;
+    fn part(self, index: usize) -> Self::PairArgument;
 }
 
-impl<R: Copy, T> Part for Vector<[R; 2], T> {
-    type Part = Vector<R, T>;
+impl<R: Copy, T> PairArgument for Vector<[R; 2], T> {
+    type PairArgument = Vector<R, T>;
 
     #[inline(always)]
     fn part(self, index: usize) -> Vector<R, T> {
@@ -247,8 +247,8 @@ impl<R: Copy, T> Part for Vector<[R; 2], T> {
 
 macro_rules! same_for_both {
     ($($scalar:ty),*) => {$(
-        impl Part for $scalar {
-            type Part = Self;
+        impl PairArgument for $scalar {
+            type PairArgument = Self;
 
             #[inline(always)]
             fn part(self, _: usize) -> Self {
@@ -259,21 +259,21 @@ macro_rules! same_for_both {
 }
 same_for_both!(i16, i32);
 
-/// A result of [`Twice`], from the results of its two registers.
-pub(super) trait Joined<Part> {
-    fn join(low: Part, high: Part) -> Self;
+/// A result of [`RegisterPair`], from the results of its two registers.
+pub(super) trait PairResult<Half> {
+    fn join(low: Half, high: Half) -> Self;
 }
 
-impl<R, T> Joined<Vector<R, T>> for Vector<[R; 2], T> {
+impl<R, T> PairResult<Vector<R, T>> for Vector<[R; 2], T> {
     #[inline(always)]
     fn join(low: Vector<R, T>, high: Vector<R, T>) -> Self {
         Vector::new([low.0, high.0])
     }
 }
 
-impl<R: Copy, T> Joined<[Vector<R, T>; 2]> for [Vector<[R; 2], T>; 2] {
+impl<R: Copy, T> PairResult<[Vector<R, T>; 2]> for [Vector<[R; 2], T>; 2] {
     #[inline(always)]
     fn join(low: [Vector<R, T>; 2], high: [Vector<R, T>; 2]) -> Self {
-        [Joined::join(low[0], high[0]), Joined::join(low[1], high[1])]
+        [PairResult::join(low[0], high[0]), PairResult::join(low[1], high[1])]
     }
 }

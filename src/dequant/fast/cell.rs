@@ -4,7 +4,7 @@ use bytemuck::{Pod, cast_slice};
 
 use crate::bitstream::block::Cell;
 use crate::number::{CELL, Dequantiser};
-use crate::simd::{Derived, I16, Native, U8, window};
+use crate::simd::{DerivedOps, FullWidth, I16, U8, window};
 
 /// Up to this base a cell is *shallow*: its magnitudes have 7 bits at most. 98 % of real cells are.
 pub(super) const MAX_SHALLOW_BASE: usize = 4;
@@ -121,13 +121,18 @@ impl<'a, Q: Dequantiser> Rows<'a, Q> {
 
     /// Takes the odd numbers of every second row from `first` on.
     #[inline(always)]
-    pub(super) fn put_shorts<V: Native>(&mut self, simd: V, first: usize, odd: I16<V>) {
+    pub(super) fn put_shorts<V: FullWidth>(&mut self, simd: V, first: usize, odd: I16<V>) {
         self.put(first, Q::short_rows(simd, odd, self.step));
     }
 
     /// The same, for 128 times the odd numbers, as their lower and their upper halves.
     #[inline(always)]
-    pub(super) fn put_longs<V: Native>(&mut self, s: V, first: usize, [lower, upper]: [U8<V>; 2]) {
+    pub(super) fn put_longs<V: FullWidth>(
+        &mut self,
+        s: V,
+        first: usize,
+        [lower, upper]: [U8<V>; 2],
+    ) {
         let [left, right] = s.zip16(lower.cast(), upper.cast());
         let odd = [s.shift_right32(left.cast(), 7), s.shift_right32(right.cast(), 7)];
         self.put(first, Q::long_rows(s, odd, self.step));
@@ -144,7 +149,7 @@ impl<'a, Q: Dequantiser> Rows<'a, Q> {
 /// The arguments of two calls of [`Rows::put_longs`], from three bytes of magnitude and the masks
 /// of the coefficients that are not zero and that are negative.
 #[inline(always)]
-pub(super) fn signed_longs<V: Native>(
+pub(super) fn signed_longs<V: FullWidth>(
     s: V,
     [low, middle, high]: [U8<V>; 3],
     non_zero: U8<V>,

@@ -6,7 +6,7 @@
 use super::cell::{Coded, MAX_SHALLOW_BASE, Rows, Unpacker, plane_counts_and_ends, signed_longs};
 use crate::bitstream::block::Cell;
 use crate::number::Dequantiser;
-use crate::simd::{Avx512, Derived, Scatter, U8, Vbmi2, Vectors, window};
+use crate::simd::{Avx512, CrossLaneOps, DerivedOps, U8, Vbmi2, VectorOps, window};
 
 /// For a base count and the control bits of four groups: the bytes that their planes go to. A
 /// group's last plane goes to its byte 6, so that the transposed magnitudes come out doubled.

@@ -10,7 +10,7 @@ use super::choice::with_unpacker;
 use super::mask::{CELLS, CELLS_IN_WORD, set_bits, stacks_with_any};
 use crate::bitstream::block::{ABSENT, BLOCK, Block, Cell};
 use crate::number::{CELL, Dequantiser};
-use crate::simd::{Lookahead, Native, prefetch};
+use crate::simd::{FullWidth, Lookahead, prefetch};
 
 const BLOCKS_IN_WORD: usize = CELLS_IN_WORD / CELLS;
 
@@ -190,7 +190,7 @@ impl Reader {
     ///
     /// `output` gets stacks of `Q::ABREAST` cells, and `coded` a bit for each cell that is not
     /// empty. A stack without such a cell is not written.
-    pub(crate) fn read<S: Native, Q: Dequantiser>(
+    pub(crate) fn read<S: FullWidth, Q: Dequantiser>(
         &mut self,
         simd: S,
         dequantiser: Q,
@@ -225,7 +225,7 @@ impl Reader {
     }
 }
 
-fn open<S: Native>(simd: S, spans: &mut [Span], band: CodedBand<'_>, rows: usize) {
+fn open<S: FullWidth>(simd: S, spans: &mut [Span], band: CodedBand<'_>, rows: usize) {
     with_unpacker!(simd, |unpacker| {
         for (span, offsets) in spans.iter_mut().zip(band.offsets.chunks(BLOCKS_IN_WORD)) {
             span.open(unpacker, CodedBand { offsets, ..band }, rows);

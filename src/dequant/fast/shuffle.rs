@@ -15,7 +15,7 @@ use super::cell::{
 };
 use crate::bitstream::block::Cell;
 use crate::number::Dequantiser;
-use crate::simd::{Derived, Double, NO_BYTE, U8, Vectors, window};
+use crate::simd::{DerivedOps, NO_BYTE, U8, VectorOps, Width256, window};
 
 /// For a base count and the control bits of two groups: the shuffle that takes their planes from
 /// the stream, where the most significant is first, to the planes layout. The entries of deep
@@ -55,7 +55,7 @@ static REVERSED: [[u8; 16]; 32] = {
 #[derive(Clone, Copy)]
 pub(super) struct Shuffler<D>(pub(super) D);
 
-impl<D: Double> Unpacker for Shuffler<D> {
+impl<D: Width256> Unpacker for Shuffler<D> {
     /// In the values layout.
     type Magnitudes = [U8<D>; 2];
 
@@ -121,13 +121,13 @@ impl<D: Double> Unpacker for Shuffler<D> {
 }
 
 #[inline(always)]
-fn any_of<D: Double>(s: D, [a, b, c]: [[U8<D>; 2]; 3]) -> [U8<D>; 2] {
+fn any_of<D: Width256>(s: D, [a, b, c]: [[U8<D>; 2]; 3]) -> [U8<D>; 2] {
     [s.or(s.or(a[0], b[0]), c[0]), s.or(s.or(a[1], b[1]), c[1])]
 }
 
 /// The coefficients that have a bit in any plane, from the planes layout.
 #[inline(always)]
-fn count_non_zero<D: Double>(s: D, planes: [U8<D>; 2]) -> usize {
+fn count_non_zero<D: Width256>(s: D, planes: [U8<D>; 2]) -> usize {
     let [lower, upper] = s.zip16(planes[0].cast(), planes[1].cast());
     let [left, right] = s.split(s.or(lower, upper).cast());
     let [lower, upper] = s.quad().zip32(left, right);
@@ -136,13 +136,13 @@ fn count_non_zero<D: Double>(s: D, planes: [U8<D>; 2]) -> usize {
 }
 
 #[inline(always)]
-fn load_two<D: Double>(s: D, first: &[u8; 16], second: &[u8; 16]) -> U8<D> {
+fn load_two<D: Width256>(s: D, first: &[u8; 16], second: &[u8; 16]) -> U8<D> {
     s.join(s.quad().load(first), s.quad().load(second))
 }
 
 /// The planes layout of a shallow cell.
 #[inline(always)]
-fn shallow_planes<D: Double>(s: D, cell: Cell, payload: &[u8], start: usize) -> [U8<D>; 2] {
+fn shallow_planes<D: Width256>(s: D, cell: Cell, payload: &[u8], start: usize) -> [U8<D>; 2] {
     let mut spare = None;
     let stream: &[u8; 80] = window(payload, start, &mut spare);
     let (base, control) = (cell.base_planes(), usize::from(cell.control));
@@ -169,7 +169,7 @@ fn has_third_byte(cell: Cell) -> bool {
 
 /// The planes layouts of the low, the middle and the high byte of any cell's magnitudes.
 #[inline(always)]
-fn deep_planes<D: Double>(s: D, cell: Cell, payload: &[u8], start: usize) -> [[U8<D>; 2]; 3] {
+fn deep_planes<D: Width256>(s: D, cell: Cell, payload: &[u8], start: usize) -> [[U8<D>; 2]; 3] {
     let mut spare = None;
     let stream: &[u8; 256 + 16] = window(payload, start, &mut spare);
     let (counts, ends) = plane_counts_and_ends(cell);
@@ -184,7 +184,12 @@ fn deep_planes<D: Double>(s: D, cell: Cell, payload: &[u8], start: usize) -> [[U
 
 /// The planes layouts of two bytes of magnitude, from each group's start and count of planes.
 #[inline(always)]
-fn gather_groups<D: Double>(s: D, stream: &[u8; 272], starts: u64, counts: u64) -> [[U8<D>; 2]; 2] {
+fn gather_groups<D: Width256>(
+    s: D,
+    stream: &[u8; 272],
+    starts: u64,
+    counts: u64,
+) -> [[U8<D>; 2]; 2] {
     let (starts, counts) = (starts.to_le_bytes(), counts.to_le_bytes());
     let bytes = |group: usize| stream[usize::from(starts[group])..].first_chunk().unwrap_or(&BIT);
     let order = |group: usize| &REVERSED[usize::from(counts[group]) % REVERSED.len()];
@@ -200,7 +205,7 @@ fn gather_groups<D: Double>(s: D, stream: &[u8; 272], starts: u64, counts: u64) 
 /// From the planes layout to the values layout. Each round moves a bit of the plane index to the
 /// vector index, and there trades it for a bit of the coefficient index.
 #[inline(always)]
-fn transpose<D: Double>(s: D, [a, b]: [U8<D>; 2]) -> [U8<D>; 2] {
+fn transpose<D: Width256>(s: D, [a, b]: [U8<D>; 2]) -> [U8<D>; 2] {
     let [a, b] = s.zip16(a.cast(), b.cast());
     let [a, b] = trade_bits(s, [a.cast(), b.cast()], 4, 0x0f);
     let [a, b] = trade_bits(s, s.zip8(a, b), 2, 0x33);
@@ -209,7 +214,7 @@ fn transpose<D: Double>(s: D, [a, b]: [U8<D>; 2]) -> [U8<D>; 2] {
 
 /// Swaps the bits of `b` under `mask` with those of `a` that are `distance` higher.
 #[inline(always)]
-fn trade_bits<D: Double>(s: D, [a, b]: [U8<D>; 2], distance: i32, mask: u8) -> [U8<D>; 2] {
+fn trade_bits<D: Width256>(s: D, [a, b]: [U8<D>; 2], distance: i32, mask: u8) -> [U8<D>; 2] {
     let lowered = s.shift_right_unsigned32(a.cast(), distance).cast();
     let difference = s.and(s.xor(lowered, b), s.splat8(mask));
     [s.xor(a, s.shift_left64(difference, distance)), s.xor(b, difference)]
@@ -217,7 +222,7 @@ fn trade_bits<D: Double>(s: D, [a, b]: [U8<D>; 2], distance: i32, mask: u8) -> [
 
 /// Makes each byte the sum of itself and all before it. The total must be below 256.
 #[inline(always)]
-fn running_sum<D: Double>(s: D, mut sums: U8<D>) -> U8<D> {
+fn running_sum<D: Width256>(s: D, mut sums: U8<D>) -> U8<D> {
     const N: u8 = NO_BYTE;
     const CARRY: [u8; 16] = [N, N, N, N, N, N, N, N, 7, 7, 7, 7, 7, 7, 7, 7];
     for bits in [8, 16, 32] {
@@ -229,13 +234,13 @@ fn running_sum<D: Double>(s: D, mut sums: U8<D>) -> U8<D> {
 }
 
 /// The signs of a cell, as masks in the values layout.
-struct Signs<D: Double> {
+struct Signs<D: Width256> {
     non_zero: [U8<D>; 2],
     negative: [U8<D>; 2],
     count: usize,
 }
 
-impl<D: Double> Signs<D> {
+impl<D: Width256> Signs<D> {
     /// Ranks the values that are not zero in stream order, and lets each look its bit up.
     #[inline(always)]
     fn spread(s: D, magnitudes: [U8<D>; 2], coded: Coded<'_>) -> Self {

@@ -11,7 +11,7 @@ use super::swizzle::Window;
 use super::weave::{QUAD_BYTES, QUAD_ROWS, Vector, Weave, specialise};
 use super::work::{LINE, PANEL, Strategy, cut};
 use crate::PlaneMut;
-use crate::simd::{Kernel, LineWriter, Simd, Vectors, prefetch};
+use crate::simd::{Kernel, LineWriter, Simd, VectorOps, prefetch};
 
 /// Copies `window` out of the level that starts `tiled`, to layers that lie one below the other.
 pub(in crate::detile) fn detile(
@@ -144,7 +144,7 @@ impl Quads<'_, '_> {
     ) {
         let Self { weave, blocks, columns, terms, ahead: shared } = self;
         // In a function of its own, the loop has all the registers.
-        specialise!(weave, weave => simd.double().vectorised(#[inline(always)] move || {
+        specialise!(weave, weave => simd.width256().vectorised(#[inline(always)] move || {
             let mut ahead = *shared;
             writer.write_four(
                 rows,

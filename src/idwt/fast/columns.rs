@@ -9,7 +9,7 @@ use super::lifting::{Lifting, TURN};
 use super::strip::{Request, Stack, Strip};
 use crate::dequant::fast::mask::{CELLS_IN_WORD, set_bits, stacks_with_any};
 use crate::number::{CELL, Number};
-use crate::simd::{Lookahead, Vectors};
+use crate::simd::{Lookahead, VectorOps};
 
 /// A stack's width of two lifted rows, as two paired vectors.
 type Paired<N> = [<N as Number>::Stored; 2];

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::lifting::{Lifting, TURN};
 use crate::number::{Number, Pair};
-use crate::simd::{Lookahead, Vectors};
+use crate::simd::{Lookahead, VectorOps};
 
 /// Lifts a pair of rows into element `place` of each array of `output`. Arrays of more than one pair
 /// are the stacks of the next level's LL band.

@@ -8,7 +8,7 @@ use half::f16;
 use super::colour::{Colour, RUN};
 use crate::present::pixel::Pixels;
 use crate::present::pq::{C1, C2, C3, INVERSE_M1, INVERSE_M2, PEAK, pow};
-use crate::simd::{Isa, Native, NativeKernel};
+use crate::simd::{FullWidth, FullWidthKernel, Isa};
 
 /// Values that go through the curve together.
 const BATCH: usize = 48;
@@ -27,7 +27,7 @@ impl<const CODES: usize> Table<CODES> {
         &self.0.get_or_init(|| {
             let codes = 0..CODES.next_multiple_of(BATCH);
             let mut table: Box<[f32]> = codes.map(|code| value(code as u16)).collect();
-            table.as_chunks_mut().0.iter_mut().for_each(|batch| isa.run_native(Curve(batch)));
+            table.as_chunks_mut().0.iter_mut().for_each(|batch| isa.run_full_width(Curve(batch)));
             table
         })[..CODES]
     }
@@ -85,7 +85,7 @@ pub(super) fn linearize(isa: Isa, colours: &mut [Colour]) {
         for (rgb, colour) in batch.chunks_exact_mut(3).zip(&*colours) {
             rgb.copy_from_slice(&colour[..3]);
         }
-        isa.run_native(Curve(&mut batch));
+        isa.run_full_width(Curve(&mut batch));
         for (rgb, colour) in batch.chunks_exact(3).zip(colours) {
             colour[..3].copy_from_slice(rgb);
         }
@@ -95,11 +95,11 @@ pub(super) fn linearize(isa: Isa, colours: &mut [Colour]) {
 /// Plain loops without branches, which the compiler turns into the backend's f64 vectors.
 struct Curve<'a>(&'a mut [f32; BATCH]);
 
-impl NativeKernel for Curve<'_> {
+impl FullWidthKernel for Curve<'_> {
     type Output = ();
 
     #[inline(always)]
-    fn run<S: Native>(self, _: S) {
+    fn run<S: FullWidth>(self, _: S) {
         raise(self.0, INVERSE_M2);
         for p in self.0.iter_mut() {
             *p = if *p > C1 { *p - C1 } else { 0.0 } / (C2 - C3 * *p);

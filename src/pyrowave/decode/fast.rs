@@ -12,7 +12,7 @@ use std::fmt::{self, Debug};
 
 use crate::number::{Fixed, Float};
 use crate::pyrowave::PixelFormat;
-use crate::simd::{Isa, Lookahead, Native, NativeKernel};
+use crate::simd::{FullWidth, FullWidthKernel, Isa, Lookahead};
 use crate::{Arithmetic, PlaneMut};
 use pyramid::Pyramid;
 use schedule::{Schedule, Stripe};
@@ -27,10 +27,10 @@ pub(super) trait Decode: Debug + Send + Sync {
 pub(super) fn decoder(isa: Isa, arithmetic: Arithmetic) -> Box<dyn Decode> {
     struct New(Arithmetic);
 
-    impl NativeKernel for New {
+    impl FullWidthKernel for New {
         type Output = Box<dyn Decode>;
 
-        fn run<S: Native>(self, simd: S) -> Self::Output {
+        fn run<S: FullWidth>(self, simd: S) -> Self::Output {
             match self.0.fixed_point {
                 true => Box::new(Workers { number: Fixed(simd), workers: Vec::new() }),
                 false => Box::new(Workers { number: Float(simd), workers: Vec::new() }),

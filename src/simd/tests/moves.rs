@@ -1,4 +1,4 @@
-//! Each operation of [`Moves`](crate::simd::Moves) against its scalar definition.
+//! Each operation of [`ByteMoves`](crate::simd::ByteMoves) against its scalar definition.
 
 use std::array::from_fn;
 

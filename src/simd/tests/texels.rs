@@ -1,4 +1,4 @@
-//! Each operation of [`Texels`](crate::simd::Texels) against its scalar definition.
+//! Each operation of [`TexelOps`](crate::simd::TexelOps) against its scalar definition.
 
 use std::array::from_fn;
 

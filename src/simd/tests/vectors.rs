@@ -4,7 +4,7 @@ use bytemuck::{Pod, bytes_of, cast_slice, pod_read_unaligned};
 
 use crate::base::arithmetic::canonical;
 use crate::base::rng::Rng;
-use crate::simd::{Derived, F32, I16, I32, Isa, NO_BYTE, Native, NativeKernel, U8};
+use crate::simd::{DerivedOps, F32, FullWidth, FullWidthKernel, I16, I32, Isa, NO_BYTE, U8};
 
 /// The lanes of a vector, or of several.
 pub(super) fn lanes<T: Pod>(v: impl Pod) -> Vec<T> {
@@ -39,10 +39,10 @@ fn check_zip<T: Pod + PartialEq + std::fmt::Debug>(a: impl Pod, b: impl Pod, got
 
 struct Integers([[u8; 64]; 2]);
 
-impl NativeKernel for Integers {
+impl FullWidthKernel for Integers {
     type Output = ();
 
-    fn run<S: Native>(self, s: S) {
+    fn run<S: FullWidth>(self, s: S) {
         let (x, y): (U8<S>, U8<S>) = (s.load(&self.0[0]), s.load(&self.0[1]));
         let flags = s.equal8(s.and(x, s.splat8(1)), s.zeros());
         lanewise!(u8, (x, y), |a, b| {
@@ -112,10 +112,10 @@ impl NativeKernel for Integers {
 
 struct Floats<'a>(&'a [f32], &'a [f32]);
 
-impl NativeKernel for Floats<'_> {
+impl FullWidthKernel for Floats<'_> {
     type Output = ();
 
-    fn run<S: Native>(self, s: S) {
+    fn run<S: FullWidth>(self, s: S) {
         let (x, y): (F32<S>, F32<S>) = (s.load(self.0), s.load(self.1));
         let check = |name: &str, got: F32<S>, want: fn(f32, f32) -> f32| {
             for ((got, &a), &b) in lanes::<f32>(got).into_iter().zip(self.0).zip(self.1) {

@@ -5,7 +5,7 @@ use bytemuck::{Pod, bytes_of};
 use crate::PlaneMut;
 use crate::number::{Number, Pair};
 use crate::pyrowave::PixelFormat;
-use crate::simd::{Derived, Native, Vectors};
+use crate::simd::{DerivedOps, FullWidth, VectorOps};
 
 /// Calls [`fill_row`] on the sources that the closure's arguments are named after.
 macro_rules! fill {

@@ -10,7 +10,7 @@ use crate::PlaneMut;
 use crate::number::{Pair, Value};
 use crate::pyrowave::decode::weights::RgbWeights;
 use crate::pyrowave::{Chroma, PixelFormat};
-use crate::simd::{Derived, Lookahead, Vectors, store_clipped};
+use crate::simd::{DerivedOps, Lookahead, VectorOps, store_clipped};
 
 pub(super) struct Converter<N: Tone> {
     number: N,

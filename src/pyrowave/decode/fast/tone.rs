@@ -6,7 +6,7 @@ use crate::bitstream::wavelet::fixed::ONE;
 use crate::number::{Fixed, Float, Number, Value};
 use crate::pyrowave::decode::weights::RgbWeights;
 use crate::pyrowave::decode::weights::{FixedWeights, WHITE};
-use crate::simd::{Derived, F32, I16, I32, Native, U8};
+use crate::simd::{DerivedOps, F32, FullWidth, I16, I32, U8};
 
 /// Every method is `#[inline(always)]`.
 pub(super) trait Tone: Number {
@@ -36,17 +36,17 @@ pub(super) trait Tone: Number {
 }
 
 #[inline(always)]
-fn clamped<S: Native>(s: S, samples: S::Halves) -> F32<S> {
+fn clamped<S: FullWidth>(s: S, samples: S::F16Ops) -> F32<S> {
     s.min(s.max(s.widen(samples), s.splat(-0.5)), s.splat(0.5))
 }
 
-impl<S: Native> Tone for Float<S> {
+impl<S: FullWidth> Tone for Float<S> {
     type Weights = RgbWeights;
     type Bytes = I16<S>;
     type Shorts = [I32<S>; 2];
 
     #[inline(always)]
-    fn full_chroma(self, samples: S::Halves, weights: &RgbWeights) -> F32<S> {
+    fn full_chroma(self, samples: S::F16Ops, weights: &RgbWeights) -> F32<S> {
         let s = self.0;
         let centred = s.add(clamped(s, samples), s.splat(weights.chroma_offset));
         let size = s.and(centred, s.splat32(i32::MAX).cast());
@@ -54,7 +54,7 @@ impl<S: Native> Tone for Float<S> {
     }
 
     #[inline(always)]
-    fn sparse_chroma(self, samples: S::Halves, weights: &RgbWeights) -> F32<S> {
+    fn sparse_chroma(self, samples: S::F16Ops, weights: &RgbWeights) -> F32<S> {
         self.full_chroma(samples, weights)
     }
 
@@ -74,7 +74,7 @@ impl<S: Native> Tone for Float<S> {
     }
 
     #[inline(always)]
-    fn rgb(self, luma: S::Halves, [cb, cr]: [F32<S>; 2], w: &RgbWeights) -> [F32<S>; 3] {
+    fn rgb(self, luma: S::F16Ops, [cb, cr]: [F32<S>; 2], w: &RgbWeights) -> [F32<S>; 3] {
         let s = self.0;
         let luma = s.mul(s.add(clamped(s, luma), s.splat(w.luma_offset)), s.splat(w.luma_gain));
         let green = s.add(s.mul(cb, s.splat(w.cb_to_green)), s.mul(cr, s.splat(w.cr_to_green)));
@@ -106,7 +106,7 @@ impl<S: Native> Tone for Float<S> {
 }
 
 /// Luma and chroma are raised to 15 fractional bits, for the weights to bring them down to 13.
-impl<S: Native> Tone for Fixed<S> {
+impl<S: FullWidth> Tone for Fixed<S> {
     type Weights = FixedWeights;
     type Bytes = [I16<S>; 2];
     type Shorts = [[I32<S>; 2]; 2];

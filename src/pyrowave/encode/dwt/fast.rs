@@ -7,7 +7,7 @@ use super::tile::{
     APRON, Coefficients, FIRST_UPDATE, HALF, Input, LL_WEIGHT, ODD_WEIGHT, RUN, Row,
     SECOND_PREDICTION, SECOND_UPDATE,
 };
-use crate::simd::{Derived, I16, Isa, Lookahead, Native, NativeKernel, prefetch_all};
+use crate::simd::{DerivedOps, FullWidth, FullWidthKernel, I16, Isa, Lookahead, prefetch_all};
 
 /// Where in a line the samples begin that complete the tile's first coefficients. The `2 * APRON -
 /// 1` samples before them start the recurrence.
@@ -20,7 +20,7 @@ const LINE: usize = START + 64 * RUN;
 struct Line([i16; LINE]);
 
 pub(super) fn tile(isa: Isa, input: &Input<'_>, bands: [&mut Coefficients; 4]) {
-    isa.run_native(Transform { input, bands });
+    isa.run_full_width(Transform { input, bands });
 }
 
 struct Transform<'a, 'b> {
@@ -28,11 +28,11 @@ struct Transform<'a, 'b> {
     bands: [&'a mut Coefficients; 4],
 }
 
-impl NativeKernel for Transform<'_, '_> {
+impl FullWidthKernel for Transform<'_, '_> {
     type Output = ();
 
     #[inline(always)]
-    fn run<S: Native>(self, simd: S) {
+    fn run<S: FullWidth>(self, simd: S) {
         let Self { input, mut bands } = self;
         let (lanes, blocks) = (S::BYTES / 2, bands[0].blocks.min(RUN));
         let (top, height) = (input.corner.1, (input.band_size.1 - input.corner.1).min(32));
@@ -98,7 +98,7 @@ impl Columns<'_> {
 
     /// Lifts a vector of columns. The low coefficients take the place of the odd row.
     #[inline(always)]
-    fn lift<S: Native>(&mut self, simd: S, x: usize) {
+    fn lift<S: FullWidth>(&mut self, simd: S, x: usize) {
         let [first, second, third] = self.remembered;
         let (even, last_even) = (simd.load(&self.even.0[x..]), simd.load(&self.last_even.0[x..]));
         let predicted = predict(simd, simd.load(&self.odd.0[x..]), last_even, even);
@@ -114,7 +114,7 @@ impl Columns<'_> {
 
 /// Lifts two lines across, as paired vectors, into row `y` of LL and HL and of LH and HH.
 #[inline(always)]
-fn lift_rows<S: Native>(
+fn lift_rows<S: FullWidth>(
     simd: S,
     lines: [&Line; 2],
     blocks: usize,
@@ -146,7 +146,7 @@ fn lift_rows<S: Native>(
 /// The low and the high coefficients of `LEN` vectors of both lines, from the odd sample `x` on.
 /// All of them take each step before the next, since one alone would wait for its own results.
 #[inline(always)]
-fn lift_across<S: Native, const LEN: usize>(
+fn lift_across<S: FullWidth, const LEN: usize>(
     simd: S,
     [upper, lower]: [&Line; 2],
     x: usize,
@@ -180,29 +180,29 @@ fn lift_across<S: Native, const LEN: usize>(
 
 /// The columns of a paired vector one place earlier, and the vector itself, which is then `held`.
 #[inline(always)]
-fn delay<S: Native>(simd: S, held: &mut I16<S>, new: I16<S>) -> (I16<S>, I16<S>) {
+fn delay<S: FullWidth>(simd: S, held: &mut I16<S>, new: I16<S>) -> (I16<S>, I16<S>) {
     (simd.left_shorts(std::mem::replace(held, new), new), new)
 }
 
 #[inline(always)]
-fn predict<S: Native>(simd: S, odd: I16<S>, before: I16<S>, after: I16<S>) -> I16<S> {
+fn predict<S: FullWidth>(simd: S, odd: I16<S>, before: I16<S>, after: I16<S>) -> I16<S> {
     simd.sub16(simd.mul_q15(odd, simd.splat16(ODD_WEIGHT)), simd.add16(before, after))
 }
 
 #[inline(always)]
-fn update<S: Native>(simd: S, even: I16<S>, before: I16<S>, after: I16<S>) -> I16<S> {
+fn update<S: FullWidth>(simd: S, even: I16<S>, before: I16<S>, after: I16<S>) -> I16<S> {
     let half = simd.splat16(HALF);
     add_weighted(simd, even, simd.mul_q15(before, half), simd.mul_q15(after, half), FIRST_UPDATE)
 }
 
 #[inline(always)]
-fn add_weighted<S: Native>(simd: S, to: I16<S>, a: I16<S>, b: I16<S>, weight: i16) -> I16<S> {
+fn add_weighted<S: FullWidth>(simd: S, to: I16<S>, a: I16<S>, b: I16<S>, weight: i16) -> I16<S> {
     simd.add16(to, simd.mul_q15(simd.add16(a, b), simd.splat16(weight)))
 }
 
 /// Stores `new`, and returns what was there.
 #[inline(always)]
-fn exchange<S: Native>(simd: S, place: &mut [i16], new: I16<S>) -> I16<S> {
+fn exchange<S: FullWidth>(simd: S, place: &mut [i16], new: I16<S>) -> I16<S> {
     let old = simd.load(place);
     simd.store(new, place);
     old

@@ -18,7 +18,7 @@ use self::pack::Packer;
 use super::coded::{CodedRun, MOST_CELLS, Peaks};
 use super::step::{Search, Step};
 use crate::pyrowave::encode::dwt::Coefficients;
-use crate::simd::{Derived, Isa, Native, NativeKernel};
+use crate::simd::{DerivedOps, FullWidth, FullWidthKernel, Isa};
 
 pub(super) fn run(
     isa: Isa,
@@ -36,7 +36,7 @@ pub(super) fn run(
         len += usize::from(i32::from(peak) >= least);
     }
     if len > 0 {
-        isa.run_native(Quantise { run, cells: &cells[..len], step, search, coded });
+        isa.run_full_width(Quantise { run, cells: &cells[..len], step, search, coded });
     }
 }
 
@@ -49,11 +49,11 @@ struct Quantise<'a> {
     coded: &'a mut CodedRun,
 }
 
-impl NativeKernel for Quantise<'_> {
+impl FullWidthKernel for Quantise<'_> {
     type Output = ();
 
     #[inline(always)]
-    fn run<S: Native>(self, simd: S) {
+    fn run<S: FullWidth>(self, simd: S) {
         let Self { run, cells, step, search, coded } = self;
         let mut upcoming = cells.chunks(S::BYTES / 2);
         batch::prefetch_cells(run, upcoming.next().unwrap_or_default());

@@ -3,7 +3,7 @@
 use super::layout::{Codes, Layout, Mix};
 use crate::pyrowave::encode::dwt::UNIT;
 use crate::pyrowave::{Siting, SourcePicture};
-use crate::simd::{Isa, Lookahead, Native, NativeKernel};
+use crate::simd::{FullWidth, FullWidthKernel, Isa, Lookahead};
 
 /// How many chroma samples are made at once from full-size ones.
 const PIECE: usize = 256;
@@ -21,7 +21,7 @@ pub(super) fn read(
     let (inside, beyond) = samples.split_at_mut(samples.len().min(width - x));
     let is_halved = width != picture.shape.width();
     let ahead = below(picture, layout, (x, y), inside.len(), width);
-    isa.run_native(Row { picture, layout, is_halved, x, y, samples: inside });
+    isa.run_full_width(Row { picture, layout, is_halved, x, y, samples: inside });
     if let Some(&last) = inside.last() {
         beyond.fill(last);
     }
@@ -54,11 +54,11 @@ struct Row<'a> {
     samples: &'a mut [i16],
 }
 
-impl NativeKernel for Row<'_> {
+impl FullWidthKernel for Row<'_> {
     type Output = ();
 
     #[inline(always)]
-    fn run<S: Native>(self, _: S) {
+    fn run<S: FullWidth>(self, _: S) {
         let Self { picture, layout, is_halved, x, y, samples } = self;
         match *layout {
             Layout::Codes(codes) => {

@@ -2,7 +2,7 @@
 
 use crate::pyrowave::encode::dwt::{Coefficients, Row};
 use crate::pyrowave::encode::quant::step::{LARGEST_ERROR, Step};
-use crate::simd::{Derived, I16, Vectors, prefetch_all};
+use crate::simd::{DerivedOps, I16, VectorOps, prefetch_all};
 
 /// The most cells in a batch.
 pub(super) const MOST_LANES: usize = 32;
@@ -34,7 +34,7 @@ pub(super) fn prefetch_cells(run: &Coefficients, cells: &[u8]) {
 
 /// One group of each cell.
 #[derive(Clone, Copy)]
-pub(super) struct Group<V: Vectors> {
+pub(super) struct Group<V: VectorOps> {
     pub(super) values: [I16<V>; 8],
     /// The absolute values, in the units of the search.
     pub(super) sizes: [I16<V>; 8],
@@ -44,12 +44,12 @@ pub(super) struct Group<V: Vectors> {
     pub(super) cost_of_zeros: I16<V>,
 }
 
-pub(super) struct Batch<V: Vectors> {
+pub(super) struct Batch<V: VectorOps> {
     pub(super) groups: [Group<V>; 8],
     pub(super) peak: I16<V>,
 }
 
-impl<V: Vectors> Batch<V> {
+impl<V: VectorOps> Batch<V> {
     #[inline(always)]
     pub(super) fn new(simd: V) -> Self {
         let (peak, eight) = (simd.zeros(), [simd.zeros(); 8]);
@@ -101,7 +101,7 @@ impl<V: Vectors> Batch<V> {
 
 /// A perfect shuffle of the lanes of each quad. Three of them transpose eight by eight.
 #[inline(always)]
-fn shuffle<V: Vectors>(simd: V, v: [I16<V>; 8]) -> [I16<V>; 8] {
+fn shuffle<V: VectorOps>(simd: V, v: [I16<V>; 8]) -> [I16<V>; 8] {
     let ([a, b], [c, d]) = (simd.zip16(v[0], v[4]), simd.zip16(v[1], v[5]));
     let ([e, f], [g, h]) = (simd.zip16(v[2], v[6]), simd.zip16(v[3], v[7]));
     [a, b, c, d, e, f, g, h]

@@ -4,17 +4,17 @@ use super::batch::{Batch, Group};
 use crate::pyrowave::encode::quant::step::{
     CELL_BITS, CELL_SHIFT, LARGEST_ERROR, Scale, Search, Step,
 };
-use crate::simd::{Derived, I16, Vectors};
+use crate::simd::{DerivedOps, I16, VectorOps};
 
 /// A scale for each lane.
 #[derive(Clone, Copy)]
-pub(super) struct Scales<V: Vectors> {
+pub(super) struct Scales<V: VectorOps> {
     step: I16<V>,
     half_step: I16<V>,
     inverse: I16<V>,
 }
 
-impl<V: Vectors> Scales<V> {
+impl<V: VectorOps> Scales<V> {
     #[inline(always)]
     fn new(simd: V, step: I16<V>, inverse: I16<V>) -> Self {
         Self { step, half_step: simd.shift_right_unsigned16(step, 1), inverse }
@@ -39,7 +39,7 @@ impl<V: Vectors> Scales<V> {
 }
 
 /// How each cell is to be coded.
-pub(super) struct Choice<V: Vectors> {
+pub(super) struct Choice<V: VectorOps> {
     pub(super) scales: Scales<V>,
     pub(super) scale_nibble: I16<V>,
     pub(super) base_planes: I16<V>,
@@ -49,7 +49,7 @@ pub(super) struct Choice<V: Vectors> {
 }
 
 #[inline(always)]
-pub(super) fn best<V: Vectors>(
+pub(super) fn best<V: VectorOps>(
     simd: V,
     batch: &Batch<V>,
     step: Step,
@@ -99,13 +99,13 @@ pub(super) fn best<V: Vectors>(
 }
 
 #[inline(always)]
-fn add_group<V: Vectors>(simd: V, sum: I16<V>, cost: I16<V>) -> I16<V> {
+fn add_group<V: VectorOps>(simd: V, sum: I16<V>, cost: I16<V>) -> I16<V> {
     simd.add_saturating(sum, simd.shift_right_unsigned16(cost, CELL_SHIFT))
 }
 
 /// The planes of a group at one scale, or none if that costs less, and the cost.
 #[inline(always)]
-fn best_planes<V: Vectors>(
+fn best_planes<V: VectorOps>(
     simd: V,
     group: &Group<V>,
     scales: Scales<V>,
@@ -127,13 +127,13 @@ fn best_planes<V: Vectors>(
 }
 
 #[inline(always)]
-fn look_up<V: Vectors>(simd: V, table: &[[u8; 16]; 4], indices: I16<V>) -> I16<V> {
+fn look_up<V: VectorOps>(simd: V, table: &[[u8; 16]; 4], indices: I16<V>) -> I16<V> {
     simd.look_up(simd.load(table.as_flattened()), indices.cast()).cast()
 }
 
 /// The bits of numbers below 4096.
 #[inline(always)]
-fn bit_length<V: Vectors>(simd: V, v: I16<V>) -> I16<V> {
+fn bit_length<V: VectorOps>(simd: V, v: I16<V>) -> I16<V> {
     const LOW: [u8; 16] = [0, 1, 2, 2, 3, 3, 3, 3, 4, 4, 4, 4, 4, 4, 4, 4];
     const MIDDLE: [u8; 16] = [0, 5, 6, 6, 7, 7, 7, 7, 8, 8, 8, 8, 8, 8, 8, 8];
     const HIGH: [u8; 16] = [0, 9, 10, 10, 11, 11, 11, 11, 12, 12, 12, 12, 12, 12, 12, 12];
@@ -146,7 +146,7 @@ fn bit_length<V: Vectors>(simd: V, v: I16<V>) -> I16<V> {
 
 /// For exponents below 16.
 #[inline(always)]
-pub(super) fn power_of_two<V: Vectors>(simd: V, exponent: I16<V>) -> I16<V> {
+pub(super) fn power_of_two<V: VectorOps>(simd: V, exponent: I16<V>) -> I16<V> {
     const BYTES: [u8; 16] = [1, 2, 4, 8, 16, 32, 64, 128, 0, 0, 0, 0, 0, 0, 0, 0];
     let twice = simd.or(exponent, simd.shift_left16(exponent, 8));
     look_up(simd, &[BYTES; 4], simd.xor(twice, simd.splat16(8 << 8)))

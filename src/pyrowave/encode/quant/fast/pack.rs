@@ -4,10 +4,10 @@ use super::batch::{Batch, MOST_LANES};
 use super::choose::{Choice, power_of_two};
 use crate::bitstream::write::CodedCell;
 use crate::pyrowave::encode::quant::coded::CodedRun;
-use crate::simd::{Derived, I16, U8, Vectors};
+use crate::simd::{DerivedOps, I16, U8, VectorOps};
 
 /// A vector, where each cell can pick its lane.
-type Lanes = [i16; MOST_LANES];
+type EightLanes = [i16; MOST_LANES];
 
 /// Eight plane bytes of two groups of each cell. Cell `8 * quad + i` is at `[i][quad]`.
 type PlaneBytes = [[[[u8; 8]; 2]; MOST_LANES / 8]; 8];
@@ -18,10 +18,10 @@ pub(super) struct Packer {
     planes: [[PlaneBytes; 4]; 2],
     /// Whether some cell has further planes.
     is_deep: bool,
-    signs: [Lanes; 4],
-    signs_lens: [Lanes; 4],
+    signs: [EightLanes; 4],
+    signs_lens: [EightLanes; 4],
     /// Where each group's planes begin, among those of its cell.
-    starts: [Lanes; 8],
+    starts: [EightLanes; 8],
 }
 
 impl Packer {
@@ -38,7 +38,7 @@ impl Packer {
 
     /// Quantises the batch's `cells`, and adds those that are sent to `coded`.
     #[inline(always)]
-    pub(super) fn append<V: Vectors>(
+    pub(super) fn append<V: VectorOps>(
         &mut self,
         simd: V,
         batch: &Batch<V>,
@@ -87,7 +87,7 @@ impl Packer {
 
     /// Two groups share each lane, with a byte each for a plane, and 16 bits for their signs.
     #[inline(always)]
-    fn quantise_pair<V: Vectors>(
+    fn quantise_pair<V: VectorOps>(
         &mut self,
         simd: V,
         batch: &Batch<V>,
@@ -131,21 +131,21 @@ impl Packer {
 }
 
 #[inline(always)]
-fn spill<V: Vectors>(simd: V, v: I16<V>) -> Lanes {
+fn spill<V: VectorOps>(simd: V, v: I16<V>) -> EightLanes {
     let mut lanes = [0; MOST_LANES];
     simd.store(v, &mut lanes);
     lanes
 }
 
 /// The signs of the magnitudes that are not zero.
-struct Signs<V: Vectors> {
+struct Signs<V: VectorOps> {
     bits: I16<V>,
     len: I16<V>,
 }
 
 /// A group's magnitudes, shifted so that its first plane is the top bit.
 #[inline(always)]
-fn magnitudes<V: Vectors>(
+fn magnitudes<V: VectorOps>(
     simd: V,
     batch: &Batch<V>,
     choice: &Choice<V>,
@@ -172,7 +172,7 @@ fn magnitudes<V: Vectors>(
 
 /// Turns a byte of each of eight coefficients into eight planes, the most significant first.
 #[inline(always)]
-fn store_planes<V: Vectors>(simd: V, mut v: [I16<V>; 8], output: &mut PlaneBytes) {
+fn store_planes<V: VectorOps>(simd: V, mut v: [I16<V>; 8], output: &mut PlaneBytes) {
     swap_bits(simd, &mut v, 4, 0x0f0f);
     swap_bits(simd, &mut v, 2, 0x3333);
     swap_bits(simd, &mut v, 1, 0x5555);
@@ -186,7 +186,7 @@ fn store_planes<V: Vectors>(simd: V, mut v: [I16<V>; 8], output: &mut PlaneBytes
 
 /// One of the three rounds that transpose the bits of eight bytes, one from each vector.
 #[inline(always)]
-fn swap_bits<V: Vectors>(simd: V, v: &mut [I16<V>; 8], distance: usize, low_bits: i16) {
+fn swap_bits<V: VectorOps>(simd: V, v: &mut [I16<V>; 8], distance: usize, low_bits: i16) {
     for pair in 0..4 {
         let i = pair / distance * 2 * distance + pair % distance;
         let shifted = simd.shift_right_unsigned16(v[i], distance as i32);
@@ -199,7 +199,7 @@ fn swap_bits<V: Vectors>(simd: V, v: &mut [I16<V>; 8], distance: usize, low_bits
 /// A perfect shuffle of the bytes of each quad. After three, the bytes that had the same place in
 /// the eight vectors are together.
 #[inline(always)]
-fn shuffle<V: Vectors>(simd: V, v: [U8<V>; 8]) -> [U8<V>; 8] {
+fn shuffle<V: VectorOps>(simd: V, v: [U8<V>; 8]) -> [U8<V>; 8] {
     let ([a, b], [c, d]) = (simd.zip8(v[0], v[4]), simd.zip8(v[1], v[5]));
     let ([e, f], [g, h]) = (simd.zip8(v[2], v[6]), simd.zip8(v[3], v[7]));
     [a, b, c, d, e, f, g, h]

@@ -2,10 +2,10 @@
 
 use crate::pyrowave::encode::dwt::{Coefficients, RUN};
 use crate::pyrowave::encode::quant::coded::Peaks;
-use crate::simd::{Derived, Double, I16, Isa, Native, NativeKernel, Vectors};
+use crate::simd::{DerivedOps, FullWidth, FullWidthKernel, I16, Isa, VectorOps, Width256};
 
 pub(in crate::pyrowave::encode::quant) fn peaks(isa: Isa, run: &Coefficients, peaks: &mut [Peaks]) {
-    isa.run_native(FindPeaks { run, peaks });
+    isa.run_full_width(FindPeaks { run, peaks });
 }
 
 struct FindPeaks<'a> {
@@ -13,19 +13,19 @@ struct FindPeaks<'a> {
     peaks: &'a mut [Peaks],
 }
 
-impl NativeKernel for FindPeaks<'_> {
+impl FullWidthKernel for FindPeaks<'_> {
     type Output = ();
 
     #[inline(always)]
-    fn run<S: Native>(self, simd: S) {
+    fn run<S: FullWidth>(self, simd: S) {
         for (block, peaks) in self.peaks.iter_mut().enumerate().take(RUN) {
-            of_block(simd.double(), self.run, block, peaks);
+            of_block(simd.width256(), self.run, block, peaks);
         }
     }
 }
 
 #[inline(always)]
-fn of_block<D: Double>(simd: D, run: &Coefficients, block: usize, peaks: &mut Peaks) {
+fn of_block<D: Width256>(simd: D, run: &Coefficients, block: usize, peaks: &mut Peaks) {
     // Each vector has the columns of two cells.
     let mut columns = [simd.zeros(); 8];
     for (pair, columns) in columns.iter_mut().enumerate() {
@@ -44,7 +44,7 @@ fn of_block<D: Double>(simd: D, run: &Coefficients, block: usize, peaks: &mut Pe
 
 /// Halves the lanes of `a` and of `b` by keeping the larger of two, and alternates what is left.
 #[inline(always)]
-fn fold<D: Double>(simd: D, a: I16<D>, b: I16<D>) -> I16<D> {
+fn fold<D: Width256>(simd: D, a: I16<D>, b: I16<D>) -> I16<D> {
     let [low, high] = simd.zip16(a, b);
     simd.max16(low, high)
 }

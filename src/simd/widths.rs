@@ -16,16 +16,16 @@ use half::f16;
 #[cfg(target_arch = "x86_64")]
 use super::vbmi2::Vbmi2;
 use super::vector::Vector;
-use super::vectors::{F32, I16, I32, Joined, Part, Twice, U8, Vectors};
+use super::vectors::{F32, I16, I32, PairArgument, PairResult, RegisterPair, U8, VectorOps};
 
-pub(crate) trait Native: Halves {
+pub(crate) trait FullWidth: F16Ops {
     /// The same backend at 32 bytes.
-    type Double: Double;
+    type Width256: Width256;
 
     /// The run of paired rows of i16.
     const SHORT_RUN: usize = 8;
 
-    fn double(self) -> Self::Double;
+    fn width256(self) -> Self::Width256;
 
     /// The byte and bit instructions of Ice Lake and Zen 4, if this backend may use them.
     #[cfg(target_arch = "x86_64")]
@@ -90,29 +90,29 @@ pub(crate) trait Native: Halves {
 }
 
 /// Floats rounded to f16, to nearest with ties to even, and kept in a backend's cheapest form.
-pub(crate) trait Halves: Vectors {
+pub(crate) trait F16Ops: VectorOps {
     /// A vector of floats: as f16 where an instruction converts them, and as f32 elsewhere.
-    type Halves: Pod + Send + Sync;
+    type F16Ops: Pod + Send + Sync;
     /// One lane of that, to be copied and no more.
     type Half: Pod;
 
     /// The run of paired rows of floats.
     const FLOAT_RUN: usize = 4;
 
-    fn narrow(self, v: F32<Self>) -> Self::Halves;
-    fn widen(self, v: Self::Halves) -> F32<Self>;
-    /// Like [`Native::pair_shorts`], and narrows.
-    fn pair_floats(self, upper: F32<Self>, lower: F32<Self>) -> [Self::Halves; 2];
-    /// Like [`Native::weave_shorts`], and narrows.
-    fn weave_floats(self, even: F32<Self>, odd: F32<Self>) -> [Self::Halves; 2];
+    fn narrow(self, v: F32<Self>) -> Self::F16Ops;
+    fn widen(self, v: Self::F16Ops) -> F32<Self>;
+    /// Like [`FullWidth::pair_shorts`], and narrows.
+    fn pair_floats(self, upper: F32<Self>, lower: F32<Self>) -> [Self::F16Ops; 2];
+    /// Like [`FullWidth::weave_shorts`], and narrows.
+    fn weave_floats(self, even: F32<Self>, odd: F32<Self>) -> [Self::F16Ops; 2];
 }
 
 /// Vectors of exactly two quads, for work whose width the format fixes: a row of a cell, or two
 /// RGBA pixels.
-pub(crate) trait Double: Native + Binary16 {
-    type Quad: Quad;
+pub(crate) trait Width256: FullWidth + F16Memory {
+    type Width128: Width128;
 
-    fn quad(self) -> Self::Quad;
+    fn quad(self) -> Self::Width128;
     fn join<T>(self, low: QuadOf<Self, T>, high: QuadOf<Self, T>) -> Vector<Self::Register, T>;
     fn split<T>(self, v: Vector<Self::Register, T>) -> [QuadOf<Self, T>; 2];
 
@@ -130,17 +130,17 @@ pub(crate) trait Double: Native + Binary16 {
     fn finish_streaming(self) {}
 }
 
-pub(crate) type QuadOf<D, T> = Vector<<<D as Double>::Quad as Vectors>::Register, T>;
+pub(crate) type QuadOf<D, T> = Vector<<<D as Width256>::Width128 as VectorOps>::Register, T>;
 
 /// Eight floats to and from real f16, for memory that the caller sees.
-pub(crate) trait Binary16: Vectors {
+pub(crate) trait F16Memory: VectorOps {
     fn load_half(self, lanes: &[f16; 8]) -> F32<Self>;
     /// To nearest, ties to even.
     fn to_half(self, v: F32<Self>) -> [f16; 8];
 }
 
 /// A 128-bit instruction set. Each slide drops lanes from the start of `a` followed by `b`.
-pub(crate) trait Quad: Vectors {
+pub(crate) trait Width128: VectorOps {
     fn slide_2_bytes(self, a: U8<Self>, b: U8<Self>) -> U8<Self>;
     fn slide_4_bytes(self, a: U8<Self>, b: U8<Self>) -> U8<Self>;
     fn slide_12_bytes(self, a: U8<Self>, b: U8<Self>) -> U8<Self>;
@@ -154,20 +154,20 @@ macro_rules! slides {
         fn $name(self, a: $lanes<Self>, b: $lanes<Self>) -> $lanes<Self> {
             let (a, b): (U8<Self>, U8<Self>) = (a.cast(), b.cast());
             let slid: U8<Self> =
-                Joined::join(self.0.$slide(a.part(0), b.part(0)), self.0.$slide(a.part(1), b.part(1)));
+                PairResult::join(self.0.$slide(a.part(0), b.part(0)), self.0.$slide(a.part(1), b.part(1)));
             slid.cast()
         }
     )*};
 }
 
-impl<Q: Quad> Native for Twice<Q>
+impl<Q: Width128> FullWidth for RegisterPair<Q>
 where
-    Self: Halves<Register = [Q::Register; 2]> + Binary16,
+    Self: F16Ops<Register = [Q::Register; 2]> + F16Memory,
 {
-    type Double = Self;
+    type Width256 = Self;
 
     #[inline(always)]
-    fn double(self) -> Self {
+    fn width256(self) -> Self {
         self
     }
 
@@ -220,11 +220,11 @@ pub(super) fn exchange_quads<R: Copy, T>(
     [Vector::new([a.0[0], b.0[0]]), Vector::new([a.0[1], b.0[1]])]
 }
 
-impl<Q: Quad> Double for Twice<Q>
+impl<Q: Width128> Width256 for RegisterPair<Q>
 where
-    Self: Halves<Register = [Q::Register; 2]> + Binary16,
+    Self: F16Ops<Register = [Q::Register; 2]> + F16Memory,
 {
-    type Quad = Q;
+    type Width128 = Q;
 
     #[inline(always)]
     fn quad(self) -> Q {
@@ -237,7 +237,7 @@ where
         low: Vector<Q::Register, T>,
         high: Vector<Q::Register, T>,
     ) -> Vector<Self::Register, T> {
-        Joined::join(low, high)
+        PairResult::join(low, high)
     }
 
     #[inline(always)]

@@ -4,7 +4,9 @@ use half::f16;
 
 use super::vectors::lanes;
 use crate::base::arithmetic::same_bits;
-use crate::simd::{Binary16, Derived, Double, F32, I16, I32, Isa, Native, NativeKernel};
+use crate::simd::{
+    DerivedOps, F16Memory, F32, FullWidth, FullWidthKernel, I16, I32, Isa, Width256,
+};
 
 /// The paired vector of the columns from `first` on, where a sample is `100 * row + column`.
 fn paired(first: usize, len: usize, run: usize) -> Vec<i16> {
@@ -17,10 +19,10 @@ fn row(first: usize, len: usize) -> Vec<i16> {
 
 struct Shuffles;
 
-impl NativeKernel for Shuffles {
+impl FullWidthKernel for Shuffles {
     type Output = ();
 
-    fn run<S: Native>(self, s: S) {
+    fn run<S: FullWidth>(self, s: S) {
         let (len, run) = (S::BYTES / 2, S::SHORT_RUN);
         let (upper, lower): (I16<S>, I16<S>) = (s.load(&row(0, len)), s.load(&row(100, len)));
         let [first, second] = s.pair_shorts(upper, lower);
@@ -61,7 +63,7 @@ impl NativeKernel for Shuffles {
         let shorts: Vec<_> = values[2 * len..].iter().map(|&x| x.clamp(0, 65535) as u16).collect();
         assert_eq!(lanes::<u16>(s.ints_to_u16([ints[2], ints[3]])), shorts);
 
-        let d = s.double();
+        let d = s.width256();
         let [low, high] = d.split(d.load(&row(0, 16)));
         assert_eq!(lanes::<i16>(d.join(high, low)), [row(8, 8), row(0, 8)].concat());
     }
@@ -69,12 +71,12 @@ impl NativeKernel for Shuffles {
 
 struct AroundEveryHalf;
 
-impl NativeKernel for AroundEveryHalf {
+impl FullWidthKernel for AroundEveryHalf {
     type Output = ();
 
     #[inline(always)]
-    fn run<S: Native>(self, s: S) {
-        let d = s.double();
+    fn run<S: FullWidth>(self, s: S) {
+        let d = s.width256();
         let mut got = [[0f32; 16]; 3];
         for bits in 0..=u16::MAX {
             let halves = std::array::from_fn(|lane| f16::from_bits(bits.wrapping_add(lane as u16)));
@@ -98,5 +100,5 @@ impl NativeKernel for AroundEveryHalf {
 
 pub(super) fn check(isa: Isa) {
     isa.choose(Shuffles);
-    isa.run_native(AroundEveryHalf);
+    isa.run_full_width(AroundEveryHalf);
 }
