@@ -11,10 +11,11 @@
 //! | Run one kernel | [`dequant`], [`idwt`], [`detile`], [`mct`], [`sample`], [`present`], [`convert`] |
 //! | Run the kernels as MSL | `gpu`, with the feature of that name |
 //!
-//! The default feature, `cli`, only builds the command. No input makes a call panic or hang: it
-//! returns an [`Error`] that names the cause.
+//! The default feature, `cli`, builds the command. The feature `files` adds picture files, FFmpeg,
+//! and the oracle's jobs on files and folders. The feature `internal` is for this project's own
+//! programs, and what it adds may change in any release.
 //!
-//! Items that are hidden from this documentation serve the project's own programs, and may change.
+//! No input makes a call panic or hang: it returns an [`Error`] that names the cause.
 
 pub mod convert;
 pub mod dequant;
@@ -26,6 +27,8 @@ pub mod present;
 pub mod pyrowave;
 pub mod sample;
 
+#[cfg(feature = "files")]
+pub mod files;
 #[cfg(feature = "gpu")]
 #[path = "../gpu/mod.rs"]
 pub mod gpu;
@@ -43,7 +46,7 @@ mod simd;
 
 pub use base::arithmetic::{Arithmetic, Contraction, HalfStore, Precision, Subnormals, UnormStore};
 pub use base::backend::Backend;
-pub use base::error::{Error, ErrorKind, Result};
+pub use base::error::{Error, ErrorKind, Reason, Result};
 pub use base::execution::{Execution, Threading};
 pub use half::f16;
 pub use shader::Coefficient;

@@ -1,6 +1,5 @@
 //! The library's one error type.
 
-use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::{fmt, io};
 
 /// The result of every fallible call in this crate.
@@ -22,6 +21,24 @@ pub enum ErrorKind {
     Io,
 }
 
+/// What went wrong, for the cases in which a program can offer its user a remedy.
+///
+/// Match on this rather than on the message, whose words may change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Reason {
+    /// A frame has more pixels than [`Options::max_pixels`](crate::pyrowave::Options::max_pixels).
+    TooManyPixels,
+    /// The input begins like no kind of file that is known here.
+    UnknownFormat,
+    /// A padding record of Moonlight's framing stands in what was read as bare frames.
+    PaddingRecord,
+    /// Zeros stand where a record should begin, as in planck's and Moonlight's framings.
+    ZeroPadding,
+    /// Anything else. The [kind](Error::kind) and the message describe it.
+    Other,
+}
+
 /// A cause and, where known, a place. It prints as `frame N, byte M: cause`.
 #[derive(Debug)]
 pub struct Error(Box<Details>);
@@ -29,6 +46,7 @@ pub struct Error(Box<Details>);
 #[derive(Debug)]
 struct Details {
     kind: ErrorKind,
+    reason: Reason,
     cause: String,
     frame: Option<u64>,
     byte: Option<u64>,
@@ -38,7 +56,14 @@ struct Details {
 impl Error {
     #[cold]
     pub(crate) fn new(kind: ErrorKind, cause: impl Into<String>) -> Self {
-        Self(Box::new(Details { kind, cause: cause.into(), frame: None, byte: None, source: None }))
+        Self(Box::new(Details {
+            kind,
+            reason: Reason::Other,
+            cause: cause.into(),
+            frame: None,
+            byte: None,
+            source: None,
+        }))
     }
 
     pub(crate) fn argument(cause: impl Into<String>) -> Self {
@@ -57,6 +82,11 @@ impl Error {
         Self::new(ErrorKind::Unsupported, cause)
     }
 
+    pub(crate) fn because(mut self, reason: Reason) -> Self {
+        self.0.reason = reason;
+        self
+    }
+
     /// Adds `offset` to the place, so that each layer can say where its slice began.
     pub(crate) fn offset_by(mut self, offset: u64) -> Self {
         self.0.byte = Some(self.0.byte.unwrap_or(0) + offset);
@@ -71,6 +101,11 @@ impl Error {
     /// Whose fault it is.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind
+    }
+
+    /// What went wrong, more exactly than the kind says.
+    pub fn reason(&self) -> Reason {
+        self.0.reason
     }
 
     /// The frame of the stream in which it happened, counted from 0.
@@ -102,10 +137,6 @@ impl std::error::Error for Error {
         self.0.source.as_ref().map(|error| error as _)
     }
 }
-
-// An `io::Error` lacks these, but the one in here is only ever read.
-impl UnwindSafe for Error {}
-impl RefUnwindSafe for Error {}
 
 impl From<io::Error> for Error {
     fn from(error: io::Error) -> Self {

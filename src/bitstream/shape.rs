@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::base::names::names;
-use crate::{Error, Result};
+use crate::{Error, Reason, Result};
 
 /// How finely colour is sampled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -128,7 +128,8 @@ impl Shape {
             return Err(Error::limit(format!(
                 "a frame of {}x{} is over the limit of {max_pixels} pixels",
                 self.width, self.height
-            )));
+            ))
+            .because(Reason::TooManyPixels));
         }
         Ok(self)
     }

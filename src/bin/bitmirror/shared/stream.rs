@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use bitmirror::pyrowave::{Deframer, Framing, Options, PixelFormat, Reader, StreamInfo};
-use bitmirror::{ErrorKind, Execution};
+use bitmirror::{Execution, Reason};
 use clap::ValueEnum;
 
 use super::files;
@@ -95,19 +95,16 @@ impl StreamArgs {
 
     /// An error of the reader, with the name of the input and the flag that would help.
     pub fn fault(&self, error: bitmirror::Error) -> anyhow::Error {
-        let text = error.to_string();
-        let hint = match error.kind() {
-            ErrorKind::Limit if text.ends_with("pixels") => "; --max-pixels raises it",
-            _ if text.ends_with("framing") => "; --framing moonlight reads that",
-            _ if text.ends_with("framings") => {
+        let hint = match error.reason() {
+            Reason::TooManyPixels => "; --max-pixels raises it",
+            Reason::PaddingRecord => "; --framing moonlight reads that",
+            Reason::ZeroPadding => {
                 "; --framing planck:CHUNK_BYTES and --framing moonlight read those"
             }
-            _ if text.ends_with("PYROWAVE and a frame header") => {
-                "; --framing reads a frame captured from a network"
-            }
+            Reason::UnknownFormat => "; --framing reads a frame captured from a network",
             _ => "",
         };
-        anyhow::anyhow!("{}: {text}{hint}", files::input_name(&self.input))
+        anyhow::anyhow!("{}: {error}{hint}", files::input_name(&self.input))
     }
 }
 

@@ -6,11 +6,11 @@
 use std::mem;
 
 use super::found::{Bookmark, Found};
-use crate::Error;
 use crate::bitstream::record::{BlockRecord, Claim, FrameHeader, HEAD, Record};
 use crate::pyrowave::receive::frame::store::{Relation, Store};
 use crate::pyrowave::receive::transport::input::{Input, Stop};
 use crate::pyrowave::receive::transport::padded::PADDING;
+use crate::{Error, Reason};
 
 #[derive(Debug)]
 pub(super) struct BareFrames {
@@ -84,14 +84,17 @@ impl BareFrames {
         // Padding reads as the header of the largest size that there is.
         let is_padding = head.starts_with(&PADDING)
             && self.frame.header().is_some_and(|last| last.to_bytes()[..3] != PADDING[..3]);
-        let cause = if is_padding {
-            "there is a padding record, as in the moonlight framing"
+        let (reason, cause) = if is_padding {
+            (Reason::PaddingRecord, "there is a padding record, as in the moonlight framing")
         } else if head == [0; HEAD] {
-            "zeros stand where a record should begin, as in the planck and moonlight framings"
+            (
+                Reason::ZeroPadding,
+                "zeros stand where a record should begin, as in the planck and moonlight framings",
+            )
         } else {
             return input.record(u64::MAX);
         };
-        Err(Error::malformed(cause).offset_by(input.position()).into())
+        Err(Error::malformed(cause).because(reason).offset_by(input.position()).into())
     }
 
     /// Tells whether the frame has ended, as one that is over the limit does at once.

@@ -6,7 +6,7 @@ use super::foreign;
 use crate::bitstream::record::{FrameHeader, HEAD, colour_of};
 use crate::bitstream::{BitDepth, Chroma, Colour, Range, Shape};
 use crate::pyrowave::receive::transport::input::{Input, Stop, ends_inside};
-use crate::{Error, Result};
+use crate::{Error, Reason, Result};
 
 /// The kind of file that holds a stream. `docs/format.md` has the layouts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -63,7 +63,7 @@ impl StreamInfo {
     pub(super) fn read(input: &mut Input<'_>) -> Result<Self, Stop> {
         let start = input.peek(foreign::SIGNATURE_BYTES)?;
         let header = FrameHeader::peek(&start[..start.len().min(HEAD)]);
-        let why = match (start, header) {
+        let (reason, why) = match (start, header) {
             ([b'P', b'W', b'V', b'1', ..], _) => {
                 return Ok(Self::from_pwv1(words(input, "the PWV1 header")?)?);
             }
@@ -71,14 +71,18 @@ impl StreamInfo {
                 return Ok(Self::from_wave(words(input, "the PYROWAVE header")?)?);
             }
             (_, Ok(Some(_))) => return Ok(Self::BARE),
-            ([], _) => "it is empty".into(),
+            ([], _) => (Reason::Other, "it is empty".into()),
             ([_, _, _, 0x80..=0xff, _, _, _, _, ..], Err(error)) => {
-                format!("it has no signature, and at {error}")
+                (Reason::Other, format!("it has no signature, and at {error}"))
             }
-            _ => "it begins with none of PWV1, PYROWAVE and a frame header".into(),
+            _ => (
+                Reason::UnknownFormat,
+                "it begins with none of PWV1, PYROWAVE and a frame header".into(),
+            ),
         };
-        let why = foreign::describe(start).unwrap_or(why);
-        Err(Error::malformed(format!("not a PyroWave stream: {why}")).into())
+        let (reason, why) =
+            foreign::describe(start).map_or((reason, why), |why| (Reason::Other, why));
+        Err(Error::malformed(format!("not a PyroWave stream: {why}")).because(reason).into())
     }
 
     fn from_pwv1([_, size, flags, numerator, denominator, last]: [u32; 6]) -> Result<Self> {
