@@ -1,4 +1,4 @@
-# Builds and installs the C libraries on Linux and macOS. See docs/c-api.md.
+# Builds and installs the C libraries on Linux and macOS. See docs/reference/c-api.md.
 
 PREFIX ?= /usr/local
 LIBDIR ?= $(PREFIX)/lib

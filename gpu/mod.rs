@@ -1,6 +1,6 @@
 //! The kernels as MSL: run on a device, held against the references, and timed beside the CPU.
 //!
-//! `docs/gpu.md` describes the devices, and the MSL that they accept.
+//! `docs/reference/gpu.md` describes the devices, and the MSL that they accept.
 //!
 //! ```no_run
 //! use bitmirror::gpu::{DeviceKind, Gpu};

@@ -1,7 +1,7 @@
 //! `wavelet_dequant`: from PyroWave's coded blocks to one band of wavelet coefficients.
 //!
 //! The kernel is Hans-Kristian Arntzen's, from PyroWave, as punktfunk ported it to Metal.
-//! `docs/format.md` describes a block.
+//! `docs/internals/format.md` describes a block.
 //!
 //! The kernel has no multiply that feeds an inexact add, and no subnormal, so of the
 //! [`Arithmetic`](crate::Arithmetic) choices only the rounding of an f16 store changes its result.

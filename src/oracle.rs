@@ -2,7 +2,7 @@
 //!
 //! [`compare`] measures another decoder's picture against the reference, and [`explain`] looks for
 //! the cause of the difference. [`stages`] gives every texture between bitstream and picture, and
-//! [`kit`] a set of hard inputs. `docs/oracle.md` is the guide.
+//! [`kit`] a set of hard inputs. `docs/reference/oracle.md` is the guide.
 //!
 //! ```
 //! use bitmirror::pyrowave::{Frame, PixelFormat};

@@ -54,8 +54,8 @@
 //! # Ok::<(), bitmirror::Error>(())
 //! ```
 //!
-//! `docs/decoding.md` covers errors and limits, `docs/streaming.md` loss, `docs/encoding.md` the
-//! encoder, and `docs/format.md` the bitstream.
+//! `docs/reference/decoding.md` covers errors and limits, `docs/reference/streaming.md` loss, `docs/reference/encoding.md` the
+//! encoder, and `docs/internals/format.md` the bitstream.
 
 pub(crate) mod decode;
 mod encode;

@@ -455,7 +455,7 @@ typedef uint32_t bitmirror_address;
 typedef uint32_t bitmirror_border;
 
 /**
- * Whose sampler is reproduced. docs/kernels.md says where they part.
+ * Whose sampler is reproduced. docs/reference/kernels.md says where they part.
  */
 typedef uint32_t bitmirror_dialect;
 

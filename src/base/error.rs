@@ -145,3 +145,16 @@ impl From<io::Error> for Error {
         wrapped
     }
 }
+
+/// Returns an error of the kind [`ErrorKind::Malformed`] unless a condition holds.
+#[cfg(feature = "files")]
+macro_rules! ensure {
+    ($condition:expr, $($message:tt)+) => {
+        if !$condition {
+            return Err($crate::Error::malformed(format!($($message)+)));
+        }
+    };
+}
+
+#[cfg(feature = "files")]
+pub(crate) use ensure;

@@ -105,7 +105,7 @@ fn an_old_block_stands_in_for_three_frames_at_most() {
 }
 
 #[test]
-#[ignore = "it takes a minute, and gives the figures of docs/streaming.md"]
+#[ignore = "it takes a minute, and gives the figures of docs/reference/streaming.md"]
 fn figures_of_1080p_at_three_percent_loss() {
     let Some(folder) = common::conformance() else { return };
     let large = |name| frames_of(folder.join("pyrowave/large").join(name).to_str().unwrap());

@@ -176,7 +176,7 @@ fn a_hundred_bad_networks() {
 }
 
 #[test]
-#[ignore = "it takes a minute, and gives the figures of docs/streaming.md"]
+#[ignore = "it takes a minute, and gives the figures of docs/reference/streaming.md"]
 fn ten_thousand_bad_networks() {
     check(10_000);
 }

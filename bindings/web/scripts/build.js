@@ -25,7 +25,7 @@ const built = process.env.CARGO_TARGET_DIR ?? "target";
 run(
   "cargo",
   ["build", "--locked", "--release", "--target", TARGET],
-  `It needs Rust with \`rustup target add ${TARGET}\`; docs/web.md has another way.`,
+  `It needs Rust with \`rustup target add ${TARGET}\`; docs/reference/web.md has another way.`,
 );
 const module = `${built}/${TARGET}/release/bitmirror_web.wasm`;
 run("cargo", ["run", "--locked", "--quiet", "--package", "glue", module, "target/glue/lib"]);

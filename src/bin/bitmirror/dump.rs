@@ -11,9 +11,9 @@ use serde_json::{Value, json};
 
 use crate::shared::execution::{ArithmeticArgs, ExecutionArgs, arithmetic_json};
 use crate::shared::files::{self, Output};
-use crate::shared::npy;
 use crate::shared::stages::{self, file_name};
 use crate::shared::stream::StreamArgs;
+use bitmirror::files::npy;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -39,7 +39,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         Ok(Output::create(&args.output.join(name), &[&args.stream.input])?.write_all(bytes)?)
     };
     for stage in &stages {
-        write(&file_name(stage), &npy::write(stage)?)?;
+        write(&file_name(stage), &npy::write(stage.samples(), stage.width(), stage.height())?)?;
     }
     write("contact-sheet.png", &sheet::draw(&stages)?)?;
     let listed = stages.iter().map(|stage| {

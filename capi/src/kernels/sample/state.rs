@@ -45,7 +45,7 @@ pub const BITMIRROR_BORDER_OPAQUE_BLACK: bitmirror_border = 1;
 /// (1, 1, 1, 1).
 pub const BITMIRROR_BORDER_OPAQUE_WHITE: bitmirror_border = 2;
 
-/// Whose sampler is reproduced. docs/kernels.md says where they part.
+/// Whose sampler is reproduced. docs/reference/kernels.md says where they part.
 pub type bitmirror_dialect = u32;
 /// Metal's.
 pub const BITMIRROR_DIALECT_METAL: bitmirror_dialect = 0;

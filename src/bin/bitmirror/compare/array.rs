@@ -8,7 +8,7 @@ use std::io::Read;
 use anyhow::{Context, Result, ensure};
 use bitmirror::pyrowave::{Chroma, PixelFormat, Shape};
 
-use crate::shared::npy::Array;
+use bitmirror::files::npy::Array;
 
 /// The bytes of one sample.
 pub fn sample_len(format: PixelFormat) -> usize {

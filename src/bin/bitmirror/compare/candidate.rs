@@ -15,9 +15,9 @@ use super::stride::Stride;
 use crate::shared::exit::usage;
 use crate::shared::files;
 use crate::shared::losses::count;
-use crate::shared::npy::{self, Array};
 use crate::shared::stream::{FormatName, default_format};
-use crate::shared::y4m::read as y4m;
+use bitmirror::files::npy::{self, Array};
+use bitmirror::files::y4m::read as y4m;
 
 /// How far past the stream's end the candidate is measured, so that an endless one ends.
 const MOST_SURPLUS: u64 = 1 << 32;

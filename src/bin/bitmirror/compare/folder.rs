@@ -12,8 +12,8 @@ use super::args::Args;
 use super::json;
 use crate::shared::exit::usage;
 use crate::shared::files;
-use crate::shared::npy::Array;
 use crate::shared::stages::{self, file_name};
+use bitmirror::files::npy::Array;
 
 const NAMES: &str = "Stages have names like y-level0-hl.npy and y-level1-output.npy, as `dump` \
                      writes them.";

@@ -1,4 +1,4 @@
-//! The outcome as JSON. `docs/oracle.md` lists the fields.
+//! The outcome as JSON. `docs/reference/oracle.md` lists the fields.
 
 use bitmirror::Arithmetic;
 use bitmirror::oracle::{Cause, Difference, StageId};

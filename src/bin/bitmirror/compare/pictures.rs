@@ -4,7 +4,7 @@ use anyhow::Result;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use bitmirror::oracle::Stage;
 
-use crate::shared::png::{self, ColorType};
+use bitmirror::files::png::{self, ColorType};
 
 pub fn url(pixels: &[[u8; 3]], width: usize, height: usize) -> Result<String> {
     let png = png::encode(pixels.as_flattened(), width, height, ColorType::Rgb)?;

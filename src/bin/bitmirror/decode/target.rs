@@ -8,7 +8,7 @@ use bitmirror::pyrowave::{BitDepth, Colour, PixelFormat, Transfer};
 use super::pattern::Pattern;
 use crate::shared::exit::{self, usage};
 use crate::shared::files::has_extension;
-use crate::shared::y4m;
+use bitmirror::files::y4m;
 
 pub enum Kind<'a> {
     Y4m,

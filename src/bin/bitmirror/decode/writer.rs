@@ -8,10 +8,11 @@ use bitmirror::pyrowave::{Colour, PixelFormat, Shape};
 
 use super::ffmpeg;
 use super::target::{Kind, Target};
+use crate::shared::exit;
 use crate::shared::files::Output;
 use crate::shared::pixels::Pixels;
 use crate::shared::progress::Progress;
-use crate::shared::{exit, png, y4m};
+use bitmirror::files::{png, y4m};
 
 pub struct Writer<'a> {
     target: &'a Target<'a>,

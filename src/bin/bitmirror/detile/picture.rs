@@ -7,7 +7,7 @@ use bitmirror::detile::Level;
 use bitmirror::f16;
 
 use super::format::{Coding, Format};
-use crate::shared::png::{self, ColorType};
+use bitmirror::files::png::{self, ColorType};
 
 type Rgba = [u8; 4];
 
@@ -21,7 +21,7 @@ pub fn png(format: &Format, linear: &[u8], size: (u32, u32), level: &Level) -> R
     let (colour, channels) =
         if format.has_one_channel() { (ColorType::Grayscale, 1) } else { (ColorType::Rgba, 4) };
     if matches!(format.name, "r8" | "rgba8") {
-        return png::encode(linear, width, linear.len() / (width * channels), colour);
+        return Ok(png::encode(linear, width, linear.len() / (width * channels), colour)?);
     }
     let mut pixels = Vec::new();
     let mut decoded = Vec::new();
@@ -35,7 +35,7 @@ pub fn png(format: &Format, linear: &[u8], size: (u32, u32), level: &Level) -> R
             row.for_each(|pixel| pixels.extend_from_slice(&pixel[..channels]));
         }
     }
-    png::encode(&pixels, width, pixels.len() / (width * channels), colour)
+    Ok(png::encode(&pixels, width, pixels.len() / (width * channels), colour)?)
 }
 
 /// Appends an element's pixels, row by row.

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use bitmirror::oracle::{Part, Stage};
 
-use crate::shared::png::{self, ColorType};
+use bitmirror::files::png::{self, ColorType};
 
 /// The longer side of a thumbnail.
 const SIDE: usize = 256;
@@ -52,7 +52,7 @@ pub fn draw(stages: &[Stage]) -> Result<Vec<u8>> {
         sheet.label(&stage.id().to_string(), left, top);
         sheet.thumbnail(stage, left, top + LABEL_HEIGHT);
     }
-    png::encode(&sheet.pixels, width, height, ColorType::Grayscale)
+    Ok(png::encode(&sheet.pixels, width, height, ColorType::Grayscale)?)
 }
 
 fn thumbnail_size(stage: &Stage) -> (usize, usize) {

@@ -10,7 +10,7 @@ use super::args::Request;
 use super::png;
 use crate::shared::exit::usage;
 use crate::shared::files;
-use crate::shared::y4m::read as y4m;
+use bitmirror::files::y4m::read as y4m;
 
 type Input = BufReader<Chain<Cursor<Vec<u8>>, File>>;
 

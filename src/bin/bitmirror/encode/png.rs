@@ -101,7 +101,7 @@ mod tests {
 
     #[test]
     fn what_follows_the_first_picture_is_left_unread() -> Result<()> {
-        let file = crate::shared::png::encode(&[7], 1, 1, ColorType::Grayscale)?;
+        let file = bitmirror::files::png::encode(&[7], 1, 1, ColorType::Grayscale)?;
         let mut rest = io::repeat(0).take(1 << 20);
         assert_eq!(read(&mut file.chain(&mut rest), shape)?.pixels, [7; 4]);
         assert!(rest.limit() > 0);

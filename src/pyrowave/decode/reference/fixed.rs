@@ -1,6 +1,6 @@
 //! The specification of the `fixed` arithmetic: whole bands and levels, one sample at a time.
 //!
-//! No GPU decodes this way, so nothing here models one. `docs/arithmetic.md` gives the reasons.
+//! No GPU decodes this way, so nothing here models one. `docs/reference/arithmetic.md` gives the reasons.
 
 use crate::bitstream::block::{Block, cell_scale, quantiser};
 use crate::bitstream::layout::{Band, LEVELS};

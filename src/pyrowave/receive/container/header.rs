@@ -8,7 +8,7 @@ use crate::bitstream::{BitDepth, Chroma, Colour, Range, Shape};
 use crate::pyrowave::receive::transport::input::{Input, Stop, ends_inside};
 use crate::{Error, Reason, Result};
 
-/// The kind of file that holds a stream. `docs/format.md` has the layouts.
+/// The kind of file that holds a stream. `docs/internals/format.md` has the layouts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Container {

@@ -30,7 +30,7 @@ const MAX_WINDOW: usize = 8;
 /// frame's, or one more than arrived if that is more.
 ///
 /// If the transport numbers its frames, use [`push_numbered`](Self::push_numbered).
-/// `docs/streaming.md` says what cannot be decided otherwise.
+/// `docs/reference/streaming.md` says what cannot be decided otherwise.
 ///
 /// ```
 /// use bitmirror::pyrowave::{Assembler, Decoder, LossPolicy, Options, Picture, PixelFormat};

@@ -8,7 +8,7 @@ use crate::{Error, Result};
 /// The first bytes of a frame in [`Framing::Artemis`].
 pub(crate) const ARTEMIS: &[u8; 4] = b"PYRW";
 
-/// How the records of one frame are wrapped. `docs/format.md` has the layouts.
+/// How the records of one frame are wrapped. `docs/internals/format.md` has the layouts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Framing {

@@ -11,7 +11,7 @@ use crate::pyrowave::receive::frame::BlockCounts;
 ///
 /// Missing blocks decode as zeros. At the fine levels that blurs a patch; at the coarsest it turns
 /// a large area grey. An encoder does not send blocks that are all zero, so an absent block counts
-/// as lost only if the sender's mask or the blocks that did arrive say so. `docs/streaming.md`
+/// as lost only if the sender's mask or the blocks that did arrive say so. `docs/reference/streaming.md`
 /// recommends [`CoarsestLevel`](Self::CoarsestLevel).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]

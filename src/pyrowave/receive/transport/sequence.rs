@@ -3,7 +3,7 @@
 //! A record that is not plainly of the *current* frame goes to the *rival*: a frame on probation. If
 //! evidence builds up that the rival is a new frame, it becomes the current one. If the current
 //! frame goes on instead, the rival was late, stale or damaged, and is discarded.
-//! `docs/streaming.md` has the rules in full.
+//! `docs/reference/streaming.md` has the rules in full.
 
 use std::mem;
 

@@ -2,9 +2,9 @@
 
 use std::io::{self, Read};
 
-use anyhow::{Context, Result, bail, ensure};
-use bitmirror::f16;
-use bitmirror::oracle::Stage;
+use crate::base::error::ensure;
+use crate::f16;
+use crate::{Error, Result};
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar, WriteOptions, WriterBuilder};
 
 pub const MAGIC: &[u8] = b"\x93NUMPY";
@@ -49,12 +49,13 @@ fn read_header(input: &mut impl Read) -> Result<NpyHeader> {
 impl Array {
     /// Reads the header.
     pub fn read(input: &mut impl Read) -> Result<Self> {
-        let header = read_header(input).context("the .npy header is damaged")?;
+        let header = read_header(input)
+            .map_err(|error| Error::malformed(format!("the .npy header is damaged: {error}")))?;
         let unfit = || format!("the array holds {}, not codes or floats", header.dtype().descr());
-        let DType::Plain(name) = header.dtype() else { bail!(unfit()) };
+        let DType::Plain(name) = header.dtype() else { return Err(Error::malformed(unfit())) };
         let (kind, element_len) = (name.type_char(), name.size_field() as usize);
         let is_number = matches!(kind, TypeChar::Float | TypeChar::Uint | TypeChar::Int);
-        ensure!(is_number && (1..=8).contains(&element_len), unfit());
+        ensure!(is_number && (1..=8).contains(&element_len), "{}", unfit());
         ensure!(header.shape().len() <= MOST_AXES, "the array has more than {MOST_AXES} axes");
         Ok(Self {
             axes: header.shape().into(),
@@ -104,13 +105,13 @@ impl Array {
     }
 }
 
-/// A stage as rows of f32, with one NaN.
-pub fn write(stage: &Stage) -> Result<Vec<u8>> {
-    let (shape, mut bytes) = ([stage.height() as u64, stage.width() as u64], Vec::new());
+/// A plane as rows of f32, with one NaN.
+pub fn write(samples: &[f32], width: usize, height: usize) -> Result<Vec<u8>> {
+    let (shape, mut bytes) = ([height as u64, width as u64], Vec::new());
     let mut writer =
         WriteOptions::new().default_dtype().shape(&shape).writer(&mut bytes).begin_nd()?;
     let nan = f32::from_bits(0x7fc0_0000);
-    writer.extend(stage.samples().iter().map(|&value| if value.is_nan() { nan } else { value }))?;
+    writer.extend(samples.iter().map(|&value| if value.is_nan() { nan } else { value }))?;
     writer.finish()?;
     Ok(bytes)
 }

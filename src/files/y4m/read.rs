@@ -3,8 +3,9 @@
 use std::fmt;
 use std::io::{BufRead, Read};
 
-use anyhow::{Context, Result, bail, ensure};
-use bitmirror::pyrowave::{Chroma, PixelFormat, Range, Shape, Siting};
+use crate::base::error::ensure;
+use crate::pyrowave::{Chroma, PixelFormat, Range, Shape, Siting};
+use crate::{Error, Result};
 
 pub const MAGIC: &[u8] = b"YUV4MPEG2";
 
@@ -40,12 +41,17 @@ impl Header {
             line.split_ascii_whitespace().skip(1).find_map(|tag| tag.strip_prefix(name))
         };
         let side = |name| {
-            let text = tag(name).with_context(|| format!("the y4m header has no {name} tag"))?;
-            text.parse().ok().with_context(|| format!("the y4m tag {name} is {text:?}, not a size"))
+            let text = tag(name)
+                .ok_or_else(|| Error::malformed(format!("the y4m header has no {name} tag")))?;
+            text.parse().ok().ok_or_else(|| {
+                Error::malformed(format!("the y4m tag {name} is {text:?}, not a size"))
+            })
         };
         let frame_rate = tag("F").map(|text| {
             let parts = text.split_once(':').and_then(|(a, b)| a.parse().ok().zip(b.parse().ok()));
-            parts.with_context(|| format!("the y4m tag F is {text:?}, not a rate like 60:1"))
+            parts.ok_or_else(|| {
+                Error::malformed(format!("the y4m tag F is {text:?}, not a rate like 60:1"))
+            })
         });
         // Older tools give the sampling only in this extension.
         let sampling = tag("C").or(tag("XYSCSS=")).unwrap_or("420").to_ascii_lowercase();
@@ -89,10 +95,10 @@ fn parse_sampling(sampling: &str) -> Result<(Chroma, u8, Siting)> {
         (("444", _), Some(bits)) => (Chroma::Yuv444, bits, Siting::Centre),
         _ => {
             let chroma = if sampling.starts_with("mono") { Chroma::Yuv420 } else { Chroma::Yuv444 };
-            bail!(
+            return Err(Error::malformed(format!(
                 "the y4m sampling is {sampling:?}, not 420 or 444; FFmpeg converts it with {}",
                 ffmpeg_option(chroma, bits.unwrap_or(8))
-            )
+            )));
         }
     })
 }

@@ -1,7 +1,7 @@
 //! Pictures as PNG.
 
-use anyhow::Result;
-use bitmirror::pyrowave::{Colour, PixelFormat, Primaries, Shape, Transfer};
+use crate::pyrowave::{Colour, PixelFormat, Primaries, Shape, Transfer};
+use crate::{Error, Result};
 pub use png::ColorType;
 use png::{BitDepth, Compression};
 
@@ -45,17 +45,19 @@ fn encode_with(
     (colour, depth): (ColorType, BitDepth),
     code_points: Option<[u8; 4]>,
 ) -> Result<Vec<u8>> {
+    let side = |side: usize| u32::try_from(side).unwrap_or(u32::MAX);
+    let unwritable = |error| Error::argument(format!("cannot make a PNG: {error}"));
     let mut bytes = Vec::new();
-    let mut encoder = png::Encoder::new(&mut bytes, width.try_into()?, height.try_into()?);
+    let mut encoder = png::Encoder::new(&mut bytes, side(width), side(height));
     encoder.set_color(colour);
     encoder.set_depth(depth);
     // The default level takes hundreds of times as long as decoding the frame.
     encoder.set_compression(Compression::Fast);
-    let mut writer = encoder.write_header()?;
+    let mut writer = encoder.write_header().map_err(unwritable)?;
     if let Some(code_points) = code_points {
-        writer.write_chunk(png::chunk::cICP, &code_points)?;
+        writer.write_chunk(png::chunk::cICP, &code_points).map_err(unwritable)?;
     }
-    writer.write_image_data(pixels)?;
-    writer.finish()?;
+    writer.write_image_data(pixels).map_err(unwritable)?;
+    writer.finish().map_err(unwritable)?;
     Ok(bytes)
 }

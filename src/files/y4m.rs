@@ -2,7 +2,7 @@
 
 pub mod read;
 
-use bitmirror::pyrowave::{Chroma, Colour, PixelFormat, Range, Shape, Siting};
+use crate::pyrowave::{Chroma, Colour, PixelFormat, Range, Shape, Siting};
 
 /// What comes before each picture.
 pub const FRAME: &[u8] = b"FRAME\n";
