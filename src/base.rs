@@ -4,5 +4,6 @@ pub(crate) mod arithmetic;
 pub(crate) mod backend;
 pub(crate) mod error;
 pub(crate) mod execution;
+pub(crate) mod file_kind;
 pub(crate) mod names;
 pub(crate) mod rng;

@@ -48,6 +48,7 @@ pub use base::arithmetic::{Arithmetic, Contraction, HalfStore, Precision, Subnor
 pub use base::backend::Backend;
 pub use base::error::{Error, ErrorKind, Reason, Result};
 pub use base::execution::{Execution, Threading};
+pub use base::file_kind::{FileContent, FileKind};
 pub use half::f16;
 pub use shader::Coefficient;
 pub use simd::plane::{Plane, PlaneMut};

@@ -2,6 +2,8 @@
 
 use std::{fmt, io};
 
+use super::file_kind::FileKind;
+
 /// The result of every fallible call in this crate.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -31,6 +33,8 @@ pub enum Reason {
     TooManyPixels,
     /// The input begins like no kind of file that is known here.
     UnknownFormat,
+    /// The input is a file of this format, which the call does not read.
+    OtherFormat(FileKind),
     /// A padding record of Moonlight's framing stands in what was read as bare frames.
     PaddingRecord,
     /// Zeros stand where a record should begin, as in planck's and Moonlight's framings.

@@ -2,7 +2,6 @@
 
 mod bare;
 mod buffer;
-mod foreign;
 mod found;
 mod header;
 mod packets;

@@ -2,11 +2,10 @@
 
 use std::fmt;
 
-use super::foreign;
 use crate::bitstream::record::{FrameHeader, HEAD, colour_of};
 use crate::bitstream::{BitDepth, Chroma, Colour, Range, Shape};
 use crate::pyrowave::receive::transport::input::{Input, Stop, ends_inside};
-use crate::{Error, Reason, Result};
+use crate::{Error, FileContent, FileKind, Reason, Result};
 
 /// The kind of file that holds a stream. `docs/internals/format.md` has the layouts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -61,18 +60,19 @@ impl StreamInfo {
 
     /// Tells the container by its first bytes, and consumes its header.
     pub(super) fn read(input: &mut Input<'_>) -> Result<Self, Stop> {
-        let start = input.peek(foreign::SIGNATURE_BYTES)?;
+        let start = input.peek(FileKind::SIGNATURE_BYTES)?;
         let header = FrameHeader::peek(&start[..start.len().min(HEAD)]);
-        let (reason, why) = match (start, header) {
-            ([b'P', b'W', b'V', b'1', ..], _) => {
+        let (reason, why) = match (FileKind::of(start), header) {
+            (Some(FileKind::Pwv1), _) => {
                 return Ok(Self::from_pwv1(words(input, "the PWV1 header")?)?);
             }
-            _ if start.starts_with(b"PYROWAVE") => {
+            (Some(FileKind::Wave), _) => {
                 return Ok(Self::from_wave(words(input, "the PYROWAVE header")?)?);
             }
             (_, Ok(Some(_))) => return Ok(Self::BARE),
-            ([], _) => (Reason::Other, "it is empty".into()),
-            ([_, _, _, 0x80..=0xff, _, _, _, _, ..], Err(error)) => {
+            (Some(kind), _) => (Reason::OtherFormat(kind), format!("it is {kind}{}", advice(kind))),
+            _ if start.is_empty() => (Reason::Other, "it is empty".into()),
+            (_, Err(error)) if matches!(start, [_, _, _, 0x80..=0xff, _, _, _, _, ..]) => {
                 (Reason::Other, format!("it has no signature, and at {error}"))
             }
             _ => (
@@ -80,8 +80,6 @@ impl StreamInfo {
                 "it begins with none of PWV1, PYROWAVE and a frame header".into(),
             ),
         };
-        let (reason, why) =
-            foreign::describe(start).map_or((reason, why), |why| (Reason::Other, why));
         Err(Error::malformed(format!("not a PyroWave stream: {why}")).because(reason).into())
     }
 
@@ -141,6 +139,18 @@ impl StreamInfo {
             Some(Colour { range, bit_depth, .. }) => Colour { range, bit_depth, ..of_frame },
             None => of_frame,
         }
+    }
+}
+
+/// How to get a stream out of a file of another format, as the end of a message.
+fn advice(kind: FileKind) -> &'static str {
+    match kind.content() {
+        FileContent::Container => {
+            "; if it holds PyroWave, `ffmpeg -i FILE -c copy OUT.mkv` makes a file that opens here"
+        }
+        FileContent::Archive => "; unpack it first",
+        FileContent::Samples => ", which is not encoded",
+        _ => "",
     }
 }
 

@@ -291,6 +291,9 @@ impl StreamParser {
         }
         if let Some(info) = self.info {
             frame.header.colour = info.correct(frame.header.colour);
+            frame.timestamp = info.frame_rate.map(|(frames, seconds)| {
+                std::time::Duration::from_secs(number.saturating_mul(seconds.into())) / frames
+            });
         }
         Ok(Some((frame, fault.map(|fault| fault.in_frame(number)))))
     }

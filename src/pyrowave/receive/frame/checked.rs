@@ -1,5 +1,7 @@
 //! A frame as the decoder takes it.
 
+use std::time::Duration;
+
 use crate::bitstream::record::{BlockRecord, FrameHeader};
 
 /// What became of a frame's blocks.
@@ -33,6 +35,7 @@ pub struct Frame<'a> {
     /// For each block of the layout, `dequant::ABSENT` or a word offset that passed the check.
     pub(crate) offsets: &'a [u32],
     pub(crate) payload: &'a [u8],
+    pub(crate) timestamp: Option<Duration>,
 }
 
 impl<'a> Frame<'a> {
@@ -44,6 +47,15 @@ impl<'a> Frame<'a> {
     /// What became of its blocks.
     pub fn counts(&self) -> BlockCounts {
         self.counts
+    }
+
+    /// When the frame is to be shown, counted from the first frame of its stream.
+    ///
+    /// Matroska stores a time for each frame, so there may be gaps. In the other containers the time
+    /// follows from the frame rate. It never goes back, not even where files were joined. There is
+    /// none for a stream without a rate, or for a frame from an [`Assembler`](crate::pyrowave::Assembler).
+    pub fn timestamp(&self) -> Option<Duration> {
+        self.timestamp
     }
 
     /// The records of the blocks that will be decoded, coarsest first. After

@@ -49,7 +49,8 @@ impl Parser {
             && self.are_sound(checker, bytes)
         {
             let counts = BlockCounts { announced: header.blocks, received, ..Default::default() };
-            return Ok((Frame { header, counts, offsets: &self.offsets, payload: bytes }, None));
+            let offsets = &self.offsets;
+            return Ok((Frame { header, counts, offsets, payload: bytes, timestamp: None }, None));
         }
         let store = self.store.get_or_insert_with(|| Store::with_checker(checker));
         store.clear();
