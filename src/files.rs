@@ -6,3 +6,11 @@
 pub mod npy;
 pub mod png;
 pub mod y4m;
+
+mod output;
+mod path;
+
+pub use output::Output;
+#[cfg(feature = "internal")]
+pub use output::{describe_unfinished, interruption};
+pub use path::{check_extension, has_extension, input_name, is_standard, open};

@@ -39,6 +39,10 @@ pub enum Reason {
     PaddingRecord,
     /// Zeros stand where a record should begin, as in planck's and Moonlight's framings.
     ZeroPadding,
+    /// An output is also an input, which it would overwrite.
+    OutputIsInput,
+    /// An output's extension names a format that cannot be written there.
+    UnwritableExtension,
     /// Anything else. The [kind](Error::kind) and the message describe it.
     Other,
 }
@@ -51,6 +55,8 @@ pub struct Error(Box<Details>);
 struct Details {
     kind: ErrorKind,
     reason: Reason,
+    /// What was being done, or to which file. It is empty, or ends in a colon and a space.
+    context: String,
     cause: String,
     frame: Option<u64>,
     byte: Option<u64>,
@@ -63,6 +69,7 @@ impl Error {
         Self(Box::new(Details {
             kind,
             reason: Reason::Other,
+            context: String::new(),
             cause: cause.into(),
             frame: None,
             byte: None,
@@ -88,6 +95,13 @@ impl Error {
 
     pub(crate) fn because(mut self, reason: Reason) -> Self {
         self.0.reason = reason;
+        self
+    }
+
+    /// Puts `what`, such as a file's name, before the place and the cause in the message.
+    #[cfg(feature = "files")]
+    pub(crate) fn context(mut self, what: impl fmt::Display) -> Self {
+        self.0.context.insert_str(0, &format!("{what}: "));
         self
     }
 
@@ -125,6 +139,7 @@ impl Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.context)?;
         match (self.0.frame, self.0.byte) {
             (Some(frame), Some(byte)) => write!(f, "frame {frame}, byte {byte}: ")?,
             (Some(frame), None) => write!(f, "frame {frame}: ")?,

@@ -44,6 +44,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         let page = report::page(&args, &outcome)?;
         let mut output = Output::create(path, &[&args.stream.input, &args.candidate])?;
         let status = verdict(output.write_all(page.as_bytes()), passes)?;
+        output.finish()?;
         if path == standard {
             return Ok(status);
         }

@@ -101,7 +101,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
         let colour = args.colour.apply(info.colour.unwrap_or_default());
         let shape = info.shape.map(|shape| shape.downscaled(args.downscale.get()));
         writer.finish_empty(shape, target.format(colour, planes), colour)?;
-    } else if limit != args.frames && !matches!(reader.salvage_frame(), Ok(None)) {
+        return Ok(ExitCode::SUCCESS);
+    }
+    writer.finish()?;
+    if limit != args.frames && !matches!(reader.salvage_frame(), Ok(None)) {
         exit::warn(format_args!(
             "{name} has more frames than the one written; for all, use a name like frame-%04d.png"
         ));

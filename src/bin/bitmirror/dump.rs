@@ -2,7 +2,6 @@
 
 mod sheet;
 
-use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -36,7 +35,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let stages = stages::of_frame(&args.stream, args.frame, execution)?;
     files::create_folder(&args.output)?;
     let write = |name: &str, bytes: &[u8]| -> Result<()> {
-        Ok(Output::create(&args.output.join(name), &[&args.stream.input])?.write_all(bytes)?)
+        Ok(Output::create(&args.output.join(name), &[&args.stream.input])?.write_whole(bytes)?)
     };
     for stage in &stages {
         write(&file_name(stage), &npy::write(stage.samples(), stage.width(), stage.height())?)?;

@@ -16,7 +16,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use shared::exit;
+use shared::{exit, interrupt};
 
 /// Bit-exact CPU ports of GPU media kernels, with a fast PyroWave video decoder and encoder.
 #[derive(Parser)]
@@ -56,7 +56,14 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let outcome = match Cli::parse().command {
+    let command = Cli::parse().command;
+    let outcome = interrupt::watch().and_then(|()| run(command));
+    interrupt::end_if_interrupted();
+    outcome.unwrap_or_else(|error| exit::report(&error))
+}
+
+fn run(command: Command) -> anyhow::Result<ExitCode> {
+    match command {
         Command::Decode(args) => decode::run(args),
         Command::Encode(args) => encode::run(args),
         Command::Info(args) => info::run(args),
@@ -68,6 +75,5 @@ fn main() -> ExitCode {
         Command::Tile(args) => detile::tile(args),
         Command::Kernel(args) => kernel::run(args),
         Command::Gpu(args) => gpu::run(args),
-    };
-    outcome.unwrap_or_else(|error| exit::report(&error))
+    }
 }

@@ -6,6 +6,7 @@ pub mod execution;
 pub mod exit;
 pub mod files;
 pub mod frame;
+pub mod interrupt;
 pub mod losses;
 pub mod pixels;
 pub mod progress;

@@ -62,10 +62,17 @@ impl<'a> Writer<'a> {
             Kind::Raw => self.output.write_all(pixels.prefixed(&[]))?,
             Kind::Png(pattern) => {
                 let file = png::encode_frame(pixels.prefixed(&[]), shape, format, colour)?;
-                Output::create(&pattern.path(number), &[self.input])?.write_all(&file)?;
+                Output::create(&pattern.path(number), &[self.input])?.write_whole(&file)?;
             }
         }
         Ok(())
+    }
+
+    pub fn finish(self) -> Result<()> {
+        match self.target.kind {
+            Kind::Png(_) => Ok(()),
+            _ => Ok(self.output.finish()?),
+        }
     }
 
     /// Ends the output of a stream without frames, whose container announced `shape`.

@@ -4,6 +4,9 @@ use std::fmt::{self, Display};
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+use bitmirror::Reason;
+use bitmirror::files::describe_unfinished;
+
 #[derive(Debug)]
 struct Usage(String);
 
@@ -30,8 +33,15 @@ pub fn report(error: &anyhow::Error) -> ExitCode {
     if io_errors.any(|cause| cause.kind() == io::ErrorKind::BrokenPipe) {
         return ExitCode::SUCCESS;
     }
-    say("error", format_args!("{error:#}"));
-    ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
+    // The library's message already includes that of the I/O error behind it.
+    let last = error.chain().position(|cause| cause.is::<bitmirror::Error>());
+    let causes = error.chain().take(last.map_or(usize::MAX, |last| last + 1));
+    let message = causes.map(ToString::to_string).collect::<Vec<_>>().join(": ");
+    let unfinished = describe_unfinished().map(|text| format!("; {text}")).unwrap_or_default();
+    say("error", format_args!("{message}{unfinished}"));
+    let reason = error.downcast_ref().map(bitmirror::Error::reason);
+    let is_usage = matches!(reason, Some(Reason::OutputIsInput | Reason::UnwritableExtension));
+    ExitCode::from(if is_usage || error.is::<Usage>() { 2 } else { 1 })
 }
 
 /// Prints a result, and gives the exit status of its verdict.
@@ -47,7 +57,8 @@ pub fn verdict(written: io::Result<()>, passes: bool) -> anyhow::Result<ExitCode
     }
 }
 
-fn say(severity: &str, message: impl Display) {
+/// Prints one line to standard error.
+pub fn say(severity: &str, message: impl Display) {
     // Unlike `eprintln!`, this does not panic when standard error is closed.
     let _ = writeln!(io::stderr(), "{severity}: {message}");
 }

@@ -1,6 +1,5 @@
 //! Writing the kit.
 
-use std::io::Write;
 use std::path::Path;
 
 use anyhow::Result;
@@ -27,9 +26,7 @@ pub fn kit(output: &Path) -> Result<()> {
 }
 
 fn write(path: &Path, bytes: &[u8]) -> Result<()> {
-    let mut output = Output::create(path, &[])?;
-    output.write_all(bytes)?;
-    output.finish()
+    Ok(Output::create(path, &[])?.write_whole(bytes)?)
 }
 
 /// Writes a case's files, and gives its entry in the manifest.
