@@ -150,7 +150,7 @@ fn check_frame(
     let colour = Colour {
         primaries: Primaries::Bt2020,
         transfer: Transfer::Pq,
-        matrix: if rng.percent(50) { Matrix::Bt709 } else { Matrix::Bt2020 },
+        matrix: Matrix::ALL[rng.within(0..=2) as usize],
         range: if rng.percent(50) { Range::Full } else { Range::Limited },
         siting: if rng.percent(50) { Siting::Centre } else { Siting::Left },
         bit_depth: BitDepth::new(rng.within(7..=16) as u8).ok(),

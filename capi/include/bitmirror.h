@@ -79,6 +79,11 @@
 #define BITMIRROR_MATRIX_BT2020 1
 
 /**
+ * The Y'CbCr matrix of BT.601. A frame header cannot signal it, so only the caller can name it.
+ */
+#define BITMIRROR_MATRIX_BT601 2
+
+/**
  * Black and white are the lowest and the highest code.
  */
 #define BITMIRROR_RANGE_FULL 0

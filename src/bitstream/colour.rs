@@ -1,7 +1,5 @@
 //! What the samples mean: the colour description of a frame.
 
-use std::hash::{Hash, Hasher};
-
 use crate::base::names::names;
 use crate::{Error, Result};
 
@@ -36,6 +34,8 @@ pub enum Matrix {
     Bt709,
     /// Those of BT.2020, without constant luminance.
     Bt2020,
+    /// Those of BT.601. A frame header cannot signal them, so only the caller can name them.
+    Bt601,
 }
 
 impl Matrix {
@@ -44,6 +44,7 @@ impl Matrix {
         match self {
             Self::Bt709 => (0.2126, 0.0722),
             Self::Bt2020 => (0.2627, 0.0593),
+            Self::Bt601 => (0.299, 0.114),
         }
     }
 }
@@ -72,7 +73,7 @@ pub enum Siting {
 
 names!(Primaries, "primaries", { Bt709: "bt709", Bt2020: "bt2020" });
 names!(Transfer, "transfer", { Sdr: "sdr", Pq: "pq" });
-names!(Matrix, "matrix", { Bt709: "bt709", Bt2020: "bt2020" });
+names!(Matrix, "matrix", { Bt709: "bt709", Bt2020: "bt2020", Bt601: "bt601" });
 names!(Range, "range", { Full: "full", Limited: "limited" });
 names!(Siting, "siting", { Centre: "centre", Left: "left" });
 
@@ -112,9 +113,7 @@ impl BitDepth {
 ///
 /// PyroWave's own encoder always sends the default, whatever the video is, so prefer what a
 /// container or the application's protocol says.
-///
-/// Descriptions that mean the same are equal, so an unknown depth equals the one that stands for it.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Colour {
     /// The primaries.
@@ -134,7 +133,6 @@ pub struct Colour {
 impl Colour {
     /// The depth whose codes define black, white and grey. Where none is known it is 8 bits, or
     /// 10 for PQ, which BT.2100 does not define in fewer.
-    #[doc(hidden)]
     pub fn reference_bit_depth(self) -> BitDepth {
         let usual = if self.transfer == Transfer::Pq { BitDepth::TEN } else { BitDepth::EIGHT };
         self.bit_depth.unwrap_or(usual)
@@ -148,25 +146,6 @@ impl Colour {
             Range::Limited => (16.0 * byte_step, 219.0 * byte_step, 224.0 * byte_step),
         };
         Excursions { black, luma_span, grey: 128.0 * byte_step, chroma_span }
-    }
-
-    fn meaning(self) -> (Primaries, Transfer, Matrix, Range, Siting, BitDepth) {
-        let Self { primaries, transfer, matrix, range, siting, bit_depth: _ } = self;
-        (primaries, transfer, matrix, range, siting, self.reference_bit_depth())
-    }
-}
-
-impl PartialEq for Colour {
-    fn eq(&self, other: &Self) -> bool {
-        self.meaning() == other.meaning()
-    }
-}
-
-impl Eq for Colour {}
-
-impl Hash for Colour {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.meaning().hash(state);
     }
 }
 

@@ -51,21 +51,12 @@ fn nv12_refuses_444() {
 
 /// The textbook conversion of f32 planes, with chroma interpolated at each pixel's centre.
 fn textbook_rgb(shape: Shape, planes: &[u8], colour: Colour) -> Vec<[f64; 3]> {
-    rgb_with_grey_zone(shape, planes, colour, 0.0)
-}
-
-/// The same, where chroma within `zone` 10-bit codes of grey is grey.
-fn rgb_with_grey_zone(shape: Shape, planes: &[u8], colour: Colour, zone: f64) -> Vec<[f64; 3]> {
     let bits = colour.bit_depth.map_or(8, BitDepth::bits);
     let (top, step) = (f64::from((1 << bits) - 1), f64::from(1 << (bits - 8)));
     let code = |&sample| top * f64::from(f32::from_le_bytes(sample)).clamp(0.0, 1.0);
     let codes: Vec<f64> = planes.as_chunks().0.iter().map(code).collect();
     let (width, height) = (shape.width(), shape.height());
     let (luma, chroma) = codes.split_at(width * height);
-    let grey = 128.0 * step;
-    let snapped =
-        |&code: &f64| if (code - grey).abs() <= zone * top / 1023.0 { grey } else { code };
-    let chroma: Vec<f64> = chroma.iter().map(snapped).collect();
     let (cb, cr) = chroma.split_at(chroma.len() / 2);
     let chroma_at = |plane: &[f64], x: usize, y: usize| {
         if shape.chroma() == Chroma::Yuv444 {
@@ -81,7 +72,11 @@ fn rgb_with_grey_zone(shape: Shape, planes: &[u8], colour: Colour, zone: f64) ->
         let row = |y| taps(u, width).map(|(x, share)| share * plane[y * (width / 2) + x]);
         taps(v, height).iter().map(|&(y, share)| share * row(y).iter().sum::<f64>()).sum()
     };
-    let (kr, kb) = if colour.matrix == Matrix::Bt709 { (0.2126, 0.0722) } else { (0.2627, 0.0593) };
+    let (kr, kb) = match colour.matrix {
+        Matrix::Bt601 => (0.299, 0.114),
+        Matrix::Bt709 => (0.2126, 0.0722),
+        _ => (0.2627, 0.0593),
+    };
     let [black, luma_span, chroma_span] = match colour.range {
         Range::Full => [0.0, top, top],
         _ => [16.0, 219.0, 224.0].map(|code| code * step),
@@ -125,19 +120,17 @@ fn rgb_is_the_textbook_formula_rounded() {
 #[test]
 fn rgb_follows_the_depth_range_and_matrix() {
     let (shape, planes) = decode(ROCKET_444, PixelFormat::YuvF32, Colour::default(), Backend::Auto);
-    for (bits, choice) in (8..=16).flat_map(|bits| (0..4).map(move |choice| (bits, choice))) {
+    for (bits, choice) in (8..=16).flat_map(|bits| (0..6).map(move |choice| (bits, choice))) {
         let mut colour = Colour::default();
         colour.bit_depth = Some(BitDepth::new(bits).unwrap());
-        colour.matrix = [Matrix::Bt709, Matrix::Bt2020][choice & 1];
-        colour.range = [Range::Full, Range::Limited][choice >> 1];
+        colour.matrix = [Matrix::Bt601, Matrix::Bt709, Matrix::Bt2020][choice % 3];
+        colour.range = [Range::Full, Range::Limited][choice / 3];
         let bytes = decode(ROCKET_444, PixelFormat::Rgba, colour, Backend::Auto).1;
         let shorts = decode(ROCKET_444, PixelFormat::Rgba16, colour, Backend::Auto).1;
-        let zoned = rgb_with_grey_zone(shape, &planes, colour, if bits > 8 { 0.5 } else { 0.0 });
         for (pixel, exact) in textbook_rgb(shape, &planes, colour).into_iter().enumerate() {
             for (at, exact) in (4 * pixel..).zip(exact.into_iter().chain([255.0])) {
                 let short = u16::from_le_bytes(shorts.as_chunks().0[at]);
-                let zoned = zoned[pixel].get(at % 4).unwrap_or(&255.0);
-                assert!((f64::from(bytes[at]) - zoned).abs() < 0.51, "{colour:?}");
+                assert!((f64::from(bytes[at]) - exact).abs() < 0.51, "{colour:?}");
                 assert!((f64::from(short) - 257.0 * exact).abs() < 0.53, "{colour:?}");
             }
         }

@@ -34,6 +34,9 @@ const VIDEO_FORMATS: Partial<Record<PixelFormat, [string, string]>> = {
   bgra: ["BGRX", "BGRX"],
 };
 
+/** The names that WebCodecs has for the matrices. */
+const VIDEO_MATRICES = { bt601: "smpte170m", bt709: "bt709", bt2020: "bt2020-ncl" };
+
 /** A decoded picture. */
 export class Frame implements FrameFacts {
   readonly width: number;
@@ -78,7 +81,7 @@ export class Frame implements FrameFacts {
       primaries,
       // Players show standard video as sRGB, whatever curve the camera had.
       transfer: transfer === "pq" ? "pq" : "iec61966-2-1",
-      matrix: isRgb ? "rgb" : matrix === "bt2020" ? "bt2020-ncl" : "bt709",
+      matrix: isRgb ? "rgb" : VIDEO_MATRICES[matrix],
       fullRange: isRgb || range === "full",
     };
     const init = {

@@ -20,7 +20,7 @@ export interface Shape {
 export interface Colour {
   primaries: "bt709" | "bt2020";
   transfer: "sdr" | "pq";
-  matrix: "bt709" | "bt2020";
+  matrix: "bt601" | "bt709" | "bt2020";
   range: "full" | "limited";
   siting: "centre" | "left";
   /** The bits of the samples that were encoded, if a container or the caller has told them. */

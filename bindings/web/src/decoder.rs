@@ -107,6 +107,7 @@ impl Decoder {
         let bytes = &mut bytemuck::cast_slice_mut(&mut self.pixels)[..format.packed_len(shape)];
         let picture = Picture::packed(format, shape, bytes)?.with_colour(header.colour);
         let counts = decode(&mut self.decoder, picture)?;
+        header.colour = format.decoded_colour(header.colour);
 
         let size = |(row, rows): (usize, usize)| Array::of2(&row.into(), &rows.into());
         let sizes: Array = format.plane_sizes(shape).map(size).collect();

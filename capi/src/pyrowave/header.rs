@@ -24,6 +24,8 @@ pub const BITMIRROR_TRANSFER_PQ: u32 = 1;
 pub const BITMIRROR_MATRIX_BT709: u32 = 0;
 /// The Y'CbCr matrix of BT.2020, without constant luminance.
 pub const BITMIRROR_MATRIX_BT2020: u32 = 1;
+/// The Y'CbCr matrix of BT.601. A frame header cannot signal it, so only the caller can name it.
+pub const BITMIRROR_MATRIX_BT601: u32 = 2;
 /// Black and white are the lowest and the highest code.
 pub const BITMIRROR_RANGE_FULL: u32 = 0;
 /// Black and white are 16 and 235, in 8 bits.
@@ -41,8 +43,11 @@ const PRIMARIES: &[(u32, Primaries)] = &[
 ];
 const TRANSFERS: &[(u32, Transfer)] =
     &[(BITMIRROR_TRANSFER_SDR, Transfer::Sdr), (BITMIRROR_TRANSFER_PQ, Transfer::Pq)];
-const MATRICES: &[(u32, Matrix)] =
-    &[(BITMIRROR_MATRIX_BT709, Matrix::Bt709), (BITMIRROR_MATRIX_BT2020, Matrix::Bt2020)];
+const MATRICES: &[(u32, Matrix)] = &[
+    (BITMIRROR_MATRIX_BT709, Matrix::Bt709),
+    (BITMIRROR_MATRIX_BT2020, Matrix::Bt2020),
+    (BITMIRROR_MATRIX_BT601, Matrix::Bt601),
+];
 const RANGES: &[(u32, Range)] =
     &[(BITMIRROR_RANGE_FULL, Range::Full), (BITMIRROR_RANGE_LIMITED, Range::Limited)];
 const SITINGS: &[(u32, Siting)] =

@@ -15,8 +15,6 @@ pub(super) struct FixedWeights {
     pub(super) luma_offset: i16,
     /// In units of a sample.
     pub(super) chroma_offset: i16,
-    /// In the same units.
-    pub(super) grey_zone: i16,
     pub(super) cr_to_red: i16,
     pub(super) cb_to_green: i16,
     pub(super) cr_to_green: i16,
@@ -33,7 +31,6 @@ impl From<RgbWeights> for FixedWeights {
             luma_gain: of_white(weights.luma_gain),
             luma_offset: of_white(weights.luma_offset * weights.luma_gain),
             chroma_offset: (weights.chroma_offset * f32::from(ONE)).round() as i16,
-            grey_zone: (weights.grey_zone * f32::from(ONE)).round() as i16,
             cr_to_red: of_white(weights.cr_to_red),
             cb_to_green: of_white(weights.cb_to_green),
             cr_to_green: of_white(weights.cr_to_green),
@@ -55,9 +52,6 @@ pub(crate) struct RgbWeights {
     pub(crate) luma_offset: f32,
     pub(crate) luma_gain: f32,
     pub(crate) chroma_offset: f32,
-    /// A `cb` or `cr` of at most this size counts as 0. Without it, the coding noise of a deep
-    /// grey that lies between two 8-bit codes would round its channels apart.
-    pub(crate) grey_zone: f32,
     pub(crate) cr_to_red: f32,
     pub(crate) cb_to_green: f32,
     pub(crate) cr_to_green: f32,
@@ -74,7 +68,6 @@ impl RgbWeights {
     pub(crate) fn new(colour: Colour, format: PixelFormat) -> Self {
         let is_deep = matches!(format, PixelFormat::Rgba16 | PixelFormat::ScRgb);
         let white = if is_deep { 65535.0 } else { 255.0 };
-        let depth = colour.reference_bit_depth().bits();
         let (red, blue) = colour.matrix.red_and_blue();
         let green = 1.0 - red - blue;
         let Excursions { black, luma_span, grey, chroma_span } = colour.excursions();
@@ -84,7 +77,6 @@ impl RgbWeights {
             luma_offset: (0.5 - black) as f32,
             luma_gain: (white / luma_span) as f32,
             chroma_offset: (0.5 - grey) as f32,
-            grey_zone: if depth > 8 && !is_deep { 0.5 / 1023.0 } else { 0.0 },
             cr_to_red: cr_to_red as f32,
             cb_to_green: (-cb_to_blue * blue / green) as f32,
             cr_to_green: (-cr_to_red * red / green) as f32,

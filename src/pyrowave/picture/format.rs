@@ -1,7 +1,7 @@
 //! The layouts of pixels in memory.
 
 use crate::base::names::names;
-use crate::bitstream::Shape;
+use crate::bitstream::{BitDepth, Colour, Shape, Transfer};
 
 /// How samples are laid out. Samples wider than a byte are little-endian.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -50,6 +50,24 @@ impl PixelFormat {
     /// The bytes of a picture whose rows and planes follow each other without padding.
     pub fn packed_len(self, shape: Shape) -> usize {
         self.plane_sizes(shape).map(|(row, rows)| row * rows).sum()
+    }
+
+    /// The description of the pixels that a stream of the colour `stream` gives in this format.
+    /// Label files and surfaces with it, but give the decoder the stream's own.
+    ///
+    /// It is `stream`, except that [`Rgba`](Self::Rgba) and [`Bgra`](Self::Bgra) from a PQ stream
+    /// are tone-mapped to sRGB: BT.709 primaries, standard dynamic range, full range and 8 bits.
+    #[must_use]
+    pub fn decoded_colour(self, stream: Colour) -> Colour {
+        match self.tone_maps(stream) {
+            true => Colour { bit_depth: Some(BitDepth::EIGHT), ..Colour::default() },
+            false => stream,
+        }
+    }
+
+    /// Whether decoding a stream of this colour to this format maps its light to sRGB.
+    pub(crate) fn tone_maps(self, stream: Colour) -> bool {
+        matches!(self, Self::Rgba | Self::Bgra) && stream.transfer == Transfer::Pq
     }
 }
 

@@ -89,7 +89,7 @@ fn deep_and_hdr_pictures_become_tagged_png_files() {
 }
 
 #[test]
-fn ten_bit_white_is_white_and_its_grey_is_neutral() {
+fn ten_bit_white_is_white_and_its_middle_grey_is_either_neighbour() {
     let only_pixel = |name: &str, flags: &str| {
         let line = format!("decode in -o - --raw --format rgba{flags}");
         let pixels = run(&file(&format!("field/{name}")), &line).ends(0, "").out;
@@ -98,9 +98,9 @@ fn ten_bit_white_is_white_and_its_grey_is_neutral() {
     };
     assert_eq!(only_pixel("sdr10-940.pwv1", ""), [255; 3]);
     assert_eq!(only_pixel("sdr10-940.pwv1", " --bit-depth 8"), [254, 254, 253]);
-    // 502 is exactly 127.5, so the stream's coding error decides between two greys.
+    // 502 is exactly 127.5, so the stream's coding error decides each channel.
     let grey = only_pixel("sdr10-502.pwv1", "");
-    assert!(grey == [127; 3] || grey == [128; 3], "{grey:?}");
+    assert!(grey.iter().all(|code| [127, 128].contains(code)), "{grey:?}");
     let deep = run(&file("field/sdr10-502.pwv1"), "decode in -o - --raw --format rgba16").out;
     let is_half = |&code| u16::from_le_bytes(code).abs_diff(1 << 15) < 16;
     assert!(deep[..6].as_chunks().0.iter().all(is_half), "{:?}", &deep[..6]);

@@ -26,7 +26,7 @@ class Execution(Threads, total=False):
 class ColourOptions(TypedDict, total=False):
     primaries: Literal["bt709", "bt2020"]
     transfer: Literal["sdr", "pq"]
-    matrix: Literal["bt709", "bt2020"]
+    matrix: Literal["bt601", "bt709", "bt2020"]
     range: Literal["full", "limited"]
     siting: Literal["centre", "left"]
     bit_depth: int | None

@@ -135,7 +135,7 @@ impl Decoder {
             width: shape.width(),
             height: shape.height(),
             chroma: shape.chroma().name(),
-            colour: colour::to_record(py, colour)?,
+            colour: colour::to_record(py, format.decoded_colour(colour))?,
             counter: header.counter,
             counts: counts_record(py, counts)?,
             fault: fault.map(|fault| fault.into_value(py)),

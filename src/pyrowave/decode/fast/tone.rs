@@ -48,9 +48,7 @@ impl<S: FullWidth> Tone for Float<S> {
     #[inline(always)]
     fn full_chroma(self, samples: S::F16Ops, weights: &RgbWeights) -> F32<S> {
         let s = self.0;
-        let centred = s.add(clamped(s, samples), s.splat(weights.chroma_offset));
-        let size = s.and(centred, s.splat32(i32::MAX).cast());
-        s.and(centred, s.less(s.splat(weights.grey_zone), size).cast())
+        s.add(clamped(s, samples), s.splat(weights.chroma_offset))
     }
 
     #[inline(always)]
@@ -121,8 +119,7 @@ impl<S: FullWidth> Tone for Fixed<S> {
         let s = self.0;
         let centred =
             s.add16(s.clamp16(samples, -ONE / 2, ONE / 2), s.splat16(weights.chroma_offset));
-        let is_coloured = s.greater16(s.abs16(centred), s.splat16(weights.grey_zone));
-        s.and(s.add16(centred, centred), is_coloured.cast())
+        s.add16(centred, centred)
     }
 
     #[inline(always)]

@@ -130,10 +130,7 @@ pub(super) fn rgb(
     };
     // Both have 15 fractional bits.
     let [cb, cr] = [cb, cr].map(|plane| {
-        let doubled = |x, y| {
-            let chroma = clamped(plane, x, y) + weights.chroma_offset;
-            if chroma.abs() > weights.grey_zone { 2 * chroma } else { 0 }
-        };
+        let doubled = |x, y| 2 * (clamped(plane, x, y) + weights.chroma_offset);
         if chroma == Chroma::Yuv444 {
             return 4 * doubled(x, y);
         }

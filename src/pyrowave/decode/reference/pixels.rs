@@ -94,10 +94,7 @@ pub(super) fn rgb(
         _ => (pixel / 2 + 1).min(samples - 1),
     };
     let [cb, cr] = [cb, cr].map(|plane| {
-        let at = |x, y| {
-            let chroma = centred(plane, x, y) + weights.chroma_offset;
-            if chroma.abs() > weights.grey_zone { chroma } else { 0.0 }
-        };
+        let at = |x, y| centred(plane, x, y) + weights.chroma_offset;
         if chroma == Chroma::Yuv444 {
             return at(x, y);
         }
@@ -133,7 +130,7 @@ mod tests {
             let (step, top) = (1 << (bits - 8), (1 << bits) - 1);
             let levels = [(Range::Full, 0, top), (Range::Limited, 16 * step, 235 * step)];
             for (range, black, white) in levels {
-                for matrix in [Matrix::Bt709, Matrix::Bt2020] {
+                for matrix in [Matrix::Bt601, Matrix::Bt709, Matrix::Bt2020] {
                     let grey = |y| convert([y, 128 * step, 128 * step], bits, range, matrix);
                     assert_eq!([grey(black), grey(white)], [[0; 3], [65535; 3]], "{bits} bits");
                     let [r, g, b] = grey(100 * step);
@@ -143,11 +140,12 @@ mod tests {
         }
     }
 
-    /// The codes of red, green and blue, worked out from the equations of BT.709 and BT.2100.
+    /// The codes of red, green and blue, worked out from the equations of the standards.
     #[test]
     fn the_primaries_come_back_within_their_rounding() {
         use {Matrix::*, Range::*};
         for (matrix, range, bits, primaries) in [
+            (Bt601, Limited, 8, [[81, 90, 240], [145, 54, 34], [41, 240, 110]]),
             (Bt709, Limited, 8, [[63, 102, 240], [173, 42, 26], [32, 240, 118]]),
             (Bt709, Limited, 10, [[250, 409, 960], [691, 167, 105], [127, 960, 471]]),
             (Bt709, Full, 8, [[54, 99, 255], [182, 30, 12], [18, 255, 116]]),
