@@ -9,10 +9,10 @@ use bitmirror::{Plane, PlaneMut};
 
 use crate::result::{Result, below, given, require};
 
-/// By `pyrowave_chroma_subsampling`.
+/// The meaning of each `pyrowave_chroma_subsampling`, by its number.
 const CHROMAS: [Chroma; 2] = [Chroma::Yuv420, Chroma::Yuv444];
 
-/// By `pyrowave_cpu_buffer_format`.
+/// The meaning of each `pyrowave_cpu_buffer_format`, by its number.
 const FORMATS: [(PixelFormat, Chroma); 7] = [
     (PixelFormat::Nv12, Chroma::Yuv420),
     (PixelFormat::Yuv8, Chroma::Yuv420),
@@ -42,13 +42,12 @@ pub struct CpuBuffer {
     format: c_int,
 }
 
-/// All of a [`CpuBuffer`] but its pointers, checked.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Layout {
+/// The format, size and strides of a [`CpuBuffer`], after they have been checked.
+#[derive(Clone, Copy)]
+pub(crate) struct Layout {
     pub format: PixelFormat,
     pub shape: Shape,
     strides: [usize; 3],
-    sizes: [usize; 3],
 }
 
 /// One plane of a buffer, checked but not yet borrowed.
@@ -63,23 +62,20 @@ struct Rows {
 
 impl CpuBuffer {
     /// Checks that the buffer holds a picture of `shape`.
-    pub fn layout(&self, shape: Shape) -> Result<Layout> {
+    pub(crate) fn layout(&self, shape: Shape) -> Result<Layout> {
         let (format, chroma) = FORMATS[below(self.format, FORMATS.len())?];
         require(sized(self.width, self.height, chroma)? == shape)?;
         for (plane, (width, height)) in format.plane_sizes(shape).enumerate() {
-            let is_bytes = format == PixelFormat::Yuv8 || format == PixelFormat::Nv12 && plane == 0;
-            let (stride, texel) = (self.strides[plane], if is_bytes { 1 } else { 2 });
-            require(stride.is_multiple_of(texel) && u32::try_from(stride / texel).is_ok())?;
-            require((width..=self.sizes[plane] / height).contains(&stride))?;
+            require((width..=self.sizes[plane] / height).contains(&self.strides[plane]))?;
         }
-        Ok(Layout { format, shape, strides: self.strides, sizes: self.sizes })
+        Ok(Layout { format, shape, strides: self.strides })
     }
 
     /// Borrows the rows for encoding.
     ///
     /// # Safety
     /// Each plane has its stated size, and nothing writes its rows while `self` is borrowed.
-    pub unsafe fn source(&self, layout: Layout) -> Result<SourcePicture<'_>> {
+    pub(crate) unsafe fn source(&self, layout: Layout) -> Result<SourcePicture<'_>> {
         let view = |Rows { bytes, width, height, stride }| {
             // SAFETY: the rows lie within the size that the caller vouches for.
             unsafe { Plane::from_raw_parts(bytes, width, height, stride) }
@@ -89,26 +85,32 @@ impl CpuBuffer {
         Ok(SourcePicture::from_planes(layout.format, layout.shape, planes)?)
     }
 
-    /// Borrows the rows for decoding.
+    /// Borrows the rows for decoding, or gives `None` if two planes overlap and so cannot be borrowed.
     ///
     /// # Safety
     /// Each plane has its stated size, and nothing else uses its rows while `self` is borrowed.
-    pub unsafe fn picture(&self, layout: Layout) -> Result<Picture<'_>> {
+    pub(crate) unsafe fn picture(&self, layout: Layout) -> Result<Option<Picture<'_>>> {
         let view = |Rows { bytes, width, height, stride }| {
             // SAFETY: the rows lie within the size that the caller vouches for, and do not overlap.
             unsafe { PlaneMut::from_raw_parts(bytes, width, height, stride) }
         };
-        let planes = self.disjoint_planes(layout)?.into_iter().map(view);
-        let planes = planes.collect::<bitmirror::Result<Vec<_>>>()?;
-        Ok(Picture::from_planes(layout.format, layout.shape, planes)?)
+        let planes = self.planes(layout)?;
+        let overlaps_earlier = |(index, plane): (usize, &Rows)| {
+            planes[..index].iter().any(|earlier| earlier.overlaps(plane))
+        };
+        if planes.iter().enumerate().any(overlaps_earlier) {
+            return Ok(None);
+        }
+        let planes = planes.into_iter().map(view).collect::<bitmirror::Result<Vec<_>>>()?;
+        Ok(Some(Picture::from_planes(layout.format, layout.shape, planes)?))
     }
 
-    /// Fills the rows from a picture without padding.
+    /// Fills the rows from a picture without padding, one plane after the other.
     ///
     /// # Safety
     /// As for [`Self::picture`].
-    pub unsafe fn copy_from(&self, layout: Layout, mut packed: &[u8]) -> Result {
-        for Rows { bytes, width, height, stride } in self.disjoint_planes(layout)? {
+    pub(crate) unsafe fn copy_from(&self, layout: Layout, mut packed: &[u8]) -> Result {
+        for Rows { bytes, width, height, stride } in self.planes(layout)? {
             for (y, row) in given(packed.split_off(..width * height))?.chunks(width).enumerate() {
                 // SAFETY: the row lies within the size that the caller vouches for.
                 unsafe {
@@ -127,19 +129,14 @@ impl CpuBuffer {
         };
         layout.format.plane_sizes(layout.shape).enumerate().map(rows).collect()
     }
-
-    fn disjoint_planes(&self, layout: Layout) -> Result<Vec<Rows>> {
-        let planes = self.planes(layout)?;
-        for (index, plane) in planes.iter().enumerate() {
-            let Range { start, end } = plane.addresses();
-            let mut earlier = planes[..index].iter().map(Rows::addresses);
-            require(earlier.all(|other| other.end <= start || end <= other.start))?;
-        }
-        Ok(planes)
-    }
 }
 
 impl Rows {
+    fn overlaps(&self, other: &Self) -> bool {
+        let (ours, theirs) = (self.addresses(), other.addresses());
+        ours.start < theirs.end && theirs.start < ours.end
+    }
+
     fn addresses(&self) -> Range<usize> {
         let start = self.bytes.addr().get();
         start..start.saturating_add(self.bytes.len())

@@ -1,7 +1,7 @@
 //! The decoder, which holds one frame and decodes it whenever it is asked to.
 
 use std::ffi::c_int;
-use std::slice;
+use std::{mem, slice};
 
 use bitmirror::pyrowave::{
     self, Assembler, Colour, FrameHeader, LossPolicy, Picture, PixelFormat, Shape,
@@ -23,7 +23,7 @@ struct CreateInfo<'a> {
 }
 
 /// `pyrowave_decoder`.
-struct Decoder {
+pub struct Decoder {
     device: Device,
     shape: Shape,
     assembler: Assembler,
@@ -31,21 +31,24 @@ struct Decoder {
     /// The serial number of the last frame that was decoded, which is then no longer ready.
     decoded: Option<u64>,
     contexts: [Context; FRAME_CONTEXTS],
+    /// Whether the host has ever started an asynchronous picture.
+    is_asynchronous: bool,
 }
 
-/// A picture between the two steps of an asynchronous decoding.
+/// The last picture that was decoded into a context. It stays until another replaces it, so a host
+/// may fetch it twice, or never.
 #[derive(Default)]
 struct Context {
-    /// `None` while the context is free.
-    layout: Option<Layout>,
+    /// The format of `pixels`, or `None` while the context holds no picture.
+    format: Option<PixelFormat>,
     pixels: Vec<u8>,
 }
 
-/// When a frame that lacks blocks counts as ready.
+/// The conditions under which a frame that lacks blocks counts as ready.
 struct Tolerance<'a> {
     pristine_bands: usize,
     minimum_ratio: f32,
-    /// A bit for each block that was sent. Blocks beyond it are taken to have been.
+    /// A bit for each block that was sent. Blocks past the end of this mask count as sent.
     sent: &'a [u32],
 }
 
@@ -57,7 +60,15 @@ impl Decoder {
         let mut assembler = Assembler::new(options, LossPolicy::Never)?;
         assembler.assume_shape(shape, Colour::default())?;
         let decoder = pyrowave::Decoder::new(options)?;
-        Ok(Self { device, shape, assembler, decoder, decoded: None, contexts: Default::default() })
+        Ok(Self {
+            device,
+            shape,
+            assembler,
+            decoder,
+            decoded: None,
+            contexts: Default::default(),
+            is_asynchronous: false,
+        })
     }
 
     fn push(&mut self, packet: &[u8]) -> Result {
@@ -85,10 +96,10 @@ impl Decoder {
             })
     }
 
-    /// The layout of `buffers`, if a frame can be decoded into it by way of `context`.
-    fn check(&self, buffers: &CpuBuffer, context: usize) -> Result<Layout> {
+    /// The layout of `buffers`, if a frame can be decoded into it.
+    fn output_layout(&self, buffers: &CpuBuffer) -> Result<Layout> {
         let layout = buffers.layout(self.shape)?;
-        require(layout.format != PixelFormat::Nv12 && self.contexts[context].layout.is_none())?;
+        require(layout.format != PixelFormat::Nv12)?;
         Ok(layout)
     }
 
@@ -103,9 +114,18 @@ impl Decoder {
         })
     }
 
-    fn start(&mut self, layout: Layout, context: usize) -> Result {
-        let Layout { format, shape, .. } = layout;
-        let mut pixels = std::mem::take(&mut self.contexts[context].pixels);
+    /// The first step of asynchronous decoding. It does not use the pointers of `buffers`.
+    pub fn start(&mut self, buffers: &CpuBuffer, context: c_int) -> Result {
+        self.is_asynchronous = true;
+        self.decode_to_context(buffers, below(context, FRAME_CONTEXTS)?)
+    }
+
+    /// Decodes the frame into a context, in the format of `buffers`. No frame at all is mid-grey.
+    fn decode_to_context(&mut self, buffers: &CpuBuffer, context: usize) -> Result {
+        let Layout { format, shape, .. } = self.output_layout(buffers)?;
+        // A call that is refused leaves the context's picture alone.
+        self.device.require_no_command_buffer()?;
+        let mut pixels = mem::take(&mut self.contexts[context]).pixels;
         pixels.resize(format.packed_len(shape), 0);
         if !self.decode(Picture::packed(format, shape, &mut pixels)?)? {
             match format {
@@ -114,19 +134,20 @@ impl Decoder {
                 _ => pixels.as_chunks_mut().0.fill(u16::to_le_bytes(1 << 15)),
             }
         }
-        self.contexts[context] = Context { layout: Some(layout), pixels };
+        self.contexts[context] = Context { format: Some(format), pixels };
         Ok(())
     }
 
+    /// Copies a context's picture to `buffers`.
+    ///
     /// # Safety
-    /// As for [`CpuBuffer::picture`].
-    unsafe fn complete(&mut self, buffers: &CpuBuffer, context: usize) -> Result {
-        let (layout, context) = (buffers.layout(self.shape)?, &mut self.contexts[context]);
-        require(context.layout == Some(layout))?;
+    /// Each plane of `buffers` has its stated size, and nothing else uses its rows.
+    pub unsafe fn complete(&self, buffers: &CpuBuffer, context: c_int) -> Result {
+        let context = &self.contexts[below(context, FRAME_CONTEXTS)?];
+        let layout = self.output_layout(buffers)?;
+        require(context.format == Some(layout.format))?;
         // SAFETY: the caller vouches for the planes.
-        unsafe { buffers.copy_from(layout, &context.pixels) }?;
-        context.layout = None;
-        Ok(())
+        unsafe { buffers.copy_from(layout, &context.pixels) }
     }
 }
 
@@ -194,39 +215,19 @@ unsafe extern "C" fn pyrowave_decoder_decode_cpu_buffer_synchronous(
 ) -> Code {
     guard(|| {
         let (decoder, buffers) = (given(decoder)?, given(buffers)?);
-        let layout = decoder.check(buffers, 0)?;
-        // SAFETY: the caller vouches for the planes.
-        if decoder.decode(unsafe { buffers.picture(layout) }?)? {
+        // Upstream always goes by way of context 0. That costs a copy, which is spared to hosts
+        // that have never started an asynchronous picture.
+        if !decoder.is_asynchronous
+            // SAFETY: the caller vouches for the planes.
+            && let Some(picture) = unsafe { buffers.picture(decoder.output_layout(buffers)?) }?
+            && decoder.decode(picture)?
+        {
             return Ok(());
         }
-        decoder.start(layout, 0)?;
+        decoder.decode_to_context(buffers, 0)?;
         // SAFETY: as above.
         unsafe { decoder.complete(buffers, 0) }
     })
-}
-
-#[unsafe(no_mangle)]
-extern "C" fn pyrowave_decoder_decode_cpu_buffer_async(
-    decoder: Option<&mut Decoder>,
-    buffers: Option<&CpuBuffer>,
-    context: c_int,
-) -> Code {
-    guard(|| {
-        let (decoder, context) = (given(decoder)?, below(context, FRAME_CONTEXTS)?);
-        decoder.start(decoder.check(given(buffers)?, context)?, context)
-    })
-}
-
-/// # Safety
-/// Each plane of `buffers` has its stated size, and nothing else uses its rows.
-#[unsafe(no_mangle)]
-unsafe extern "C" fn pyrowave_decoder_decode_cpu_buffer_complete(
-    decoder: Option<&mut Decoder>,
-    buffers: Option<&CpuBuffer>,
-    context: c_int,
-) -> Code {
-    // SAFETY: the caller vouches for the planes.
-    guard(|| unsafe { given(decoder)?.complete(given(buffers)?, below(context, FRAME_CONTEXTS)?) })
 }
 
 #[unsafe(no_mangle)]

@@ -18,7 +18,6 @@ use crate::threads::{MAX_THREADS, Threads};
 /// `PYROWAVE_MAX_FRAME_CONTEXTS`.
 pub const FRAME_CONTEXTS: usize = 2;
 
-const VERSION: [u32; 3] = [1, 0, 0];
 const VK_QUEUE_GRAPHICS_BIT: u32 = 1;
 const VK_QUEUE_COMPUTE_BIT: u32 = 2;
 const VK_QUEUE_GLOBAL_PRIORITY_MEDIUM: u32 = 256;
@@ -28,10 +27,10 @@ const VK_QUEUE_GLOBAL_PRIORITY_MEDIUM: u32 = 256;
 pub struct Device(Arc<State>);
 
 struct State {
-    decoding: Arithmetic,
+    decoder_arithmetic: Arithmetic,
     threads: Threads,
     has_command_buffer: AtomicBool,
-    /// The frames and their total time, by [`Work`].
+    /// For each kind of [`Work`], the number of frames and their total time.
     times: Mutex<[(u64, Duration); 2]>,
 }
 
@@ -43,7 +42,7 @@ pub enum Work {
 
 impl Device {
     fn new() -> Result<Self> {
-        let decoding = setting("BITMIRROR_ARITH", "spec or fixed", |text| match text {
+        let arithmetic = setting("BITMIRROR_ARITH", "spec or fixed", |text| match text {
             "spec" => Some(Arithmetic::SPEC),
             "fixed" => Some(Arithmetic::FIXED),
             _ => None,
@@ -52,7 +51,7 @@ impl Device {
             text.parse().ok().filter(|threads| (1..=MAX_THREADS).contains(threads))
         })?;
         Ok(Self(Arc::new(State {
-            decoding: decoding.unwrap_or(Arithmetic::SPEC),
+            decoder_arithmetic: arithmetic.unwrap_or(Arithmetic::SPEC),
             threads: Threads::start(threads.unwrap_or(0), "pyrowave").map_err(|_| GENERIC)?,
             has_command_buffer: AtomicBool::new(false),
             times: Mutex::default(),
@@ -65,15 +64,20 @@ impl Device {
         let execution =
             Execution::default().with_threading(threading).with_arithmetic(match work {
                 Work::Encoding => Arithmetic::SPEC,
-                Work::Decoding => self.0.decoding,
+                Work::Decoding => self.0.decoder_arithmetic,
             });
         let pixels = (shape.width() * shape.height()) as u64;
         Options::default().with_execution(execution).with_max_pixels(pixels)
     }
 
+    /// Refuses CPU buffers while the host has set a command buffer, as upstream does.
+    pub fn require_no_command_buffer(&self) -> Result {
+        require(!self.0.has_command_buffer.load(Ordering::Relaxed))
+    }
+
     /// Works on one frame with the device's threads, and times it.
     pub fn run<T: Send>(&self, work: Work, job: impl FnOnce() -> Result<T> + Send) -> Result<T> {
-        require(!self.0.has_command_buffer.load(Ordering::Relaxed))?;
+        self.require_no_command_buffer()?;
         let start = Instant::now();
         let outcome = self.0.threads.install(job)?;
         let mut times = self.0.times.lock().unwrap_or_else(PoisonError::into_inner);
@@ -83,8 +87,13 @@ impl Device {
     }
 }
 
-/// An environment variable, unless it is unset or empty.
-fn setting<T>(name: &str, expected: &str, parse: impl Fn(&str) -> Option<T>) -> Result<Option<T>> {
+/// Parses an environment variable, unless it is unset or empty. A bad value is named on standard
+/// error, beside the `expected` ones.
+pub fn setting<T>(
+    name: &str,
+    expected: &str,
+    parse: impl Fn(&str) -> Option<T>,
+) -> Result<Option<T>> {
     let Some(text) = env::var_os(name).filter(|text| !text.is_empty()) else { return Ok(None) };
     text.to_str().and_then(parse).map(Some).ok_or_else(|| {
         // The interface has no error text, and the host would blame a missing GPU.
@@ -93,13 +102,9 @@ fn setting<T>(name: &str, expected: &str, parse: impl Fn(&str) -> Option<T>) -> 
     })
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn pyrowave_get_api_version(
-    major: Out<'_, u32>,
-    minor: Out<'_, u32>,
-    patch: Out<'_, u32>,
-) {
-    for (out, number) in [major, minor, patch].into_iter().zip(VERSION) {
+/// Stores the major, minor and patch numbers of `version` through the pointers that are not null.
+pub fn report_version(version: [u32; 3], places: [Out<'_, u32>; 3]) {
+    for (out, number) in places.into_iter().zip(version) {
         let _ = store(out, number);
     }
 }
@@ -109,18 +114,14 @@ extern "C" fn pyrowave_create_default_device(device: Out<'_, Box<Device>>) -> Co
     guard(|| store(device, Box::new(Device::new()?)))
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn pyrowave_create_device_by_compat(
-    vendor_id: u32,
-    product_id: u32,
-    device_uuid: *const c_void,
-    driver_uuid: *const c_void,
-    device_luid: *const c_void,
-    _priority: u32,
+/// Makes the default device, unless the host asks for a particular GPU: by its vendor and product
+/// numbers, or by its device UUID, driver UUID and LUID.
+pub fn create_matching_device(
+    numbers: [u32; 2],
+    identifiers: [*const c_void; 3],
     device: Out<'_, Box<Device>>,
 ) -> Code {
-    let identifiers = [device_uuid, driver_uuid, device_luid];
-    match vendor_id == 0 && product_id == 0 && identifiers.iter().all(|id| id.is_null()) {
+    match numbers == [0, 0] && identifiers.iter().all(|identifier| identifier.is_null()) {
         true => pyrowave_create_default_device(device),
         false => NO_VULKAN,
     }

@@ -21,12 +21,12 @@ struct CreateInfo<'a> {
 
 /// `pyrowave_rate_control`.
 #[repr(C)]
-struct RateControl {
+pub struct RateControl {
     maximum_bitstream_size: usize,
 }
 
 /// `pyrowave_encoder`.
-struct Encoder {
+pub struct Encoder {
     device: Device,
     shape: Shape,
     encoder: pyrowave::Encoder,
@@ -40,6 +40,12 @@ impl Encoder {
         let shape = buffer::shape(info.width, info.height, info.chroma)?;
         let encoder = pyrowave::Encoder::new(device.options(Work::Encoding, shape))?;
         Ok(Self { device, shape, encoder, contexts: Default::default(), context: 0 })
+    }
+
+    /// Chooses the context that later calls encode into and read from.
+    pub fn set_context(&mut self, context: c_int) -> Result {
+        self.context = below(context, FRAME_CONTEXTS)?;
+        Ok(())
     }
 
     fn frame(&mut self) -> Result<&mut Encoded> {
@@ -60,21 +66,11 @@ extern "C" fn pyrowave_encoder_create(
     guard(|| store(encoder, Box::new(Encoder::new(given(info)?)?)))
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn pyrowave_encoder_set_frame_context(
-    encoder: Option<&mut Encoder>,
-    context: c_int,
-) -> Code {
-    guard(|| {
-        given(encoder)?.context = below(context, FRAME_CONTEXTS)?;
-        Ok(())
-    })
-}
-
+/// Encodes a picture into the current context. Each version exports this under its own name.
+///
 /// # Safety
 /// Each plane of `buffers` has its stated size, and nothing writes its rows.
-#[unsafe(no_mangle)]
-unsafe extern "C" fn pyrowave_encoder_encode_cpu(
+pub unsafe fn encode_cpu(
     encoder: Option<&mut Encoder>,
     buffers: Option<&CpuBuffer>,
     rate_control: Option<&RateControl>,

@@ -4,11 +4,14 @@ use std::ffi::c_void;
 
 use crate::result::{Code, NO_VULKAN, Out, store};
 
-type Pointer = *mut c_void;
+/// An argument that is never looked at.
+pub type Pointer = *mut c_void;
 
 /// `VK_NULL_HANDLE`, for handles that have 64 bits on every target.
 const NO_HANDLE: u64 = 0;
 
+/// Exports C functions that ignore their arguments and return a constant, or nothing.
+#[macro_export]
 macro_rules! constant_functions {
     ($(fn $name:ident($($argument:ty),*) $(-> $result:ty = $value:expr)?;)*) => {$(
         #[unsafe(no_mangle)]
@@ -35,14 +38,7 @@ constant_functions! {
     fn pyrowave_image_get_image_view(Pointer, u32, u32, Pointer) -> Code = NO_VULKAN;
     fn pyrowave_image_destroy(Pointer);
 
-    fn pyrowave_encoder_encode_gpu(Pointer, Pointer, Pointer, Pointer, Pointer) -> Code = NO_VULKAN;
-    fn pyrowave_encoder_encode_gpu_scaled(Pointer, Pointer, Pointer, Pointer, Pointer)
-        -> Code = NO_VULKAN;
     fn pyrowave_decoder_decode_gpu_buffer(Pointer, Pointer, Pointer, Pointer) -> Code = NO_VULKAN;
-
-    // The factor applies to GPU buffers alone.
-    fn pyrowave_encoder_set_ycbcr_scaling_factor(Pointer, f32);
-    fn pyrowave_decoder_set_ycbcr_scaling_factor(Pointer, f32);
 }
 
 #[unsafe(no_mangle)]

@@ -1,87 +1,5 @@
-/* Holds the library to the behaviour that hosts of PyroWave's own library rely on. */
-#include "check.h"
-
-enum { WIDTH = 322, HEIGHT = 202, BUDGET = 20000, MAX_PACKETS = 512 };
-
-typedef struct {
-    uint8_t bytes[BUDGET];
-    pyrowave_packet packets[MAX_PACKETS];
-    size_t count;
-} Frame;
-
-static pyrowave_device device;
-static const pyrowave_rate_control budget = {BUDGET};
-
-static pyrowave_encoder new_encoder(bool full) {
-    pyrowave_encoder_create_info info = {device, WIDTH, HEIGHT, (pyrowave_chroma_subsampling)full};
-    pyrowave_encoder encoder;
-    OK(pyrowave_encoder_create(&info, &encoder));
-    return encoder;
-}
-
-/* Triangle waves from 0 to 1, which differ by plane and by `phase`. */
-static double wave(int plane, size_t x, size_t y, int phase) {
-    return abs((int)((plane + 2) * x + 3 * y + 50 * phase) % 400 - 200) / 200.0;
-}
-
-static pyrowave_cpu_buffer waves(int format, int phase) {
-    pyrowave_cpu_buffer picture = new_picture(WIDTH, HEIGHT, format);
-    int bits = sample_bits(format);
-    for (int plane = 0; plane < 3; plane++) {
-        int halved = plane > 0 && !is_444(format), paired = plane > 0 && format == FORMAT(NV12);
-        for (size_t y = 0; y < (size_t)HEIGHT >> halved; y++)
-            for (size_t x = 0; x < (size_t)WIDTH >> halved; x++) {
-                uint16_t code = (uint16_t)(wave(plane, x, y, phase) * ((1 << bits) - 1) + 0.5);
-                if (paired) row(&picture, 1, y)[2 * x + plane - 1] = (uint8_t)code;
-                else if (bits == 8) row(&picture, plane, y)[x] = (uint8_t)code;
-                else ((uint16_t *)row(&picture, plane, y))[x] = code;
-            }
-    }
-    return picture;
-}
-
-/* Decodes, and tells whether every sample is within 2 % of the waves. */
-static bool shows_waves(pyrowave_decoder decoder, int format, int phase) {
-    pyrowave_cpu_buffer picture = new_picture(WIDTH, HEIGHT, format);
-    int bits = sample_bits(format);
-    bool is_near = true;
-    OK(pyrowave_decoder_decode_cpu_buffer_synchronous(decoder, &picture));
-    for (int plane = 0; plane < 3; plane++)
-        for (size_t y = 0; y < rows(&picture, plane); y++) {
-            uint8_t *bytes = row(&picture, plane, y);
-            for (size_t x = 0; x < row_bytes(&picture, plane) >> (bits > 8); x++) {
-                double code = bits == 8 ? bytes[x] : ((uint16_t *)bytes)[x];
-                double error = code / ((1 << bits) - 1) - wave(plane, x, y, phase);
-                is_near &= error > -0.02 && error < 0.02;
-            }
-            assert(bytes[row_bytes(&picture, plane)] == UNTOUCHED);
-        }
-    free_picture(&picture);
-    return is_near;
-}
-
-static void encode(pyrowave_encoder encoder, int format, int phase) {
-    pyrowave_cpu_buffer picture = waves(format, phase);
-    OK(pyrowave_encoder_encode_cpu(encoder, &picture, &budget));
-    free_picture(&picture);
-}
-
-static void cut(pyrowave_encoder encoder, size_t boundary, size_t padding, Frame *frame) {
-    size_t count, end = 0;
-    OK(pyrowave_encoder_compute_num_packets_with_padding(encoder, boundary, padding, &count));
-    assert(count <= MAX_PACKETS);
-    OK(pyrowave_encoder_packetize_with_padding(encoder, frame->packets, boundary, padding,
-                                               &frame->count, frame->bytes, BUDGET));
-    assert(frame->count == count);
-    for (size_t i = 0; i < count; end += frame->packets[i++].size)
-        assert(frame->packets[i].offset == end && frame->packets[i].size > 0);
-    assert(end <= BUDGET);
-}
-
-static void push(pyrowave_decoder decoder, const Frame *frame, size_t first, size_t end) {
-    for (const pyrowave_packet *p = frame->packets + first; p < frame->packets + end; p++)
-        OK(pyrowave_decoder_push_packet(decoder, frame->bytes + p->offset, p->size));
-}
+/* Holds both libraries to the behaviour that hosts of PyroWave's own library rely on. */
+#include "waves.h"
 
 static void a_large_budget_gives_back_every_format(void) {
     static uint8_t bytes[1 << 20];
@@ -92,7 +10,7 @@ static void a_large_budget_gives_back_every_format(void) {
         pyrowave_cpu_buffer picture = waves(format, 0);
         pyrowave_packet packet;
         size_t count;
-        OK(pyrowave_encoder_encode_cpu(encoder, &picture, &large));
+        OK(ENCODE_CPU(encoder, &picture, &large));
         OK(pyrowave_encoder_compute_num_packets(encoder, sizeof bytes, &count));
         assert(count == 1);
         OK(pyrowave_encoder_packetize(encoder, &packet, sizeof bytes, &count, bytes, sizeof bytes));
@@ -106,13 +24,9 @@ static void a_large_budget_gives_back_every_format(void) {
 
 static void the_decoder_holds_the_newest_frame(pyrowave_encoder encoder, pyrowave_decoder decoder) {
     static Frame frames[2];
-    for (int context = 0; context < 2; context++) {
-        OK(pyrowave_encoder_set_frame_context(encoder, context));
-        encode(encoder, FORMAT(YUV420P), context);
-    }
-    for (int context = 0; context < 2; context++) {
-        OK(pyrowave_encoder_set_frame_context(encoder, context));
-        cut(encoder, 1200, 0, &frames[context]);
+    for (int phase = 0; phase < 2; phase++) {
+        encode(encoder, FORMAT(YUV420P), phase);
+        cut(encoder, 1200, 0, &frames[phase]);
     }
     for (size_t i = 0; i < frames[0].count; i++) {
         assert(!pyrowave_decoder_decode_is_ready(decoder, false));
@@ -201,25 +115,41 @@ static void the_mapped_bitstream_has_each_block(pyrowave_encoder encoder) {
     assert(next == frame.count);
 }
 
-static void nothing_decodes_as_grey_in_one_step_or_two(pyrowave_decoder decoder) {
-    pyrowave_cpu_buffer first = new_picture(WIDTH, HEIGHT, FORMAT(YUV420P10)), other = first;
-    pyrowave_cpu_buffer second = new_picture(WIDTH, HEIGHT, FORMAT(YUV420P10));
+static void nothing_decodes_as_grey(pyrowave_decoder decoder) {
+    pyrowave_cpu_buffer picture = new_picture(WIDTH, HEIGHT, FORMAT(YUV420P10));
     pyrowave_decoder_clear(decoder);
-    OK(pyrowave_decoder_decode_cpu_buffer_synchronous(decoder, &first));
-    assert(((uint16_t *)row(&first, 2, HEIGHT / 2 - 1))[WIDTH / 2 - 1] == 512);
+    OK(pyrowave_decoder_decode_cpu_buffer_synchronous(decoder, &picture));
+    assert(((uint16_t *)row(&picture, 2, HEIGHT / 2 - 1))[WIDTH / 2 - 1] == 512);
+    free_picture(&picture);
+}
 
-    INVALID(pyrowave_decoder_decode_cpu_buffer_complete(decoder, &second, 0));
-    INVALID(pyrowave_decoder_decode_cpu_buffer_async(decoder, &first, -1));
-    INVALID(pyrowave_decoder_decode_cpu_buffer_async(decoder, &first, PYROWAVE_MAX_FRAME_CONTEXTS));
-    OK(pyrowave_decoder_decode_cpu_buffer_async(decoder, &first, 0));
-    INVALID(pyrowave_decoder_decode_cpu_buffer_async(decoder, &first, 0));
-    INVALID(pyrowave_decoder_decode_cpu_buffer_synchronous(decoder, &first));
-    other.format = FORMAT(YUV420P16);
-    INVALID(pyrowave_decoder_decode_cpu_buffer_complete(decoder, &other, 0));
-    OK(pyrowave_decoder_decode_cpu_buffer_complete(decoder, &second, 0));
-    assert(same_pictures(&first, &second));
-    free_picture(&first);
-    free_picture(&second);
+static void planes_may_overlap_and_strides_be_odd(pyrowave_encoder encoder, pyrowave_decoder decoder) {
+    static Frame frame;
+    encode(encoder, FORMAT(YUV420P16), 0);
+    cut(encoder, 1200, 0, &frame);
+    pyrowave_decoder_clear(decoder);
+    push(decoder, &frame, 0, frame.count);
+    pyrowave_cpu_buffer expected = new_picture(WIDTH, HEIGHT, FORMAT(YUV420P16));
+    pyrowave_cpu_buffer actual = new_picture(WIDTH, HEIGHT, FORMAT(YUV420P16)), changed = actual;
+    OK(pyrowave_decoder_decode_cpu_buffer_synchronous(decoder, &expected));
+
+    /* A host that wants only luma may point both chroma planes at the same scratch memory. */
+    changed.data[1] = changed.data[2];
+    OK(pyrowave_decoder_decode_cpu_buffer_synchronous(decoder, &changed));
+    for (int plane = 0; plane < 3; plane += 2)
+        assert(!memcmp(actual.data[plane], expected.data[plane], actual.plane_size_in_bytes[plane]));
+    OK(ENCODE_CPU(encoder, &changed, &budget));
+
+    changed = actual, changed.row_stride_in_bytes[0]--;
+    OK(pyrowave_decoder_decode_cpu_buffer_synchronous(decoder, &changed));
+    for (size_t y = 0; y < HEIGHT; y++)
+        assert(!memcmp(row(&changed, 0, y), row(&expected, 0, y), 2 * WIDTH));
+    OK(ENCODE_CPU(encoder, &changed, &budget));
+    cut(encoder, 1200, 0, &frame);
+    push(decoder, &frame, 0, frame.count);
+    assert(shows_waves(decoder, FORMAT(YUV420P16), 0));
+    free_picture(&expected);
+    free_picture(&actual);
 }
 
 static void misuse_is_an_invalid_argument(pyrowave_encoder encoder, pyrowave_decoder decoder) {
@@ -236,13 +166,12 @@ static void misuse_is_an_invalid_argument(pyrowave_encoder encoder, pyrowave_dec
     pyrowave_cpu_buffer good = waves(FORMAT(YUV420P16), 0), bad;
 #define REFUSED(change) \
     bad = good, change; \
-    INVALID(pyrowave_encoder_encode_cpu(encoder, &bad, &budget)); \
+    INVALID(ENCODE_CPU(encoder, &bad, &budget)); \
     INVALID(pyrowave_decoder_decode_cpu_buffer_synchronous(decoder, &bad))
     REFUSED(bad.width -= 2);
     REFUSED(bad.format = FORMAT(YUV444P));
     REFUSED(bad.format = (pyrowave_cpu_buffer_format)7);
     REFUSED(bad.data[2] = NULL);
-    REFUSED(bad.row_stride_in_bytes[1]--);
     REFUSED(bad.row_stride_in_bytes[0] = 2 * WIDTH - 2);
     REFUSED(bad.plane_size_in_bytes[2]--);
     REFUSED((bad.row_stride_in_bytes[0] = SIZE_MAX - 1, bad.plane_size_in_bytes[0] = SIZE_MAX));
@@ -250,18 +179,14 @@ static void misuse_is_an_invalid_argument(pyrowave_encoder encoder, pyrowave_dec
     pyrowave_device_set_command_buffer(device, NULL);
     bad.format = FORMAT(NV12);
     INVALID(pyrowave_decoder_decode_cpu_buffer_synchronous(decoder, &bad));
-    bad = good, bad.data[2] = bad.data[1];
-    INVALID(pyrowave_decoder_decode_cpu_buffer_synchronous(decoder, &bad));
-    OK(pyrowave_encoder_encode_cpu(encoder, &bad, &budget));
-    INVALID(pyrowave_encoder_encode_cpu(encoder, &good, &(pyrowave_rate_control){3}));
-    INVALID(pyrowave_encoder_encode_cpu(encoder, &good, NULL));
-    INVALID(pyrowave_encoder_encode_cpu(NULL, &good, &budget));
+    INVALID(ENCODE_CPU(encoder, &good, &(pyrowave_rate_control){3}));
+    INVALID(ENCODE_CPU(encoder, &good, NULL));
+    INVALID(ENCODE_CPU(NULL, &good, &budget));
     free_picture(&good);
 
     static Frame frame;
     size_t count;
     uint32_t word;
-    INVALID(pyrowave_encoder_set_frame_context(encoder, PYROWAVE_MAX_FRAME_CONTEXTS));
     INVALID(pyrowave_encoder_compute_num_critical_packets(encoder, 5, 1200, 0, &count));
     INVALID(pyrowave_encoder_get_num_active_blocks(encoder, -1, &count));
     INVALID(pyrowave_encoder_compute_block_active_words(encoder, 4, &word, 1));
@@ -286,16 +211,23 @@ static void count_line(void *lines, const char *message) {
 }
 
 static void the_device_is_no_gpu(void) {
-    uint32_t major, minor, patch;
-    pyrowave_get_api_version(&major, &minor, &patch);
-    assert(major == 1 && minor == 0 && patch == 0);
-
     pyrowave_device other;
     const pyrowave_uuid uuid = {{1}};
+#if PYROWAVE_API_VERSION_MAJOR == 0
+#define CREATE_WITH_PRIORITY pyrowave_create_device_by_compat2
+    FAILS(pyrowave_create_device_by_compat(0, 0, &uuid, NULL, NULL, &other), NO_VULKAN);
+    OK(pyrowave_create_device_by_compat(0, 0, NULL, NULL, NULL, &other));
+    pyrowave_decoder_destroy(new_decoder(other, WIDTH, HEIGHT, false));
+    pyrowave_device_destroy(other);
+    FAILS(pyrowave_encoder_encode_gpu_synchronous(NULL, NULL, NULL, NULL, NULL), NO_VULKAN);
+#else
+#define CREATE_WITH_PRIORITY pyrowave_create_device_by_compat
+    FAILS(pyrowave_encoder_encode_gpu(NULL, NULL, NULL, NULL, NULL), NO_VULKAN);
+#endif
     FAILS(pyrowave_create_device(NULL, &other), NO_VULKAN);
-    FAILS(pyrowave_create_device_by_compat(0x10de, 0, NULL, NULL, NULL, 256, &other), NO_VULKAN);
-    FAILS(pyrowave_create_device_by_compat(0, 0, NULL, &uuid, NULL, 256, &other), NO_VULKAN);
-    OK(pyrowave_create_device_by_compat(0, 0, NULL, NULL, NULL, 512, &other));
+    FAILS(CREATE_WITH_PRIORITY(0x10de, 0, NULL, NULL, NULL, 256, &other), NO_VULKAN);
+    FAILS(CREATE_WITH_PRIORITY(0, 0, NULL, &uuid, NULL, 256, &other), NO_VULKAN);
+    OK(CREATE_WITH_PRIORITY(0, 0, NULL, NULL, NULL, 512, &other));
     assert(pyrowave_device_get_global_priority(other) == 256);
     assert(!pyrowave_device_confirm_interop_support(other));
     OK(pyrowave_device_set_queue_type(other, 2));
@@ -325,7 +257,8 @@ int main(void) {
     the_decoder_holds_the_newest_frame(encoder, decoder);
     critical_packets_make_a_frame_ready(encoder, decoder);
     the_mapped_bitstream_has_each_block(encoder);
-    nothing_decodes_as_grey_in_one_step_or_two(decoder);
+    nothing_decodes_as_grey(decoder);
+    planes_may_overlap_and_strides_be_odd(encoder, decoder);
     misuse_is_an_invalid_argument(encoder, decoder);
     the_device_is_no_gpu();
 
