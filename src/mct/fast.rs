@@ -1,14 +1,21 @@
-//! The colour transforms, eight pixels at a time.
+//! The colour transforms, a whole vector of pixels at a time.
+
+use bytemuck::must_cast;
 
 use super::transform::{CB_IN_BLUE, CB_IN_GREEN, CR_IN_GREEN, CR_IN_RED, ICT, Transform};
-use crate::simd::{F32x8, Isa, Kernel, LANES, Simd};
+use crate::simd::{
+    DerivedOps, F32, FullWidth, FullWidthKernel, Isa, Kernel, LANES, Simd, VectorOps,
+};
+
+/// The pixels of one turn of the loop, which is a few vectors on every backend.
+const TURN: usize = 32;
 
 pub(super) fn transform(isa: Isa, transform: Transform, planes: [&mut [f32]; 3]) {
     match transform {
-        Transform::ForwardRct => isa.run(InPlace(ForwardRct, planes)),
-        Transform::ForwardIct => isa.run(InPlace(ForwardIct, planes)),
-        Transform::InverseRct(addends) => isa.run(InPlace(InverseRct(addends), planes)),
-        Transform::InverseIct(addends) => isa.run(InPlace(InverseIct(addends), planes)),
+        Transform::ForwardRct => isa.run_full_width(InPlace(ForwardRct, planes)),
+        Transform::ForwardIct => isa.run_full_width(InPlace(ForwardIct, planes)),
+        Transform::InverseRct(addends) => isa.run_full_width(InPlace(InverseRct(addends), planes)),
+        Transform::InverseIct(addends) => isa.run_full_width(InPlace(InverseIct(addends), planes)),
     }
 }
 
@@ -17,7 +24,7 @@ pub(super) fn deinterleave(isa: Isa, pixels: &[[u8; 3]], offset: i32, rows: [&mu
 }
 
 trait Formula: Copy {
-    fn apply<S: Simd>(self, s: S, pixels: [F32x8<S>; 3]) -> [F32x8<S>; 3];
+    fn apply<V: VectorOps>(self, s: V, pixels: [F32<V>; 3]) -> [F32<V>; 3];
 }
 
 #[derive(Clone, Copy)]
@@ -25,8 +32,9 @@ struct ForwardRct;
 
 impl Formula for ForwardRct {
     #[inline(always)]
-    fn apply<S: Simd>(self, s: S, [r, g, b]: [F32x8<S>; 3]) -> [F32x8<S>; 3] {
-        [s.floor((r + (g + g) + b) * s.splat(0.25)), b - g, r - g]
+    fn apply<V: VectorOps>(self, s: V, [r, g, b]: [F32<V>; 3]) -> [F32<V>; 3] {
+        let sum = s.add(s.add(r, s.add(g, g)), b);
+        [s.floor(s.mul(sum, s.splat(0.25))), s.sub(b, g), s.sub(r, g)]
     }
 }
 
@@ -35,14 +43,15 @@ struct ForwardIct;
 
 impl Formula for ForwardIct {
     #[inline(always)]
-    fn apply<S: Simd>(self, s: S, rgb: [F32x8<S>; 3]) -> [F32x8<S>; 3] {
+    fn apply<V: VectorOps>(self, s: V, rgb: [F32<V>; 3]) -> [F32<V>; 3] {
         [dot(s, ICT[0], rgb), dot(s, ICT[1], rgb), dot(s, ICT[2], rgb)]
     }
 }
 
 #[inline(always)]
-fn dot<S: Simd>(s: S, weights: [f32; 3], [r, g, b]: [F32x8<S>; 3]) -> F32x8<S> {
-    s.splat(weights[0]) * r + s.splat(weights[1]) * g + s.splat(weights[2]) * b
+fn dot<V: VectorOps>(s: V, weights: [f32; 3], [r, g, b]: [F32<V>; 3]) -> F32<V> {
+    let red_and_green = s.add(s.mul(s.splat(weights[0]), r), s.mul(s.splat(weights[1]), g));
+    s.add(red_and_green, s.mul(s.splat(weights[2]), b))
 }
 
 #[derive(Clone, Copy)]
@@ -50,9 +59,13 @@ struct InverseRct([f32; 3]);
 
 impl Formula for InverseRct {
     #[inline(always)]
-    fn apply<S: Simd>(self, s: S, [y, cb, cr]: [F32x8<S>; 3]) -> [F32x8<S>; 3] {
-        let g = y - s.floor((cr + cb) * s.splat(0.25));
-        [cr + g + s.splat(self.0[0]), g + s.splat(self.0[1]), cb + g + s.splat(self.0[2])]
+    fn apply<V: VectorOps>(self, s: V, [y, cb, cr]: [F32<V>; 3]) -> [F32<V>; 3] {
+        let g = s.sub(y, s.floor(s.mul(s.add(cr, cb), s.splat(0.25))));
+        [
+            s.add(s.add(cr, g), s.splat(self.0[0])),
+            s.add(g, s.splat(self.0[1])),
+            s.add(s.add(cb, g), s.splat(self.0[2])),
+        ]
     }
 }
 
@@ -61,31 +74,46 @@ struct InverseIct([f32; 3]);
 
 impl Formula for InverseIct {
     #[inline(always)]
-    fn apply<S: Simd>(self, s: S, [y, cb, cr]: [F32x8<S>; 3]) -> [F32x8<S>; 3] {
+    fn apply<V: VectorOps>(self, s: V, [y, cb, cr]: [F32<V>; 3]) -> [F32<V>; 3] {
+        let green = s.add(s.mul(cr, s.splat(CR_IN_GREEN)), s.mul(cb, s.splat(CB_IN_GREEN)));
         [
-            cr * s.splat(CR_IN_RED) + y + s.splat(self.0[0]),
-            cr * s.splat(CR_IN_GREEN) + cb * s.splat(CB_IN_GREEN) + y + s.splat(self.0[1]),
-            cb * s.splat(CB_IN_BLUE) + y + s.splat(self.0[2]),
+            s.add(s.add(s.mul(cr, s.splat(CR_IN_RED)), y), s.splat(self.0[0])),
+            s.add(s.add(green, y), s.splat(self.0[1])),
+            s.add(s.add(s.mul(cb, s.splat(CB_IN_BLUE)), y), s.splat(self.0[2])),
         ]
     }
 }
 
 struct InPlace<'a, F>(F, [&'a mut [f32]; 3]);
 
-impl<F: Formula> Kernel for InPlace<'_, F> {
+impl<F: Formula> FullWidthKernel for InPlace<'_, F> {
     type Output = ();
 
     #[inline(always)]
-    fn run<S: Simd>(self, s: S) {
-        let Self(formula, planes) = self;
-        let [(a, a_tail), (b, b_tail), (c, c_tail)] = planes.map(<[f32]>::as_chunks_mut::<LANES>);
+    fn run<S: FullWidth>(self, s: S) {
+        let Self(formula, [a, b, c]) = self;
+        let ((a, a_tail), (b, b_tail), (c, c_tail)) =
+            (a.as_chunks_mut(), b.as_chunks_mut(), c.as_chunks_mut());
         for ((a, b), c) in a.iter_mut().zip(b).zip(c) {
-            [*a, *b, *c] = to_arrays(s, formula.apply(s, [s.load(a), s.load(b), s.load(c)]));
+            turn(s, formula, [a, b, c]);
         }
         if !a_tail.is_empty() {
-            let tails = [s.load(&padded(a_tail)), s.load(&padded(b_tail)), s.load(&padded(c_tail))];
-            store_part(to_arrays(s, formula.apply(s, tails)), [a_tail, b_tail, c_tail]);
+            let mut tails = [padded(a_tail), padded(b_tail), padded(c_tail)];
+            turn(s, formula, tails.each_mut());
+            store_part(tails, [a_tail, b_tail, c_tail]);
         }
+    }
+}
+
+#[inline(always)]
+fn turn<V: VectorOps>(s: V, formula: impl Formula, [a, b, c]: [&mut [f32; TURN]; 3]) {
+    let lanes = V::BYTES / size_of::<f32>();
+    for vector in 0..TURN / lanes {
+        let at = vector * lanes;
+        let [x, y, z] = formula.apply(s, [s.load(&a[at..]), s.load(&b[at..]), s.load(&c[at..])]);
+        s.store(x, &mut a[at..]);
+        s.store(y, &mut b[at..]);
+        s.store(z, &mut c[at..]);
     }
 }
 
@@ -111,7 +139,7 @@ impl Kernel for Deinterleave<'_> {
         if !tail.is_empty() {
             store_part(from_rgb8(s, &padded(tail), offset), [y_tail, cb_tail, cr_tail]);
         }
-        let black = to_arrays(s, ForwardRct.apply(s, [s.splat(-(offset as f32)); 3]));
+        let black = from_rgb8(s, &[[0; 3]; LANES], offset);
         for (row, black) in rows.into_iter().zip(black) {
             row[inside..].fill(black[0]);
         }
@@ -122,21 +150,17 @@ impl Kernel for Deinterleave<'_> {
 fn from_rgb8<S: Simd>(s: S, pixels: &[[u8; 3]; LANES], offset: i32) -> [[f32; LANES]; 3] {
     let ([r, g, b], offset) = (s.load_rgb8(pixels), s.splat_int(offset));
     let rgb = [s.to_float(r - offset), s.to_float(g - offset), s.to_float(b - offset)];
-    to_arrays(s, ForwardRct.apply(s, rgb))
+    let rgb = must_cast([s.to_array(rgb[0]), s.to_array(rgb[1]), s.to_array(rgb[2])]);
+    must_cast(ForwardRct.apply(s.width256(), rgb))
 }
 
-#[inline(always)]
-fn to_arrays<S: Simd>(s: S, [a, b, c]: [F32x8<S>; 3]) -> [[f32; LANES]; 3] {
-    [s.to_array(a), s.to_array(b), s.to_array(c)]
-}
-
-fn padded<T: Copy + Default>(tail: &[T]) -> [T; LANES] {
-    let mut lanes = [T::default(); LANES];
+fn padded<T: Copy + Default, const N: usize>(tail: &[T]) -> [T; N] {
+    let mut lanes = [T::default(); N];
     lanes[..tail.len()].copy_from_slice(tail);
     lanes
 }
 
-fn store_part(lanes: [[f32; LANES]; 3], tails: [&mut [f32]; 3]) {
+fn store_part<const N: usize>(lanes: [[f32; N]; 3], tails: [&mut [f32]; 3]) {
     for (tail, lanes) in tails.into_iter().zip(lanes) {
         tail.copy_from_slice(&lanes[..tail.len()]);
     }
