@@ -1,7 +1,8 @@
 //! Tiling by quads.
 //!
-//! Blocks that are overwritten whole are woven in a stage, and streamed out in address order. The
-//! others are changed in place.
+//! Blocks that are overwritten whole are woven in a stage, and streamed out in address order while
+//! the next panel is woven, so that reading and writing memory overlap. The others are changed in
+//! place.
 
 use std::ops::Range;
 
@@ -59,26 +60,62 @@ impl Kernel for Scatter<'_> {
             1 => window.panel_bytes().min(BLOCK_BYTES / block.rows),
             _ => 2 * window.panel_bytes(),
         };
-        stage.resize(if streaming { panel_bytes * block.rows * block.layers + LINE } else { 0 }, 0);
+        let stage_bytes = if streaming { panel_bytes * block.rows * block.layers } else { 0 };
+        stage.resize(2 * stage_bytes + LINE, 0);
         let aligned = stage.as_ptr().addr().wrapping_neg() % LINE;
+        let (mut stage, mut previous_stage) = stage[aligned..].split_at_mut(stage_bytes);
 
         let above = stripe.start % window.stripe_rows() / block.rows;
         let rows_of_blocks = tiled.chunks_mut(window.region.pitch).skip(above);
-        for (rows, blocks) in cut(stripe, block.rows).zip(rows_of_blocks) {
+        for (rows, row_of_blocks) in cut(stripe, block.rows).zip(rows_of_blocks) {
+            // The bytes of `row_of_blocks` that wait in `previous_stage`.
+            let mut waiting = 0..0;
             for panel in cut(window.region.bytes.clone(), panel_bytes) {
-                let blocks = &mut blocks[window.blocks(&panel)];
+                let place = window.blocks(&panel);
+                let (before, blocks) = row_of_blocks[..place.end].split_at_mut(place.start);
                 let staged = streaming && panel.len() * rows.len() * layers.len() == blocks.len();
-                let target =
-                    if staged { &mut stage[aligned..][..blocks.len()] } else { &mut *blocks };
-                source.weave_panel(simd, &panel, &rows, &layers, target.as_chunks_mut().0);
-                if staged {
-                    let woven = &stage[aligned..][..blocks.len()];
-                    let row = PlaneMut::packed(blocks, woven.len(), 1)
-                        .expect("one row of its own length");
-                    LineWriter::new(simd, vec![row], true).write((0, 0), 0, woven);
-                }
+                let target = if staged { &mut stage[..blocks.len()] } else { blocks };
+                let mut drain = Drain::new(simd, previous_stage, &mut before[waiting]);
+                let target = target.as_chunks_mut().0;
+                source.weave_panel(simd, &panel, &rows, &layers, target, &mut drain);
+                drain.finish();
+                waiting = if staged { place } else { 0..0 };
+                std::mem::swap(&mut stage, &mut previous_stage);
             }
+            Drain::new(simd, previous_stage, &mut row_of_blocks[waiting]).finish();
         }
+    }
+}
+
+/// Streams a woven panel to its blocks, a piece at a time.
+struct Drain<'a, S: Simd> {
+    woven: &'a [u8],
+    blocks: LineWriter<'a, S>,
+    /// How many bytes of `woven` have been written.
+    written: usize,
+}
+
+impl<'a, S: Simd> Drain<'a, S> {
+    #[inline(always)]
+    fn new(simd: S, stage: &'a [u8], blocks: &'a mut [u8]) -> Self {
+        let woven = &stage[..blocks.len()];
+        let row = PlaneMut::packed(blocks, woven.len(), 1).expect("one row of its own length");
+        Self { woven, blocks: LineWriter::new(simd, vec![row], !woven.is_empty()), written: 0 }
+    }
+
+    /// Writes at least `bytes` more, or all that is left, and stops at the end of a cache line.
+    #[inline(always)]
+    fn advance(&mut self, bytes: usize) {
+        let end = self.written + bytes;
+        let end =
+            (end + self.blocks.phase((0, 0), end).wrapping_neg() % LINE).min(self.woven.len());
+        self.blocks.write((0, 0), self.written, &self.woven[self.written..end]);
+        self.written = end;
+    }
+
+    #[inline(always)]
+    fn finish(mut self) {
+        self.advance(self.woven.len());
     }
 }
 
@@ -114,6 +151,7 @@ impl Source<'_> {
         rows: &Range<usize>,
         layers: &Range<usize>,
         blocks: &mut [Vector],
+        previous_panel: &mut Drain<'_, S>,
     ) {
         let (weave, block) = (self.window.swizzle.weave, self.window.swizzle.block);
         let (quad_rows, quad_layers) = block.quad_shape();
@@ -137,6 +175,7 @@ impl Source<'_> {
                     };
                     let (terms, blocks) = ([t0, t1, t2, t3], &mut *blocks);
                     simd.outlined(Join { weave, rows, ahead, columns, origin, terms, blocks });
+                    previous_panel.advance(whole.len() * QUAD_ROWS);
                 }
 
                 // A quad that an edge of the window crosses keeps its other bytes.
