@@ -1,6 +1,10 @@
 //! The colour, sampling, presentation and conversion kernels on one thread. Each group times every
 //! backend on the same input.
 
+#[allow(dead_code)]
+#[path = "../src/base/rng.rs"]
+mod rng;
+
 use std::hint::black_box;
 use std::time::Duration;
 
@@ -29,11 +33,8 @@ fn main() {
 
 /// Values from 0 to 1 without a pattern that a cache or a predictor could use.
 fn noise(count: usize) -> Vec<f32> {
-    let mut state = 1u64;
-    let next = || {
-        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
-        (state >> 40) as f32 / 16_777_216.0
-    };
+    let mut rng = rng::Rng::new(1);
+    let next = || (rng.bits() >> 8) as f32 / 16_777_216.0;
     std::iter::repeat_with(next).take(count).collect()
 }
 

@@ -94,10 +94,8 @@ pub struct Random(pub u64);
 
 impl Random {
     pub fn below(&mut self, end: usize) -> usize {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-        (((mixed >> 32) * end as u64) >> 32) as usize
+        self.0 = crate::common::scatter(self.0.wrapping_add(1));
+        (((self.0 >> 32) * end as u64) >> 32) as usize
     }
 
     pub fn per_mille(&mut self, chance: usize) -> bool {

@@ -33,10 +33,8 @@ pub enum Pattern {
 impl Pattern {
     /// A sample from 0 to 1.
     pub fn at(self, channel: usize, x: usize, y: usize) -> f64 {
-        let hash =
-            ((x + (y << 16)) as u64 * 4 + channel as u64 + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        let noise =
-            ((hash ^ hash >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 48) as f64 / 65535.0;
+        let place = (x + (y << 16)) as u64 * 4 + channel as u64 + 1;
+        let noise = (crate::common::scatter(place) >> 48) as f64 / 65535.0;
         let wave = |t: usize, period: f64| (t as f64 / period + channel as f64).sin();
         match self {
             Self::Flat(level) => level,

@@ -77,5 +77,5 @@ fn hard_float() -> impl Strategy<Value = f32> + Clone {
 
 /// Scattered values from 0 to 1, for inputs too large for a strategy.
 fn noise(count: usize) -> Vec<f32> {
-    (0..count as u32).map(|i| (i.wrapping_mul(0x9e37_79b9) >> 8) as f32 / 16_777_216.0).collect()
+    (0..count as u64).map(|i| (common::scatter(i) >> 40) as f32 / 16_777_216.0).collect()
 }

@@ -38,8 +38,7 @@ fn explain_changed(port: Port, change: impl Fn(usize, usize, usize, f32) -> f32)
 
 /// From -1 to 1.
 fn noise(plane: usize, x: usize, y: usize) -> f32 {
-    let hash = ((plane << 40 | y << 20 | x) as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    ((hash ^ hash >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 56) as f32 / 127.5 - 1.0
+    (crate::common::scatter((plane << 40 | y << 20 | x) as u64) >> 56) as f32 / 127.5 - 1.0
 }
 
 #[track_caller]

@@ -50,8 +50,7 @@ fn each_coefficient(mut band: Rows, change: impl Fn(usize, usize, f32) -> f32) -
 }
 
 fn hash(x: usize, y: usize) -> u64 {
-    let mixed = ((y as u64) << 20 | x as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    (mixed ^ mixed >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 56
+    crate::common::scatter((y as u64) << 20 | x as u64) >> 56
 }
 
 #[test]
