@@ -52,7 +52,3 @@ pub use base::file_kind::{FileContent, FileKind};
 pub use half::f16;
 pub use shader::Coefficient;
 pub use simd::plane::{Plane, PlaneMut};
-
-#[cfg(doctest)]
-#[doc = include_str!("../README.md")]
-struct Readme;

@@ -8,6 +8,10 @@ on:
 permissions:
   contents: read
 
+env:
+  # Each Rust release brings new lints, which must not fail a change that did not cause them.
+  LINTING_RUST: 1.95.0
+
 jobs:
   linux:
     runs-on: ubuntu-24.04
@@ -20,7 +24,7 @@ jobs:
         with:
           # The check against the last release reads its commit.
           fetch-depth: 0
-      - run: rustup toolchain install stable --component clippy,rustfmt && rustup default stable
+      - run: rustup toolchain install $LINTING_RUST --component clippy,rustfmt && rustup default $LINTING_RUST
       - run: .ci/run
 
   macos:
@@ -28,7 +32,7 @@ jobs:
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
-      - run: rustup toolchain install stable --component clippy && rustup default stable
+      - run: rustup toolchain install $LINTING_RUST --component clippy && rustup default $LINTING_RUST
       - run: cargo clippy --locked --workspace --all-targets --features gpu -- -D warnings
       - name: Check the shaders on Metal
         run: cargo run --locked --features gpu -- gpu check --device metal
