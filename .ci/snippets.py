@@ -47,7 +47,7 @@ def output(*command: str | Path, cwd: Path = ROOT, stdin: bytes = b"") -> bytes:
 
 @cache
 def build() -> list[str]:
-    """Builds the library and the command, and gives the flags with which rustc finds the library."""
+    """Builds the library, with the command, and gives the flags that rustc needs to find it."""
     messages = output("cargo", "build", *EVERYTHING, "--bins", "--tests", "--message-format=json")
     files = [
         file for line in messages.splitlines() for file in json.loads(line).get("filenames", [])
