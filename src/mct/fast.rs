@@ -4,7 +4,7 @@ use bytemuck::must_cast;
 
 use super::transform::{CB_IN_BLUE, CB_IN_GREEN, CR_IN_GREEN, CR_IN_RED, ICT, Transform};
 use crate::simd::{
-    DerivedOps, F32, FullWidth, FullWidthKernel, Isa, Kernel, LANES, Simd, VectorOps,
+    DerivedOps, F32, F32x8, FullWidth, FullWidthKernel, Isa, Kernel, LANES, Simd, VectorOps,
 };
 
 /// The pixels of one turn of the loop, which is a few vectors on every backend.
@@ -139,7 +139,7 @@ impl Kernel for Deinterleave<'_> {
         if !tail.is_empty() {
             store_part(from_rgb8(s, &padded(tail), offset), [y_tail, cb_tail, cr_tail]);
         }
-        let black = from_rgb8(s, &[[0; 3]; LANES], offset);
+        let black = forward_rct(s, [s.splat(-(offset as f32)); 3]);
         for (row, black) in rows.into_iter().zip(black) {
             row[inside..].fill(black[0]);
         }
@@ -149,8 +149,12 @@ impl Kernel for Deinterleave<'_> {
 #[inline(always)]
 fn from_rgb8<S: Simd>(s: S, pixels: &[[u8; 3]; LANES], offset: i32) -> [[f32; LANES]; 3] {
     let ([r, g, b], offset) = (s.load_rgb8(pixels), s.splat_int(offset));
-    let rgb = [s.to_float(r - offset), s.to_float(g - offset), s.to_float(b - offset)];
-    let rgb = must_cast([s.to_array(rgb[0]), s.to_array(rgb[1]), s.to_array(rgb[2])]);
+    forward_rct(s, [s.to_float(r - offset), s.to_float(g - offset), s.to_float(b - offset)])
+}
+
+#[inline(always)]
+fn forward_rct<S: Simd>(s: S, [r, g, b]: [F32x8<S>; 3]) -> [[f32; LANES]; 3] {
+    let rgb = must_cast([s.to_array(r), s.to_array(g), s.to_array(b)]);
     must_cast(ForwardRct.apply(s.width256(), rgb))
 }
 
