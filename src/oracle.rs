@@ -1,8 +1,14 @@
 //! Telling the author of a PyroWave port what is wrong, and where.
 //!
-//! [`compare`] measures another decoder's picture against the reference, and [`explain`] looks for
-//! the cause of the difference. [`stages`] gives every texture between bitstream and picture, and
-//! [`kit`] a set of hard inputs. `docs/reference/oracle.md` is the guide.
+//! | To | In memory | With the feature `files` |
+//! |---|---|---|
+//! | Measure one picture, and find the cause of its errors | [`compare`], [`explain`] | |
+//! | Do the same over a whole stream | [`Comparer`] | `compare_file` |
+//! | Get every texture between bitstream and picture | [`stages`], [`dispatch_inputs`] | `dump` |
+//! | Find the first texture that is wrong | [`Stage::compare`] | `compare_folder` |
+//! | Run a port on hard inputs | [`kit`] | `write_kit`, `check_kit` |
+//!
+//! `docs/guides/check-a-port.md` is the guide, and `docs/reference/oracle.md` has the formats.
 //!
 //! ```
 //! use bitmirror::pyrowave::{Frame, PixelFormat};
@@ -22,19 +28,53 @@
 
 mod coding;
 mod difference;
+mod dispatch;
 mod explain;
 mod history;
-mod padding;
 mod stage;
+mod stream;
+mod stream_frame;
 mod vectors;
 mod wavelet;
 
+#[cfg(feature = "files")]
+mod candidate;
+#[cfg(feature = "files")]
+mod dump;
+#[cfg(feature = "files")]
+mod file;
+#[cfg(feature = "files")]
+mod folder;
+#[cfg(feature = "files")]
+mod json;
+#[cfg(feature = "files")]
+mod own_files;
+#[cfg(feature = "files")]
+mod padding;
+
 pub use difference::{Comparison, Difference, compare};
-pub use explain::{
-    BandError, Cause, Explanation, Ranked, check_explainable, explain, explain_after,
-    explain_padded,
-};
+pub use dispatch::{Dispatch, DispatchInputs, Word, dispatch_inputs};
+pub use explain::{BandError, Cause, Explanation, Ranked, explain, explain_after};
 pub use history::History;
-pub use padding::Padding;
 pub use stage::{Part, Stage, StageId, planes, stages};
+pub use stream::{
+    CompareOptions, Comparer, ExplainedFrame, FirstDifference, FrameToExplain, Mismatch,
+    StreamComparison,
+};
+pub use stream_frame::StreamFrame;
 pub use vectors::{Field, Parameter, Vector, VectorFile, kit, vectors};
+
+#[cfg(all(feature = "files", feature = "internal"))]
+pub use json::ArithmeticNames;
+#[cfg(feature = "files")]
+pub use {
+    candidate::{RawLayout, Stride},
+    dump::{dump, write_stages},
+    file::{FileComparer, compare_file},
+    folder::{ComparedStage, StageComparison, compare_folder},
+};
+
+/// A number with its noun, such as "1 frame" and "2 frames".
+fn count(number: u64, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}

@@ -43,6 +43,8 @@ pub enum Reason {
     OutputIsInput,
     /// An output's extension names a format that cannot be written there.
     UnwritableExtension,
+    /// A frame has too many samples for [`explain`](crate::oracle::explain). It can still be compared.
+    TooLargeToExplain,
     /// Anything else. The [kind](Error::kind) and the message describe it.
     Other,
 }

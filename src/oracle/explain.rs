@@ -20,12 +20,12 @@ mod views;
 
 use std::fmt;
 
-use super::coding::Coding;
 use super::difference::Difference;
 use super::history::History;
-use super::padding::Padding;
+#[cfg(feature = "files")]
+use super::{coding::Coding, padding::Padding};
 use crate::pyrowave::{Frame, PixelFormat, Shape};
-use crate::{Arithmetic, Backend, Error, Execution, Result};
+use crate::{Arithmetic, Error, Execution, Result};
 use cause::Finding;
 use trial::Trial;
 
@@ -75,14 +75,14 @@ impl fmt::Display for Explanation {
 ///
 /// # Errors
 /// Its three planes have more than 2^25 samples, as from 4096x2731 in 4:4:4.
-#[doc(hidden)]
-pub fn check_explainable(shape: Shape) -> Result<()> {
+pub(super) fn check_explainable(shape: Shape) -> Result<()> {
     match PixelFormat::Yuv8.packed_len(shape) {
         ..=MOST_SAMPLES => Ok(()),
         samples => Err(Error::limit(format!(
             "{shape} is too large to explain: it has {samples} samples, and the limit is \
              {MOST_SAMPLES}"
-        ))),
+        ))
+        .because(crate::Reason::TooLargeToExplain)),
     }
 }
 
@@ -145,8 +145,8 @@ pub fn explain_after(
 ///
 /// # Errors
 /// `format` is not Y'CbCr, or the frame fails [`check_explainable`].
-#[doc(hidden)]
-pub fn explain_padded(
+#[cfg(feature = "files")]
+pub(super) fn explain_padded(
     frame: &Frame<'_>,
     format: PixelFormat,
     candidate: &[u8],
@@ -154,7 +154,7 @@ pub fn explain_padded(
 ) -> Result<Option<(Padding, Explanation)>> {
     check_explainable(frame.header.shape)?;
     let (coding, tight) = (Coding::new(format)?, Padding::none(frame.header.shape, format)?);
-    let quick = execution.with_backend(Backend::Auto).with_arithmetic(Arithmetic::SPEC);
+    let quick = execution.with_backend(crate::Backend::Auto).with_arithmetic(Arithmetic::SPEC);
     let Some(padding) = tight.find(coding, &coding.decode(frame, quick)?, candidate) else {
         return Ok(None);
     };
@@ -185,6 +185,7 @@ mod tests {
     use super::*;
     use crate::base::rng::Rng;
     use crate::cases::{self, block::Recipe};
+    use crate::oracle::coding::Coding;
     use crate::pyrowave::decode::reference::{dequantise, synthesise};
     use crate::pyrowave::{Chroma, receive::frame::Parser};
 

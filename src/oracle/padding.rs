@@ -15,13 +15,11 @@ const PROBES: usize = 256;
 ///
 /// It prints as the command's `--stride` takes it, such as `384x202,192x101`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-#[doc(hidden)]
-pub struct Padding {
+pub(super) struct Padding {
     /// The bytes from one row to the next: for luma, then for each chroma plane.
-    pub strides: [usize; 2],
+    pub(super) strides: [usize; 2],
     /// The rows from one plane to the next, likewise.
-    pub rows: [usize; 2],
+    pub(super) rows: [usize; 2],
     tight: [[usize; 2]; 2],
     chroma_planes: usize,
 }
@@ -31,7 +29,7 @@ impl Padding {
     ///
     /// # Errors
     /// `format` is not Y'CbCr, or cannot hold `shape`.
-    pub fn none(shape: Shape, format: PixelFormat) -> Result<Self> {
+    pub(super) fn none(shape: Shape, format: PixelFormat) -> Result<Self> {
         let coding = Coding::new(format)?;
         coding.check_shape(shape)?;
         let chroma_planes = if coding.is_paired() { 1 } else { 2 };
@@ -45,7 +43,7 @@ impl Padding {
     ///
     /// # Errors
     /// A plane does not fit in its room, or the picture would not fit in memory.
-    pub fn picture_len(&self) -> Result<usize> {
+    pub(super) fn picture_len(&self) -> Result<usize> {
         let [strides, rows] = self.tight;
         for (i, name) in ["luma", "chroma"].into_iter().enumerate() {
             if self.strides[i] < strides[i] || self.rows[i] < rows[i] {
@@ -64,7 +62,7 @@ impl Padding {
     ///
     /// # Errors
     /// `padded` is not exactly one picture, or [`picture_len`](Self::picture_len) fails.
-    pub fn strip(&self, mut padded: Vec<u8>) -> Result<Vec<u8>> {
+    pub(super) fn strip(&self, mut padded: Vec<u8>) -> Result<Vec<u8>> {
         let len = self.picture_len()?;
         if padded.len() != len {
             let found = padded.len();

@@ -47,6 +47,12 @@ impl StageId {
     pub(super) fn of(band: &Band) -> Self {
         Self::band(band.component, band.level, band.kind)
     }
+
+    /// The name of its file in a folder of stages.
+    #[cfg(feature = "files")]
+    pub(super) fn file_name(self) -> String {
+        format!("{self}.npy")
+    }
 }
 
 impl fmt::Display for Part {
@@ -89,6 +95,16 @@ impl Stage {
     /// Row by row, without padding.
     pub fn samples(&self) -> &[f32] {
         &self.image.samples
+    }
+
+    /// The same stage with the contents of a port's texture. A plane of the picture may come
+    /// uncropped.
+    ///
+    /// # Errors
+    /// `candidate` has another size.
+    pub fn with_samples(&self, candidate: Plane<'_, f32>) -> Result<Self> {
+        let samples = self.pairs(candidate)?.map(|(_, _, found)| found).collect();
+        Ok(Self { image: Image { samples, ..self.image }, ..*self })
     }
 
     /// Whether this is a plane of the picture, which has had 0.5 added.

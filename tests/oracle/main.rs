@@ -6,6 +6,8 @@ mod candidates;
 mod commands;
 #[path = "../common/mod.rs"]
 mod common;
+#[cfg(feature = "cli")]
+mod dump;
 mod faults;
 mod hardware;
 mod kit;

@@ -12,7 +12,7 @@ use crate::encode::timing::Clip;
 use crate::encode::{EncodeArgs, Request};
 use crate::shared::colour::ColourArgs;
 use crate::shared::downscale::DownscaleArgs;
-use crate::shared::execution::{ArithmeticArgs, ExecutionArgs, arithmetic_json};
+use crate::shared::execution::{ArithmeticArgs, ExecutionArgs};
 use crate::shared::exit::usage;
 use crate::shared::files;
 use crate::shared::pixels::{Pixels, blame_usage};
@@ -151,7 +151,8 @@ fn measure(
             report["effort"] = args.encoding.effort().to_string().into();
             report["frame_bytes"] = budget.into();
         } else {
-            report["arithmetic"] = arithmetic_json(execution.arithmetic);
+            report["arithmetic"] =
+                json!(bitmirror::oracle::ArithmeticNames::from(execution.arithmetic));
             report["downscale"] = downscale.into();
         }
         format!("{report:#}")

@@ -5,7 +5,6 @@ pub mod downscale;
 pub mod execution;
 pub mod exit;
 pub mod files;
-pub mod frame;
 pub mod interrupt;
 pub mod losses;
 pub mod pixels;

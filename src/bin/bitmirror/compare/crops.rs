@@ -4,7 +4,7 @@ use anyhow::Result;
 use bitmirror::oracle::Stage;
 use bitmirror::pyrowave::PixelFormat;
 
-use super::outcome::PLANES;
+use super::PLANES;
 use super::pictures::{distance, error_colour, largest_distance, url};
 
 /// The samples along each side of a crop.

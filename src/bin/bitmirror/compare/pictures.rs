@@ -2,9 +2,8 @@
 
 use anyhow::Result;
 use base64::prelude::{BASE64_STANDARD, Engine};
-use bitmirror::oracle::Stage;
-
 use bitmirror::files::png::{self, ColorType};
+use bitmirror::oracle::Stage;
 
 pub fn url(pixels: &[[u8; 3]], width: usize, height: usize) -> Result<String> {
     let png = png::encode(pixels.as_flattened(), width, height, ColorType::Rgb)?;

@@ -1,19 +1,21 @@
-//! The outcome as one HTML page that loads nothing and runs nothing.
+//! A comparison of pictures as one HTML page that loads nothing and runs nothing.
 
 use anyhow::Result;
-use bitmirror::oracle::{self, Explanation, Stage};
+use bitmirror::oracle::{self, ExplainedFrame, Explanation, Stage, StreamComparison};
+use bitmirror::pyrowave::{Decoder, Options, Picture, PixelFormat};
 use html_escape::encode_text;
 
-use super::args::Args;
-use super::outcome::{Explained, Outcome, PLANES};
 use super::text::{self, Table};
-use super::{crops, pictures};
-use crate::shared::files::input_name;
+use super::{PLANES, crops, pictures};
 
-pub fn page(args: &Args, outcome: &Outcome) -> Result<String> {
-    let [stream, candidate] = [&args.stream.input, &args.candidate].map(|path| input_name(path));
-    let (stream, candidate) = (encode_text(&stream), encode_text(&candidate));
-    let class = if outcome.passes(args.tolerance) { "pass" } else { "fail" };
+/// The page for inputs of these names. `options` are those with which the stream was decoded.
+pub fn page(
+    comparison: &StreamComparison,
+    [stream, candidate]: [&str; 2],
+    options: Options,
+) -> Result<String> {
+    let (stream, candidate) = (encode_text(stream), encode_text(candidate));
+    let class = if comparison.passes() { "pass" } else { "fail" };
     let mut page = format!(
         "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
          <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
@@ -21,21 +23,25 @@ pub fn page(args: &Args, outcome: &Outcome) -> Result<String> {
          <h1 class=\"{class}\">{}</h1>\n\
          <dl><dt>Stream</dt><dd>{stream}</dd><dt>Candidate</dt><dd>{candidate}</dd></dl>\n",
         include_str!("report.css"),
-        encode_text(&text::verdict(args, outcome)),
+        encode_text(&comparison.to_string()),
     );
-    if let Some(first) = text::first_difference(outcome) {
-        page += &format!("{}<p>{first}</p>\n", table(&text::plane_table(outcome)));
+    if let Some(first) = text::first_difference(comparison) {
+        page += &format!("{}<p>{first}</p>\n", table(&text::plane_table(comparison)));
     }
-    if let Some(explained) = &outcome.explained {
-        page += &frame(explained, outcome)?;
+    if let Some(explained) = &comparison.explained {
+        page += &frame(explained, comparison.format, options)?;
     }
     Ok(page + "</body>\n</html>\n")
 }
 
-fn frame(explained: &Explained, outcome: &Outcome) -> Result<String> {
-    let Explained { frame, shape, explanation, .. } = explained;
-    let reference = oracle::planes(*shape, outcome.format, &explained.reference)?;
-    let candidate = oracle::planes(*shape, outcome.format, &explained.candidate)?;
+fn frame(explained: &ExplainedFrame, format: PixelFormat, options: Options) -> Result<String> {
+    let ExplainedFrame { frame, candidate, explanation, .. } = explained;
+    let (number, shape) = (frame.number(), frame.frame().header().shape);
+    let mut reference = vec![0; candidate.len()];
+    let picture = Picture::packed(format, shape, &mut reference)?;
+    Decoder::new(options)?.decode_frame(&frame.frame(), picture)?;
+    let reference = oracle::planes(shape, format, &reference)?;
+    let candidate = oracle::planes(shape, format, candidate)?;
     let mut both = figure("Reference", "", &pictures::colour(&reference)?, &reference[0]);
     both += &figure("Candidate", "", &pictures::colour(&candidate)?, &candidate[0]);
     let mut maps = String::new();
@@ -43,7 +49,7 @@ fn frame(explained: &Explained, outcome: &Outcome) -> Result<String> {
         maps += &figure(&format!("Difference in {name}"), "map", &pictures::difference(a, b)?, a);
     }
     Ok(format!(
-        "<h2>Frame {frame}, {shape}</h2>\n<p><strong>{}</strong></p>\n\
+        "<h2>Frame {number}, {shape}</h2>\n<p><strong>{}</strong></p>\n\
          <label><input type=\"checkbox\" id=\"actual\"> Actual size</label>\n\
          <label><input type=\"checkbox\" id=\"grid\" checked> Grid of 32x32 blocks</label>\n\
          <div class=\"figures\">{both}</div>\n{}<h2>Where it differs</h2>\n\
@@ -53,7 +59,7 @@ fn frame(explained: &Explained, outcome: &Outcome) -> Result<String> {
          <p>The RMS error that each band gives its plane, and its share of the squared error. \
          Level 0 is the finest.</p>\n{}<h2>The closest arithmetics</h2>\n{}",
         encode_text(&explanation.to_string()),
-        crops::sections(&reference, &candidate, outcome.format)?,
+        crops::sections(&reference, &candidate, format)?,
         bands(explanation),
         table(&text::ranking_table(explanation)),
     ))

@@ -1,39 +1,19 @@
-//! The outcome in words and tables, for the terminal and for the page.
+//! A comparison of pictures in words and tables, for the terminal and for the page.
 
-use bitmirror::oracle::{Cause, Difference, Explanation, Part, Ranked};
-use bitmirror::{Arithmetic, Precision};
+use bitmirror::oracle::{
+    ArithmeticNames, Cause, Difference, Explanation, Part, Ranked, StreamComparison,
+};
 
-use super::args::Args;
-use super::outcome::{Outcome, PLANES};
-use crate::shared::execution::choice_names;
-use crate::shared::losses::count;
+use super::PLANES;
 
 /// Rows of cells, the first of them the heading.
 pub type Table = Vec<Vec<String>>;
 
-pub fn verdict(args: &Args, outcome: &Outcome) -> String {
-    if let Some(mismatch) = &outcome.mismatch {
-        return format!("FAIL: {}", mismatch.message());
-    }
-    let (total, frames) = (outcome.total(), count(outcome.frames, "frame"));
-    let name = outcome.arithmetic.preset_name().unwrap_or_default();
-    let mut scope = format!("{frames} of {}, {name} arithmetic", outcome.format);
-    if outcome.arithmetic.precision != Precision::default() {
-        scope += &format!(" at precision {}", outcome.arithmetic.precision);
-    }
-    match outcome.passes(args.tolerance) {
-        true if total.differing == 0 => format!("PASS: identical ({scope})"),
-        true => format!("PASS: within a tolerance of {}: {total} ({scope})", args.tolerance),
-        false => format!("FAIL: {total} ({scope})"),
-    }
-}
-
-pub fn first_difference(outcome: &Outcome) -> Option<String> {
-    let first = outcome.first.as_ref()?;
-    let [x, y] = first.position;
+pub fn first_difference(comparison: &StreamComparison) -> Option<String> {
+    let StreamComparison { first, differing_frames, frames, .. } = comparison;
     Some(format!(
-        "First difference: frame {}, plane {}, x {x}, y {y}. Frames that differ: {} of {}.",
-        first.frame, PLANES[first.plane], outcome.differing_frames, outcome.frames
+        "First difference: {}. Frames that differ: {differing_frames} of {frames}.",
+        (*first)?
     ))
 }
 
@@ -48,10 +28,10 @@ fn largest(difference: Difference) -> String {
     }
 }
 
-pub fn plane_table(outcome: &Outcome) -> Table {
+pub fn plane_table(comparison: &StreamComparison) -> Table {
     let mut table = vec![row(&["plane", "differing", "of", "largest", "mean", "PSNR dB"])];
-    table[0].extend(outcome.total().f16_steps.map(|_| "f16 steps".into()));
-    for (name, plane) in PLANES.into_iter().zip(outcome.planes) {
+    table[0].extend(comparison.total().f16_steps.map(|_| "f16 steps".into()));
+    for (name, plane) in PLANES.into_iter().zip(comparison.planes) {
         let mean = match plane.f16_steps {
             Some(_) => format!("{:+.2e}", plane.mean()),
             None => format!("{:+.4}", plane.mean()),
@@ -76,11 +56,12 @@ pub fn ranking_table(explanation: &Explanation) -> Table {
         "largest",
     ];
     let rows = explanation.ranking.iter().map(|&Ranked { arithmetic, difference, .. }| {
-        let name = arithmetic.preset_name().unwrap_or("-").into();
-        let [contraction, half, unorm, precision] = match arithmetic {
-            Arithmetic::FIXED => ["-"; 4].map(String::from),
-            _ => choice_names(arithmetic),
-        };
+        let ArithmeticNames { name, precision, contraction, half_store, unorm_store, .. } =
+            arithmetic.into();
+        // The fixed arithmetic has none of these choices.
+        let choices = precision.map(|precision| [precision, contraction, half_store, unorm_store]);
+        let [precision, contraction, half, unorm] = choices.unwrap_or(["-"; 4].map(String::from));
+        let name = name.unwrap_or("-".into());
         let differing = difference.differing.to_string();
         vec![name, precision, contraction, half, unorm, differing, largest(difference)]
     });
@@ -130,14 +111,16 @@ fn aligned(table: &Table) -> String {
     table.iter().map(line).collect::<Vec<_>>().join("\n")
 }
 
-pub fn outcome(args: &Args, outcome: &Outcome) -> String {
-    let mut parts = vec![verdict(args, outcome)];
-    if let Some(first) = first_difference(outcome) {
-        parts.extend([aligned(&plane_table(outcome)), first]);
+/// All that the terminal shows.
+pub fn all(comparison: &StreamComparison) -> String {
+    let mut parts = vec![comparison.to_string()];
+    if let Some(first) = first_difference(comparison) {
+        parts.extend([aligned(&plane_table(comparison)), first]);
     }
-    if let Some(explained) = outcome.explained.as_ref().filter(|_| !outcome.passes(0)) {
+    let is_identical = comparison.mismatch.is_none() && comparison.total().differing == 0;
+    if let Some(explained) = comparison.explained.as_ref().filter(|_| !is_identical) {
         let explanation = &explained.explanation;
-        parts.push(format!("Frame {}: {explanation}", explained.frame));
+        parts.push(format!("Frame {}: {explanation}", explained.frame.number()));
         let differs = explanation.bands.iter().any(|band| band.share > 0.0);
         if differs && matches!(explanation.cause, None | Some(Cause::Arithmetic)) {
             parts.push(aligned(&ranking_table(explanation)));

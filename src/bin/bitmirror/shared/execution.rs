@@ -3,12 +3,8 @@
 use std::num::NonZeroU16;
 
 use anyhow::{Context, Result};
-use bitmirror::{
-    Arithmetic, Backend, Contraction, Execution, HalfStore, Precision, Subnormals, Threading,
-    UnormStore,
-};
+use bitmirror::{Arithmetic, Backend, Execution, Precision, Threading};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use serde_json::{Value, json};
 
 use super::exit::usage;
 
@@ -52,34 +48,6 @@ impl ArithmeticArgs {
     pub fn get(&self) -> Result<Arithmetic> {
         Arithmetic::preset(&self.arith, self.precision).map_err(usage)
     }
-}
-
-/// The names of the contraction, the f16 store, the unorm store and the precision.
-pub fn choice_names(arithmetic: Arithmetic) -> [String; 4] {
-    let Arithmetic { contraction, half_store, unorm_store, precision, .. } = arithmetic;
-    [
-        if contraction == Contraction::Fused { "fused" } else { "off" },
-        if half_store == HalfStore::TowardZero { "toward-zero" } else { "nearest-even" },
-        match unorm_store {
-            UnormStore::FixedPoint => "fixed-point",
-            UnormStore::ExactProduct => "exact-product",
-            _ => "nearest-even",
-        },
-        &precision.to_string(),
-    ]
-    .map(String::from)
-}
-
-pub fn arithmetic_json(arithmetic: Arithmetic) -> Value {
-    let [contraction, half_store, unorm_store, precision] = choice_names(arithmetic);
-    json!({
-        "name": arithmetic.preset_name(),
-        "contraction": contraction,
-        "half_store": half_store,
-        "unorm_store": unorm_store,
-        "subnormals": if arithmetic.subnormals == Subnormals::Flushed { "flushed" } else { "kept" },
-        "precision": (arithmetic != Arithmetic::FIXED).then_some(precision),
-    })
 }
 
 #[derive(clap::Args)]

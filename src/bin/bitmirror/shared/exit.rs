@@ -23,6 +23,15 @@ pub fn usage(message: impl Display) -> anyhow::Error {
     Usage(message.to_string()).into()
 }
 
+/// An error of a library call whose arguments came from the command line. If it is the fault of an
+/// argument, it exits with 2.
+pub fn blame_flags(error: bitmirror::Error) -> anyhow::Error {
+    match error.kind() {
+        bitmirror::ErrorKind::InvalidArgument => usage(error),
+        _ => error.into(),
+    }
+}
+
 pub fn warn(message: impl Display) {
     say("warning", message);
 }

@@ -1,9 +1,8 @@
 //! The contact sheet: a row for each level of each plane, with its bands and then its output.
 
-use anyhow::Result;
-use bitmirror::oracle::{Part, Stage};
-
-use bitmirror::files::png::{self, ColorType};
+use crate::Result;
+use crate::files::png::{self, ColorType};
+use crate::oracle::stage::{Part, Stage};
 
 /// The longer side of a thumbnail.
 const SIDE: usize = 256;
@@ -37,7 +36,8 @@ struct Sheet {
     pixels: Vec<u8>,
 }
 
-pub fn draw(stages: &[Stage]) -> Result<Vec<u8>> {
+/// The sheet as a PNG.
+pub(super) fn draw(stages: &[Stage]) -> Result<Vec<u8>> {
     let row_of = |stage: &Stage| (stage.id().plane, std::cmp::Reverse(stage.id().level));
     let mut rows: Vec<_> = stages.iter().map(row_of).collect();
     rows.sort();
@@ -52,7 +52,7 @@ pub fn draw(stages: &[Stage]) -> Result<Vec<u8>> {
         sheet.label(&stage.id().to_string(), left, top);
         sheet.thumbnail(stage, left, top + LABEL_HEIGHT);
     }
-    Ok(png::encode(&sheet.pixels, width, height, ColorType::Grayscale)?)
+    png::encode(&sheet.pixels, width, height, ColorType::Grayscale)
 }
 
 fn thumbnail_size(stage: &Stage) -> (usize, usize) {

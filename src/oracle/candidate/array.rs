@@ -5,13 +5,13 @@
 
 use std::io::Read;
 
-use anyhow::{Context, Result, ensure};
-use bitmirror::pyrowave::{Chroma, PixelFormat, Shape};
-
-use bitmirror::files::npy::Array;
+use crate::Result;
+use crate::base::error::ensure;
+use crate::files::npy::Array;
+use crate::pyrowave::{Chroma, PixelFormat, Shape};
 
 /// The bytes of one sample.
-pub fn sample_len(format: PixelFormat) -> usize {
+pub(super) fn sample_len(format: PixelFormat) -> usize {
     match format {
         PixelFormat::Yuv8 | PixelFormat::Nv12 => 1,
         PixelFormat::YuvF32 => 4,
@@ -20,13 +20,13 @@ pub fn sample_len(format: PixelFormat) -> usize {
 }
 
 /// Whether the elements can be samples of `format`. Wide integers can be any codes.
-pub fn holds(array: &Array, format: PixelFormat) -> bool {
+pub(super) fn holds(array: &Array, format: PixelFormat) -> bool {
     array.is_float == (format == PixelFormat::YuvF32)
         && (array.is_float || array.element_len >= sample_len(format))
 }
 
 /// The format that the elements' type suggests, where `usual` is the stream's.
-pub fn format(array: &Array, usual: PixelFormat) -> PixelFormat {
+pub(super) fn format(array: &Array, usual: PixelFormat) -> PixelFormat {
     match (array.is_float, array.element_len, usual) {
         (true, ..) => PixelFormat::YuvF32,
         (_, 1, _) => PixelFormat::Yuv8,
@@ -35,17 +35,17 @@ pub fn format(array: &Array, usual: PixelFormat) -> PixelFormat {
     }
 }
 
-/// Up to one picture's elements, as the samples of `format`.
-pub fn picture(
+/// Fills the empty `picture` with up to one picture's elements, as the samples of `format`.
+pub(super) fn read_picture(
     array: &Array,
     input: &mut impl Read,
     shape: Shape,
     format: PixelFormat,
+    mut picture: Vec<u8>,
 ) -> Result<Vec<u8>> {
     const BATCH: usize = 1 << 12;
     let (len, size) = (format.packed_len(shape), sample_len(format));
-    let (mut picture, mut batch) = (Vec::new(), Vec::new());
-    picture.try_reserve_exact(len).context("no memory for a picture")?;
+    let mut batch = Vec::new();
     while picture.len() < len {
         let wanted = BATCH.min((len - picture.len()) / size) * array.element_len;
         batch.clear();

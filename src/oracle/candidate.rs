@@ -1,23 +1,27 @@
 //! Reading another decoder's pictures, and telling when they cannot be the stream's.
 
-use std::io::{self, BufReader, Cursor, Read};
+mod array;
+mod layout;
+mod stride;
 
-use anyhow::{Context, Result};
-use bitmirror::oracle::{Difference, Padding};
-use bitmirror::pyrowave::{FrameHeader, PixelFormat, Shape, StreamInfo};
-use clap::ValueEnum;
+use std::fs::File;
+use std::io::{self, BufReader, Cursor, Read, Seek, SeekFrom};
+use std::path::Path;
 
-use super::args::Args;
-use super::array::{self, sample_len};
-use super::outcome::Mismatch;
-use super::signature;
-use super::stride::Stride;
-use crate::shared::exit::usage;
-use crate::shared::files;
-use crate::shared::losses::count;
-use crate::shared::stream::{FormatName, default_format};
-use bitmirror::files::npy::{self, Array};
-use bitmirror::files::y4m::read as y4m;
+use self::array::sample_len;
+use self::layout::Layout;
+pub use self::layout::RawLayout;
+pub use self::stride::Stride;
+use super::count;
+use super::difference::Difference;
+use super::padding::Padding;
+use super::stream::Mismatch;
+use crate::base::error::ensure;
+use crate::files::npy::Array;
+use crate::files::y4m::read as y4m;
+use crate::files::{self, has_extension, input_name};
+use crate::pyrowave::{FrameHeader, PixelFormat, Shape, StreamInfo};
+use crate::{Error, FileContent, FileKind, Result};
 
 /// How far past the stream's end the candidate is measured, so that an endless one ends.
 const MOST_SURPLUS: u64 = 1 << 32;
@@ -28,105 +32,79 @@ const UNRELATED_DB: f64 = 20.0;
 /// Above this PSNR they surely were, whatever their first bytes spell.
 const SAME_DB: f64 = 40.0;
 
-/// How the file holds its pictures.
-enum Layout {
-    Raw,
-    /// With the file's bytes for each frame of the stream, if both are known.
-    Padded(Stride, Option<u64>),
-    Y4m(y4m::Header),
-    Array(Array),
-}
-
-pub struct Candidate {
-    pub format: PixelFormat,
+/// A file of pictures that is being read beside a stream.
+pub(super) struct Candidate {
+    pub(super) format: PixelFormat,
+    /// What messages call the file.
     name: String,
-    /// The file's first bytes.
+    /// The file's first bytes, which tell its kind.
     start: Vec<u8>,
     input: BufReader<Box<dyn Read>>,
+    /// For a regular file, a second handle to it and its length. A pipe has neither.
+    regular: Option<(File, u64)>,
+    /// The file's length for each frame of the stream, once both are known.
+    len_per_frame: Option<u64>,
     layout: Layout,
+    /// The message for the first frame whose size is not that of a y4m file's pictures.
     wrong_size: Option<String>,
-    /// Of the stream: its frames, the bytes that their pictures take, and the shape of the last.
+    /// How many frames the stream has had so far.
     frames: u64,
+    /// The bytes that the pictures of those frames would take in the file.
     needed: u64,
+    /// The shape of the last of those frames.
     shape: Option<Shape>,
-    /// Of the candidate: whole pictures, all bytes of pictures, and those after the last whole one.
+    /// How many whole pictures have been read.
     pictures: u64,
+    /// How many bytes of pictures have been read, whole or not.
     bytes: u64,
+    /// How many of those bytes came after the last whole picture.
     leftover: u64,
 }
 
-/// The format of the samples: what the flag, the file's header, its name and the stream say.
-fn choose_format(
-    args: &Args,
-    layout: &Layout,
-    name: &str,
-    usual: PixelFormat,
-) -> Result<PixelFormat> {
-    let path = match layout {
-        Layout::Array(_) => args.candidate.with_extension(""),
-        _ => args.candidate.clone(),
-    };
-    let extension = path.extension().and_then(|extension| extension.to_str());
-    let named = extension.and_then(|text| FormatName::from_str(text, true).ok());
-    let (asked, named) = (args.format.map(PixelFormat::from), named.map(PixelFormat::from));
-    let format = match layout {
-        Layout::Y4m(header) => asked.unwrap_or(header.format),
-        Layout::Array(array) => asked.or(named).unwrap_or(array::format(array, usual)),
-        _ => asked.or(named).unwrap_or(usual),
-    };
-    use PixelFormat::{Nv12, P010, Yuv8, Yuv10, Yuv16, YuvF32};
-    match layout {
-        _ if !matches!(format, Yuv8 | Yuv10 | Yuv16 | YuvF32 | Nv12 | P010) => {
-            Err(usage(format!("compare takes Y'CbCr as the codec makes it, not {format}")))
-        }
-        Layout::Y4m(header) if header.format != format => {
-            Err(usage(format!("--format is {format}, but {name} is y4m of {}", header.format)))
-        }
-        Layout::Array(array) if !array::holds(array, format) => Err(usage(format!(
-            "the format is {format}, but {name} holds {}",
-            array::format(array, usual)
-        ))),
-        _ => Ok(format),
-    }
-}
-
 impl Candidate {
-    /// `frames` is how many the stream has, if that is known.
-    pub fn open(args: &Args, info: &StreamInfo, frames: Option<u64>) -> Result<Self> {
-        let name = files::input_name(&args.candidate);
-        let (mut file, mut start) = (files::open(&args.candidate)?, Vec::new());
+    pub(super) fn open(path: &Path, raw: RawLayout, info: &StreamInfo) -> Result<Self> {
+        let (name, mut file, mut start) = (input_name(path), files::open(path)?, Vec::new());
         let len = file.metadata().ok().filter(|data| data.is_file()).map(|data| data.len());
-        let read = file.by_ref().take(signature::LEN as u64).read_to_end(&mut start);
-        read.with_context(|| format!("cannot read {name}"))?;
-        let mut input =
-            BufReader::new(Box::new(Cursor::new(start.clone()).chain(file)) as Box<dyn Read>);
-        let (is_y4m, is_array) = (start.starts_with(y4m::MAGIC), start.starts_with(npy::MAGIC));
-        let layout = match args.stride {
-            Some(_) if is_y4m || is_array => {
-                return Err(usage(format!("--stride is for raw frames, but {name} has a header")));
-            }
-            Some(stride) => {
-                Layout::Padded(stride, len.zip(frames).and_then(|(a, b)| a.checked_div(b)))
-            }
-            None if is_y4m => Layout::Y4m(y4m::Header::read(&mut input).context(name.clone())?),
-            None if is_array => {
-                let array = Array::read(&mut input).context(name.clone())?;
-                input = BufReader::new(array.elements(Box::new(input)).context(name.clone())?);
-                Layout::Array(array)
-            }
-            None => Layout::Raw,
-        };
-        anyhow::ensure!(
-            is_y4m
-                || !files::has_extension(&args.candidate, "y4m")
-                || signature::describe(&start).is_some(),
+        let regular = len.and_then(|len| Some((file.try_clone().ok()?, len)));
+        let read =
+            Read::by_ref(&mut file).take(FileKind::SIGNATURE_BYTES as u64).read_to_end(&mut start);
+        read.map_err(|error| unreadable(&name, error))?;
+        let kind = FileKind::of(&start);
+        ensure!(
+            kind.is_some() || !has_extension(path, "y4m"),
             "{name} does not begin with YUV4MPEG2, so it is not y4m"
         );
+
+        let whole: Box<dyn Read> = Box::new(Cursor::new(start.clone()).chain(file));
+        let (mut input, named) = (BufReader::new(whole), |error: Error| error.context(&name));
+        let layout = match (kind, raw.stride) {
+            (Some(FileKind::Y4m | FileKind::Npy), Some(_)) => {
+                let cause = format!("--stride is for raw frames, but {name} has a header");
+                return Err(Error::argument(cause));
+            }
+            (Some(FileKind::Y4m), None) => {
+                Layout::Y4m(y4m::Header::read(&mut input).map_err(named)?)
+            }
+            (Some(FileKind::Npy), None) => {
+                let array = Array::read(&mut input).map_err(named)?;
+                input = BufReader::new(array.elements(Box::new(input)).map_err(named)?);
+                Layout::Array(array)
+            }
+            (_, Some(stride)) => Layout::Padded(stride),
+            (_, None) => Layout::Raw,
+        };
+        let usual = match info.bit_depth.unwrap_or(8) {
+            ..=8 => PixelFormat::Yuv8,
+            9 | 10 => PixelFormat::Yuv10,
+            _ => PixelFormat::Yuv16,
+        };
         Ok(Self {
-            format: choose_format(args, &layout, &name, default_format(info))?,
+            format: layout.format(path, raw.format, usual)?,
             name,
             start,
             input,
+            regular,
+            len_per_frame: None,
             layout,
             wrong_size: None,
             frames: 0,
@@ -138,8 +116,19 @@ impl Candidate {
         })
     }
 
+    /// Whether [`set_frame_count`](Self::set_frame_count) must come before the first picture.
+    pub(super) fn needs_frame_count(&self) -> bool {
+        self.regular.is_some()
+            && matches!(self.layout, Layout::Padded(stride) if stride.lacks_chroma())
+    }
+
+    /// Tells how many frames the whole stream has.
+    pub(super) fn set_frame_count(&mut self, frames: u64) {
+        self.len_per_frame = self.regular.as_ref().and_then(|(_, len)| len.checked_div(frames));
+    }
+
     /// The picture for the stream's next frame, if there is one that fits.
-    pub fn next_picture(&mut self, shape: Shape) -> Result<Option<Vec<u8>>> {
+    pub(super) fn next_picture(&mut self, shape: Shape) -> Result<Option<Vec<u8>>> {
         if let Layout::Y4m(header) = self.layout
             && !header.fits(shape)
         {
@@ -155,8 +144,8 @@ impl Candidate {
     }
 
     fn padding(&self, shape: Shape) -> Result<Option<Padding>> {
-        let Layout::Padded(stride, len) = self.layout else { return Ok(None) };
-        stride.padding(shape, self.format, len).map(Some)
+        let Layout::Padded(stride) = self.layout else { return Ok(None) };
+        stride.padding(shape, self.format, self.len_per_frame).map(Some)
     }
 
     fn picture_len(&self, shape: Shape) -> Result<usize> {
@@ -166,20 +155,9 @@ impl Candidate {
 
     fn read(&mut self, shape: Shape) -> Result<Option<Vec<u8>>> {
         let (len, padding) = (self.picture_len(shape)?, self.padding(shape)?);
-        let place = || format!("{}, frame {}", self.name, self.pictures);
-        let mut picture = Vec::new();
-        match &self.layout {
-            Layout::Y4m(_) if !y4m::frame_begins(&mut self.input).with_context(place)? => {}
-            Layout::Array(array) => {
-                picture = array::picture(array, &mut self.input, shape, self.format)
-                    .with_context(place)?;
-            }
-            _ => {
-                picture.try_reserve_exact(len).with_context(place)?;
-                let read = self.input.by_ref().take(len as u64).read_to_end(&mut picture);
-                read.with_context(place)?;
-            }
-        }
+        let picture = self.read_bytes(shape, len);
+        let picture = picture
+            .map_err(|error| error.context(format!("{}, frame {}", self.name, self.pictures)))?;
         self.bytes += picture.len() as u64;
         if picture.len() < len {
             self.leftover += picture.len() as u64;
@@ -192,7 +170,31 @@ impl Candidate {
         }))
     }
 
-    /// Counts what the stream had no frame for. It is false if that did not end.
+    /// The next `len` bytes of pictures, or all that are left.
+    fn read_bytes(&mut self, shape: Shape, len: usize) -> Result<Vec<u8>> {
+        let mut picture = Vec::new();
+        if matches!(self.layout, Layout::Y4m(_)) && !y4m::frame_begins(&mut self.input)? {
+            return Ok(picture);
+        }
+        let reserved = picture.try_reserve_exact(len);
+        reserved.map_err(|_| Error::limit(format!("no memory for a picture of {len} bytes")))?;
+        if let Layout::Array(array) = &self.layout {
+            return array::read_picture(array, &mut self.input, shape, self.format, picture);
+        }
+        self.input.by_ref().take(len as u64).read_to_end(&mut picture)?;
+        Ok(picture)
+    }
+
+    /// Reads `len` bytes from `offset` on once more, unless the file is a pipe.
+    pub(super) fn reread(&mut self, offset: u64, len: usize) -> Result<Option<Vec<u8>>> {
+        let Some((file, _)) = &mut self.regular else { return Ok(None) };
+        let mut bytes = vec![0; len];
+        let read = file.seek(SeekFrom::Start(offset)).and_then(|_| file.read_exact(&mut bytes));
+        read.map_err(|error| unreadable(&self.name, error))?;
+        Ok(Some(bytes))
+    }
+
+    /// Counts the pictures that the stream had no frame for, and tells whether they came to an end.
     fn read_surplus(&mut self) -> Result<bool> {
         let limit = self.bytes + MOST_SURPLUS;
         match (self.shape, &self.layout) {
@@ -204,7 +206,7 @@ impl Candidate {
             }
             (shape, _) => {
                 let rest = io::copy(&mut self.input.by_ref().take(MOST_SURPLUS), &mut io::sink());
-                let rest = rest.with_context(|| format!("cannot read {}", self.name))?;
+                let rest = rest.map_err(|error| unreadable(&self.name, error))?;
                 let len = shape.map_or(Ok(usize::MAX), |shape| self.picture_len(shape))? as u64;
                 self.bytes += rest;
                 self.pictures += rest / len;
@@ -214,8 +216,9 @@ impl Candidate {
         Ok(self.bytes < limit)
     }
 
-    /// Reads what is left. `compared` is the difference of the pictures so far.
-    pub fn finish(&mut self, compared: Difference) -> Result<Option<Mismatch>> {
+    /// Reads what is left, and says why the file does not fit the stream, if it does not. `compared`
+    /// is the difference of the pictures so far.
+    pub(super) fn finish(&mut self, compared: Difference) -> Result<Option<Mismatch>> {
         if let Some(message) = self.wrong_size.take() {
             return Ok(Some(Mismatch::Size(message)));
         }
@@ -246,19 +249,20 @@ impl Candidate {
         ))))
     }
 
-    /// Once it is finished: a raw file's bytes for each frame, if padding could account for them.
-    pub fn oversized(&self) -> Option<u64> {
+    /// The bytes that a finished raw file had for each frame, if they are too many and padding could
+    /// account for them.
+    pub(super) fn oversized(&self) -> Option<u64> {
         let divides = self.bytes.checked_rem(self.frames) == Some(0);
         let is_raw = matches!(self.layout, Layout::Raw);
         (is_raw && self.bytes > self.needed && divides).then(|| self.bytes / self.frames)
     }
 
-    /// What the file is, if not pictures.
+    /// Says what the file is, if its first bytes are those of something other than pictures.
     fn other_kind(&self) -> Option<String> {
         let header = FrameHeader::peek(&self.start).ok().flatten();
         let is_frame = header.is_some_and(|header| Some(header.shape) == self.shape);
         let bare = || "the candidate is a bare PyroWave frame, not its decoded picture".into();
-        signature::describe(&self.start).or(is_frame.then(bare))
+        FileKind::of(&self.start).and_then(wrong_kind).or(is_frame.then(bare))
     }
 
     /// The formats in which the stream would have just the length of a raw candidate.
@@ -297,4 +301,27 @@ impl Candidate {
             self.format, self.needed, self.bytes
         )
     }
+}
+
+fn unreadable(name: &str, error: io::Error) -> Error {
+    Error::from(error).context(format!("cannot read {name}"))
+}
+
+/// What to do about a file of `kind` that was given as a candidate, unless such files are read.
+fn wrong_kind(kind: FileKind) -> Option<String> {
+    let advice = match kind.content() {
+        FileContent::Samples => return None,
+        FileContent::Picture => {
+            "Its colours have been converted; have the port write its Y, Cb and Cr planes"
+        }
+        FileContent::Texture => "Take the planes out of it, and give them back to back",
+        FileContent::Container => {
+            "If it holds the port's pictures without loss, convert it with `ffmpeg -i IN -strict -1 \
+             OUT.y4m`"
+        }
+        FileContent::Archive => "Unpack it first",
+        _ if kind == FileKind::GitLfsPointer => "Fetch the file with `git lfs pull`",
+        _ => "The candidate is what the port decoded from the stream",
+    };
+    Some(format!("the candidate is {kind}, not y4m, .npy or raw frames. {advice}."))
 }

@@ -1,0 +1,64 @@
+//! One frame, taken out of its stream.
+
+use std::io::Read;
+
+use super::count;
+use super::history::History;
+use crate::pyrowave::{Frame, Reader};
+use crate::{Error, ErrorKind, Result};
+
+/// A copy of one frame of a stream, with its number and with what the frames before it sent.
+#[derive(Clone, Debug)]
+pub struct StreamFrame {
+    number: u64,
+    history: History,
+    /// The frame without its blocks, which are in `offsets` and `payload`.
+    description: Frame<'static>,
+    offsets: Vec<u32>,
+    payload: Vec<u8>,
+}
+
+impl StreamFrame {
+    /// Copies `frame`, which has `number` in its stream and follows the frames in `history`.
+    pub fn new(frame: &Frame<'_>, number: u64, history: History) -> Self {
+        let description = Frame { offsets: &[], payload: &[], ..*frame };
+        let (offsets, payload) = (frame.offsets.into(), frame.payload.into());
+        Self { number, history, description, offsets, payload }
+    }
+
+    /// Reads on to frame `number`, counted from 0. Damage in the frames before it does not matter.
+    ///
+    /// # Errors
+    /// Reading fails, that frame is damaged, or the stream ends before it.
+    pub fn read(reader: &mut Reader<impl Read>, number: u64) -> Result<Self> {
+        let mut history = History::default();
+        while reader.frames_read() < number {
+            match reader.salvage_frame() {
+                Ok(None) => break,
+                Ok(Some((frame, _))) => history.push(&frame),
+                Err(error) if error.kind() == ErrorKind::Io => return Err(error),
+                Err(_) => {}
+            }
+        }
+        let frames = count(reader.frames_read(), "frame");
+        let frame = reader.next_frame()?.ok_or_else(|| {
+            Error::argument(format!("the stream has {frames}, so there is no frame {number}"))
+        })?;
+        Ok(Self::new(&frame, number, history))
+    }
+
+    /// The frame itself.
+    pub fn frame(&self) -> Frame<'_> {
+        Frame { offsets: &self.offsets, payload: &self.payload, ..self.description }
+    }
+
+    /// Its number in the stream, counted from 0.
+    pub fn number(&self) -> u64 {
+        self.number
+    }
+
+    /// The blocks that the earlier frames sent.
+    pub fn history(&self) -> &History {
+        &self.history
+    }
+}
