@@ -4,6 +4,7 @@ use std::fmt;
 
 use half::f16;
 
+use super::device::Hazard;
 use super::job::{Element, Job, Layout, Rig};
 use super::jobs::{IDWT, Subject};
 use super::shaders::Shader;
@@ -20,8 +21,11 @@ pub struct Verdict {
     pub cases: usize,
     /// The numbers that were compared.
     pub elements: usize,
-    /// The input, the first element that differs and both values, in words. `None` if all agree.
+    /// Why the kernel fails, in words: the input, the first element that differs and both values,
+    /// or else its first hazard. `None` if it passes.
     pub difference: Option<String>,
+    /// The races, overruns and the like that the `host` device saw: the first of each kind.
+    pub hazards: Vec<Hazard>,
     /// The precision that `idwt` and `frame` were held to. Other kernels have none.
     pub precision: Option<Precision>,
     /// Why the device cannot run the kernel, if nothing was tried.
@@ -42,6 +46,14 @@ impl fmt::Display for Verdict {
             Some(precision) => format!(", at precision {precision}"),
             None => String::new(),
         };
+        let lines =
+            self.hazards.iter().map(|h| format!("{:8} {kernel}: {}", h.kind, h.description));
+        f.write_str(&lines.collect::<Vec<_>>().join("\n"))?;
+        match self.hazards.first() {
+            Some(first) if self.difference.as_ref() == Some(&first.description) => return Ok(()),
+            Some(_) => writeln!(f)?,
+            None => {}
+        }
         match (&self.skipped, &self.difference) {
             (Some(reason), _) => write!(f, "SKIPPED  {kernel}: {reason}")?,
             (_, Some(difference)) => write!(f, "DIFFERS  {kernel}: {difference}{at}")?,
@@ -51,17 +63,34 @@ impl fmt::Display for Verdict {
     }
 }
 
+impl Verdict {
+    /// The verdict before any case has run.
+    pub(super) fn new(rig: Rig, subject: &Subject) -> Self {
+        Self {
+            kernel: subject.name,
+            cases: 0,
+            elements: 0,
+            difference: None,
+            hazards: Vec::new(),
+            precision: subject.has_precision().then_some(rig.precision),
+            skipped: rig.obstacle(),
+            by_interval: false,
+            origin: Shader::origins(rig.shaders),
+        }
+    }
+
+    /// Any hazard fails the kernel. Wrong values that follow from a race say nothing of their own,
+    /// and would point to an innocent step, so the race replaces them.
+    pub(super) fn with_hazards(mut self, hazards: Vec<Hazard>) -> Self {
+        if self.difference.is_none() || hazards.iter().any(|hazard| hazard.kind.is_about_order()) {
+            self.difference = hazards.first().map(|first| first.description.clone());
+        }
+        Self { hazards, ..self }
+    }
+}
+
 pub(super) fn check(rig: Rig, subject: &Subject, arithmetic: Arithmetic) -> Result<Verdict> {
-    let mut verdict = Verdict {
-        kernel: subject.name,
-        cases: 0,
-        elements: 0,
-        difference: None,
-        precision: subject.has_precision().then_some(rig.precision),
-        skipped: rig.obstacle(),
-        by_interval: false,
-        origin: Shader::origins(rig.shaders),
-    };
+    let mut verdict = Verdict::new(rig, subject);
     if verdict.skipped.is_some() {
         return Ok(verdict);
     }

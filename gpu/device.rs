@@ -1,6 +1,7 @@
 //! The one interface to things that run MSL. It knows no kernel.
 
 mod cuda;
+mod hazard;
 mod host;
 mod memory;
 #[cfg(target_os = "macos")]
@@ -13,6 +14,7 @@ mod work;
 use std::fmt;
 
 use crate::Result;
+pub use hazard::{Hazard, HazardKind};
 pub(super) use host::Host;
 pub(super) use memory::{Format, Handle, Image, Memory};
 pub(super) use traits::{Device, Recording};

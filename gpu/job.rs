@@ -182,9 +182,11 @@ impl<'a> Rig<'a> {
             .then(|| "its file uses simdgroup functions, which this device lacks".into())
     }
 
-    /// A buffer of parameters or tables.
+    /// A buffer of parameters or tables. It is padded as far as a shader may pad its struct.
     pub fn constants<T: Pod>(self, values: &[T]) -> Result<Memory> {
-        self.device.buffer(cast_slice(values))
+        let mut bytes = cast_slice::<T, u8>(values).to_vec();
+        bytes.resize(bytes.len().next_multiple_of(16), 0);
+        self.device.buffer(&bytes)
     }
 
     pub fn draft(self, case: impl Into<String>) -> Draft<'a> {

@@ -9,7 +9,9 @@ mod sizes;
 mod subject;
 pub(super) mod wavelet;
 
-pub(super) use subject::{DEQUANT, IDWT, Subject};
+#[cfg(feature = "internal")]
+pub(super) use subject::DEQUANT;
+pub(super) use subject::{IDWT, Subject};
 
 pub(super) fn subjects() -> impl Iterator<Item = &'static Subject> {
     [

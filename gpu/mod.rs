@@ -33,7 +33,7 @@ use std::fmt;
 
 pub use bench::{Timing, Workload};
 pub use check::Verdict;
-pub use device::DeviceKind;
+pub use device::{DeviceKind, Hazard, HazardKind};
 pub use probe::Probe;
 
 use crate::pyrowave::Frame;
@@ -41,11 +41,12 @@ use crate::{Arithmetic, Precision, Result};
 use device::{Device, Host};
 use frames::OwnedFrame;
 use job::Rig;
-use jobs::{DEQUANT, IDWT, Subject, wavelet};
+use jobs::{Subject, wavelet};
 use shaders::{Shader, Shaders};
 use source::Source;
 
 /// The C++ that `host` and `cuda` would compile for `msl`. It is for the fuzzer.
+#[cfg(feature = "internal")]
 #[doc(hidden)]
 pub fn translated(msl: &str) -> Result<String> {
     Ok(translate::translate(&Source::new("fuzzed.metal", msl), &[true])?.text)
@@ -83,16 +84,8 @@ impl Gpu {
         Self { kind, shaders, device, frames: Vec::new(), probe: OnceCell::new() }
     }
 
-    /// Replaces all the shaders with the known entry points of another file, which messages will
-    /// call `name`. It is compiled, with contraction off, when it is first run.
-    ///
-    /// # Errors
-    /// The file has no known entry point.
-    pub fn use_msl(&mut self, name: &str, text: &str) -> Result<()> {
-        self.use_msl_files(&[(name, text)], &[])
-    }
-
-    /// As [`Self::use_msl`], for several files, each a name and a text.
+    /// Replaces all the shaders with the known entry points of other files, each a name for
+    /// messages and a text. A file is compiled, with contraction off, when it is first run.
     ///
     /// A kernel such as `idwt` is the function of that name, or of one that ends in `_idwt`,
     /// unless `entries` pairs the kernel with another. If several files have it, each is run.
@@ -109,9 +102,10 @@ impl Gpu {
     }
 
     /// Whether the shaders include a PyroWave kernel, without which added frames go unused.
+    #[cfg(feature = "internal")]
     #[doc(hidden)]
     pub fn decodes_frames(&self) -> bool {
-        !self.shaders.sets(&[DEQUANT, IDWT], true).is_empty()
+        !self.shaders.sets(&[jobs::DEQUANT, jobs::IDWT], true).is_empty()
     }
 
     /// Adds a frame to those that are checked. Added frames are timed instead of generated ones.
@@ -138,20 +132,40 @@ impl Gpu {
     ///
     /// An item is an error if a shader does not compile, or the device fails.
     pub fn check(&self, arithmetic: Arithmetic) -> impl Iterator<Item = Result<Verdict>> {
-        self.check_finding_precision(arithmetic, &[])
+        self.verdicts(arithmetic, &[])
     }
 
     /// As [`Self::check`], but an `idwt` that is much closer to one of the precisions in `others`,
     /// such as [`Precision::ALL`], is held to that one.
+    #[cfg(feature = "internal")]
     #[doc(hidden)]
     pub fn check_finding_precision(
         &self,
         arithmetic: Arithmetic,
         others: &[Precision],
     ) -> impl Iterator<Item = Result<Verdict>> {
+        self.verdicts(arithmetic, others)
+    }
+
+    fn verdicts(
+        &self,
+        arithmetic: Arithmetic,
+        others: &[Precision],
+    ) -> impl Iterator<Item = Result<Verdict>> {
         self.subjects().map(move |(subject, shaders)| {
-            let precision = self.find_precision(subject, &shaders, arithmetic, others)?;
-            check::check(self.rig(&shaders, precision), subject, arithmetic)
+            // Hazards from earlier work, such as a timing, belong to no verdict.
+            self.device.take_hazards();
+            let verdict = self
+                .find_precision(subject, &shaders, arithmetic, others)
+                .and_then(|found| check::check(self.rig(&shaders, found), subject, arithmetic));
+            let hazards = self.device.take_hazards();
+            match verdict {
+                Err(error) if hazards.is_empty() => Err(error),
+                // A hazard may have ended its dispatch, and then it is all that there is to tell.
+                Err(_) => Ok(Verdict::new(self.rig(&shaders, arithmetic.precision), subject)),
+                Ok(verdict) => Ok(verdict),
+            }
+            .map(|verdict| verdict.with_hazards(hazards))
         })
     }
 

@@ -97,7 +97,12 @@ mod tests {
             rewritten(
                 "void f(threadgroup int a[4]) { threadgroup int b[2 * N]; threadgroup int *c; }"
             ),
-            "void f( int a[4]) { MSL_SHARED int b[2 * N]; int *c; }"
+            "void f( int a[4]) { MSL_SHARED int msl_declared_b[2 * N]; MSL_SHARE(b) int *c; }"
+        );
+        assert_eq!(
+            rewritten("void f() { threadgroup array<int, 2 * N> a, b[2]; }"),
+            "void f() { MSL_SHARED array<int, 2 * N> msl_declared_a, msl_declared_b[2]; \
+             MSL_SHARE(a) MSL_SHARE(b) }"
         );
     }
 

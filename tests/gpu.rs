@@ -5,6 +5,9 @@
 mod address_spaces;
 mod common;
 #[cfg(all(feature = "gpu", feature = "cli"))]
+#[path = "gpu/hazards.rs"]
+mod hazards;
+#[cfg(all(feature = "gpu", feature = "cli"))]
 #[path = "gpu/ports.rs"]
 mod ports;
 
@@ -91,7 +94,8 @@ mod library {
         let Some(folder) = common::conformance() else { return };
         let folder = originals(&folder);
         for (file, kernels) in [("wavelet.metal", 3), ("mct.metal", 4), ("convert.metal", 1)] {
-            gpu.use_msl(file, &std::fs::read_to_string(folder.join(file)).unwrap()).unwrap();
+            let text = std::fs::read_to_string(folder.join(file)).unwrap();
+            gpu.use_msl_files(&[(file, &text)], &[]).unwrap();
             assert_eq!(agreeing_kernels(&gpu).len(), kernels, "{file}");
         }
     }
@@ -129,7 +133,7 @@ mod library {
 
     fn check_altered(file: &str, from: &str, to: &str) -> Result<Vec<Verdict>> {
         let mut gpu = Gpu::open(DeviceKind::Host)?;
-        gpu.use_msl(file, &altered(file, from, to))?;
+        gpu.use_msl_files(&[(file, &altered(file, from, to))], &[])?;
         gpu.check(Arithmetic::SPEC).collect()
     }
 
@@ -149,8 +153,6 @@ mod library {
         a_missing_near_mirror_nudge_is_caught: "idwt" in "idwt.metal", "-int(first < 0)" => "0";
         a_far_nudge_that_is_wrong_for_odd_bands_only_is_caught: "idwt" in "idwt.metal",
             "first + 1 >= size" => "first >= size";
-        a_missing_barrier_is_caught: "idwt" in "idwt.metal",
-            "threadgroup_barrier(mem_flags::mem_threadgroup);" => "";
         another_dead_zone_bias_is_caught: "wavelet_dequant" in "dequant.metal",
             "DEAD_ZONE_BIAS = 0.5f" => "DEAD_ZONE_BIAS = 0.4999f";
         planes_read_despite_a_zero_control_word_are_caught: "wavelet_dequant" in "dequant.metal",
@@ -184,14 +186,6 @@ mod library {
         });
         let expected = [("wavelet_dequant", false), ("frame", true), ("v_1", false)];
         assert_eq!(timed.collect::<Vec<_>>(), expected);
-    }
-
-    #[test]
-    fn a_kernel_that_strays_is_an_error() {
-        let error =
-            check_altered("detile.metal", "tiled[from", "tiled[-4096 + (long)from").unwrap_err();
-        assert!(error.to_string().starts_with("detile crashed"), "{error}");
-        assert!(error.to_string().contains("byte -16384 of [[buffer(0)]]"), "{error}");
     }
 
     #[test]

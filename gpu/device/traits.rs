@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::hazard::Hazard;
 use super::memory::{Handle, Image, Memory};
 use super::work::{Dispatch, Work};
 use crate::gpu::source::Source;
@@ -27,6 +28,11 @@ pub(in crate::gpu) trait Device {
     fn allocate(&self, image: Option<Image>, contents: &[u8]) -> Result<Handle>;
 
     fn record(&self, work: &Work) -> Result<Box<dyn Recording>>;
+
+    /// The first hazard of each kind since the last call, if this device looks for them.
+    fn take_hazards(&self) -> Vec<Hazard> {
+        Vec::new()
+    }
 }
 
 impl dyn Device {

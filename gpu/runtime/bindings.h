@@ -23,7 +23,7 @@ struct Position {
 };
 
 #ifndef __CUDACC_RTC__
-// Between a kernel and the scheduler in host.cpp.
+// Between a kernel and the program in host/.
 struct Running {
     Position thread, group, group_size, group_count;
     unsigned lanes;
@@ -43,7 +43,11 @@ struct Meeting {
     unsigned words[64];
 };
 
-void wait_for_threadgroup();
+using size_t = decltype(sizeof 0);
+
+void *allocate_threadgroup_variable(const char *name, size_t bytes, const size_t *strides);
+void wait_for_threadgroup(bool fences_threadgroup_memory, int line);
+void wait_for_simdgroup(bool fences_threadgroup_memory, int line);
 const Meeting &meet_simdgroup(unsigned word, int line);
 #endif
 

@@ -34,7 +34,8 @@ MSL_MATH_2(pow) MSL_MATH_2(copysign)
 inline float fma(float x, float y, float z) { return MSL_LIBM(fma)(x, y, z); }
 template <floating T> inline bool isnan(T x) { return x != x; }
 template <floating T> inline bool isinf(T x) { return float(fabs(x)) > 0x1.fffffep127f; }
-MSL_VECTOR_3(fma) MSL_VECTOR_1(isnan) MSL_VECTOR_1(isinf)
+template <floating T> inline bool isfinite(T x) { return !isnan(x) && !isinf(x); }
+MSL_VECTOR_3(fma) MSL_VECTOR_1(isnan) MSL_VECTOR_1(isinf) MSL_VECTOR_1(isfinite)
 
 // A NaN loses to a number.
 template <scalar T> constexpr T min(T x, given<T> y) { return y < x || x != x ? y : x; }

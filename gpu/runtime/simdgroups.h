@@ -1,12 +1,6 @@
 // MSL's simdgroup functions. Each takes the line that calls it, by which the host tells apart
 // lanes that wait at different calls.
 
-#ifdef __CUDACC_RTC__
-#define MSL_CALLER int line = 0
-#else
-#define MSL_CALLER int line = __builtin_LINE()
-#endif
-
 // What a device supplies. `sum_of_lanes` adds `word` over the active lanes below `end`.
 namespace msl {
 
@@ -35,7 +29,7 @@ inline uint word_of_lane(uint word, uint lane, int) {
 }
 
 inline ulong lanes_where(bool test, int) { return __ballot_sync(__activemask(), test); }
-inline void wait_for_simdgroup(int) { __syncwarp(__activemask()); }
+inline void wait_for_simdgroup(bool, int) { __syncwarp(__activemask()); }
 #else
 inline uint sum_of_lanes(uint word, uint end, int line) {
     const Meeting &meeting = meet_simdgroup(word, line);
@@ -56,8 +50,6 @@ inline ulong lanes_where(bool test, int line) {
         lanes |= ulong(meeting.words[other]) << other;
     return lanes;
 }
-
-inline void wait_for_simdgroup(int line) { meet_simdgroup(0, line); }
 #endif
 
 inline uint first_active_lane(int line) {
@@ -79,7 +71,9 @@ inline V sum_below(metal::vec<T, N> p, uint end, int line) MSL_EACH(V, sum_below
 
 namespace metal {
 
-inline void simdgroup_barrier(mem_flags, MSL_CALLER) { msl::wait_for_simdgroup(line); }
+inline void simdgroup_barrier(mem_flags flags, MSL_CALLER) {
+    msl::wait_for_simdgroup(fences_threadgroup_memory(flags), line);
+}
 
 template <class T> inline T simd_prefix_inclusive_sum(T x, MSL_CALLER) {
     return msl::sum_below(x, msl::thread_index_in_simdgroup() + 1, line);

@@ -101,17 +101,47 @@ fn attribute(tokens: &mut Tokens, at: usize, constants: &[bool]) -> Result<()> {
     Ok(())
 }
 
+/// The tokens from `start` to the end of the statement that are outside all brackets, angle
+/// brackets included. An opening bracket counts as outside.
+fn outside_brackets<'a>(tokens: &'a Tokens, start: usize) -> impl Iterator<Item = usize> + 'a {
+    let next = move |&at: &usize| match tokens.text(at) {
+        ";" | "" => None,
+        "(" | "[" | "{" => Some(tokens.past_group(at)),
+        "<" => Some(tokens.past_template_arguments(at)),
+        _ => Some(at + 1),
+    };
+    std::iter::successors(Some(start), next)
+}
+
+/// Gives each variable of the declaration at `at` the two names that `runtime/threads.h` expects.
+fn share(tokens: &mut Tokens, at: usize) {
+    let parts: Vec<usize> = outside_brackets(tokens, at).collect();
+    let Some(&end) = parts.last().filter(|&&end| tokens.text(end) == ";") else { return };
+    let mut statements = String::from(";");
+    for declarator in parts.split(|&part| tokens.text(part) == ",").collect::<Vec<_>>() {
+        let follows_name = |part: usize| ["[", "=", "{", ";"].contains(&tokens.text(part));
+        if let Some(&name) = declarator.iter().take_while(|&&part| !follows_name(part)).last() {
+            statements += &format!(" MSL_SHARE({})", tokens.text(name));
+            tokens.replace(name, format!("msl_declared_{}", tokens.text(name)));
+        }
+    }
+    tokens.replace(at, "MSL_SHARED");
+    tokens.replace(end, statements);
+}
+
 /// An address space says where a variable lives. On a pointer or a reference it means nothing here.
 fn address_space(tokens: &mut Tokens, at: usize, place: Place) {
-    let mut declaration = (at + 1..tokens.len()).map(|next| tokens.text(next));
-    let end = declaration.find(|text| ["*", "&", "(", "[", "{", "=", ";"].contains(text));
+    let ends_type = |text: &&str| ["*", "&", "(", "[", "{", "=", ";"].contains(text);
+    let end = outside_brackets(tokens, at).map(|next| tokens.text(next)).find(ends_type);
     let is_variable = !matches!(end, Some("*" | "&"));
     let says_const = |text| text == "const" || text == "constexpr";
     let is_const = says_const(tokens.before(at))
         || says_const(tokens.text(at + 1))
         || says_const(tokens.text(at + 2));
     let storage = match (tokens.text(at), place) {
-        ("threadgroup", Place::Body) if is_variable && end != Some("(") => "MSL_SHARED",
+        ("threadgroup", Place::Body) if is_variable && end != Some("(") => {
+            return share(tokens, at);
+        }
         ("constant", _) if is_const => "",
         ("constant", Place::Namespace) if is_variable => "constexpr",
         ("constant", _) => "const",

@@ -135,6 +135,23 @@ impl<'a> Tokens<'a> {
         close.map_or(self.len(), |close| close + 1)
     }
 
+    /// The index just past the `>` that closes the `<` at `open`, or just past a `<` that nothing in
+    /// its statement closes.
+    pub fn past_template_arguments(&self, open: usize) -> usize {
+        let (mut depth, mut at) = (0, open);
+        loop {
+            match self.text(at) {
+                ";" | "{" | ")" | "" => return open + 1,
+                "(" | "[" => at = self.past_group(at) - 1,
+                "<" => depth += 1,
+                ">" if depth == 1 => return at + 1,
+                ">" => depth -= 1,
+                _ => {}
+            }
+            at += 1;
+        }
+    }
+
     pub fn replace(&mut self, at: usize, text: impl Into<Cow<'a, str>>) {
         self.tokens[at].text = text.into();
     }

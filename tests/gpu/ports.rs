@@ -80,10 +80,14 @@ fn a_port_that_counts_on_32_lanes_fails_at_another_width() {
 }
 
 #[test]
+#[cfg(target_arch = "x86_64")]
 fn a_crash_is_told_in_the_kernels_terms() {
-    let text = altered("detile.metal", "tiled[from", "tiled[(1l << 40) + from");
+    let text = altered("detile.metal", "tiled[from", "tiled[surface.width / position.x + from");
     let (code, text) = check(&[&text], &[]);
-    assert!(code == 1 && text.contains("far outside its buffers, in thread (0, 0, 0)"), "{text}");
+    assert!(
+        code == 1 && text.contains("divided an integer by zero, in thread (0, 0, 0)"),
+        "{text}"
+    );
 }
 
 #[test]

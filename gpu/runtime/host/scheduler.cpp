@@ -1,92 +1,39 @@
-// Runs one dispatch of a translated kernel, and prints the nanoseconds that it took.
+// Runs one dispatch of a translated kernel, and prints what it found and how long it took.
 //
-//     PROGRAM KERNEL GROUPS(x y z) THREADS(x y z) LANES THREADGROUP_BYTES
+//     PROGRAM KERNEL GROUPS(x y z) THREADS(x y z) LANES THREADGROUP_BYTES POISONED_PLACES POISON
 //             [buffer INDEX FILE | texture INDEX FILE WIDTH HEIGHT LAYERS FORMAT]...
 //
-// Each GPU thread is a fibre that runs until it ends or has to wait for others. The order is
-// fixed and as far from lockstep as can be, so a missing barrier shows as a wrong result.
-// device/host.rs puts bindings.h in front of this file.
-
-// Fortified longjmp refuses to change stacks. The rest asks each libc for ucontext and MAP_ANON.
-#undef _FORTIFY_SOURCE
-#define _XOPEN_SOURCE 600
-#define _DARWIN_C_SOURCE
-#define _DEFAULT_SOURCE 1
-
-#include <fcntl.h>
-#include <setjmp.h>
-#include <signal.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/mman.h>
-#include <time.h>
-#include <ucontext.h>
-#include <unistd.h>
+// Each GPU thread is a fibre that runs until it ends or has to wait for others. device/host/compiler.rs
+// puts bindings.h and the other files of this folder in front of this one.
 
 msl::Running msl::running;
 
 namespace {
 
-constexpr unsigned max_threads = 1024, patience_seconds = 10;
-constexpr size_t stack_bytes = 256 << 10, guard_bytes = 1 << 20;
-// The exit code when the kernel is at fault. device/host.rs knows it.
-constexpr int stopped = 3;
+constexpr unsigned patience_seconds = 10;
+constexpr size_t stack_bytes = 256 << 10;
 
 enum State { ready, at_meeting, at_barrier, ended };
 
 struct Fibre {
     jmp_buf resume;
+    char *stack;
     msl::Position position;
     State state;
-    unsigned word;
+    Call *call;
+    // What it waits at: the line, the word that it brings to a meeting, and the kind of barrier.
     int line;
+    unsigned word;
+    bool is_at_simdgroup_barrier, fences_threadgroup_memory;
 };
 
 Fibre fibres[max_threads], *current;
+Call outermost_call;
 jmp_buf scheduler;
 msl::Meeting meeting;
 msl::Bindings bindings;
 void (*kernel)(const msl::Bindings &);
 volatile sig_atomic_t progressed;
-
-// Bound memory, and what a message calls it.
-struct Region {
-    char name[32];
-    char *start;
-    size_t bytes;
-};
-
-Region regions[16], *regions_end = regions;
-
-[[noreturn]] void fail(const char *what) {
-    perror(what);
-    exit(1);
-}
-
-// Memory between two fences, so that a stray access faults. A file of -1 means none.
-void *fenced(size_t bytes, int file) {
-    void *range = mmap(nullptr, bytes + 2 * guard_bytes, PROT_NONE, MAP_PRIVATE | MAP_ANON, -1, 0);
-    if (range == MAP_FAILED) fail("mmap");
-    char *start = static_cast<char *>(range) + guard_bytes;
-    int flags = MAP_FIXED | (file < 0 ? MAP_PRIVATE | MAP_ANON : MAP_SHARED);
-    if (bytes && mmap(start, bytes, PROT_READ | PROT_WRITE, flags, file, 0) == MAP_FAILED)
-        fail("mmap");
-    return start;
-}
-
-void *bind(const char *kind, unsigned index, size_t bytes, int file) {
-    Region &region = *regions_end++;
-    snprintf(region.name, sizeof region.name, "[[%s(%u)]]", kind, index);
-    region.bytes = bytes;
-    return region.start = static_cast<char *>(fenced(bytes, file));
-}
-
-void *bind_file(const char *kind, unsigned index, const char *path) {
-    int file = open(path, O_RDWR);
-    if (file < 0) fail(path);
-    return bind(kind, index, lseek(file, 0, SEEK_END), file);
-}
 
 // ucontext only makes the stacks: switching with it would cost a system call each time.
 __attribute__((noinline)) void suspend(State state) {
@@ -96,8 +43,12 @@ __attribute__((noinline)) void suspend(State state) {
 
 __attribute__((noinline)) void resume(Fibre &fibre) {
     current = &fibre;
+    current_thread = &fibre - fibres;
+    current_place.call = fibre.call;
     msl::running.thread = fibre.position;
     if (!_setjmp(scheduler)) _longjmp(fibre.resume, 1);
+    current->call = current_place.call;
+    judge_overwrites();
 }
 
 void live() {
@@ -110,9 +61,10 @@ void live() {
 __attribute__((noinline)) void create(Fibre &fibre) {
     static ucontext_t context;
     getcontext(&context);
-    context.uc_stack.ss_sp = fenced(stack_bytes, -1);
+    context.uc_stack.ss_sp = fibre.stack = fenced(stack_bytes, -1);
     context.uc_stack.ss_size = stack_bytes;
     makecontext(&context, live, 0);
+    fibre.call = &outermost_call;
     current = &fibre;
     if (!_setjmp(scheduler)) setcontext(&context);
 }
@@ -129,37 +81,60 @@ void run_simdgroup(Fibre *lane, unsigned count) {
         }
         if (earliest < 0) return;
         meeting = {};
+        const Fibre *member = nullptr;
         for (unsigned i = 0; i < count; i++) {
             if (lane[i].state != at_meeting || lane[i].line != earliest) continue;
             meeting.mask |= 1ull << i;
             meeting.words[i] = lane[i].word;
             lane[i].state = ready;
+            member = &lane[i];
         }
+        if (member->is_at_simdgroup_barrier)
+            pass_simdgroup_barrier({earliest, member->fences_threadgroup_memory}, lane - fibres,
+                                   meeting.mask);
     }
+}
+
+void report_divergence(const Fibre &one, const Fibre &other) {
+    static bool reported;
+    if (reported) return;
+    reported = true;
+    printf("BARRIER ");
+    print_thread(&one - fibres);
+    printf(" waits at the barrier at line %d, but ", one.line);
+    print_thread(&other - fibres);
+    print_threadgroup();
+    printf(" at the one at line %d; every thread must pass the same barriers\n", other.line);
+}
+
+// Lets the threads that wait at a threadgroup barrier go on. It returns false if there are none.
+// A thread that has ended holds nobody up, as on Apple's GPUs.
+bool release_barrier(unsigned threads) {
+    const Fibre *first = nullptr;
+    bool fences = true;
+    for (Fibre *fibre = fibres; fibre != fibres + threads; fibre++) {
+        if (fibre->state != at_barrier) continue;
+        if (!first) first = fibre;
+        if (fibre->line != first->line) report_divergence(*first, *fibre);
+        fences &= fibre->fences_threadgroup_memory;
+        fibre->state = ready;
+    }
+    if (first) pass_threadgroup_barrier({first->line, fences}, threads);
+    return first;
 }
 
 void run_threadgroup(unsigned threads) {
     unsigned lanes = msl::running.lanes;
-    for (State waiting = ended;; waiting = at_barrier) {
-        unsigned released = 0;
-        for (unsigned i = 0; i < threads; i++)
-            if (fibres[i].state == waiting) fibres[i].state = ready, released++;
-        if (!released) break;
+    begin_threadgroup();
+    for (unsigned i = 0; i < threads; i++) fibres[i].state = ready;
+    do {
         for (unsigned first = 0; first < threads; first += lanes)
             run_simdgroup(fibres + first, threads - first < lanes ? threads - first : lanes);
-    }
+    } while (release_barrier(threads));
     progressed = 1;
 }
 
-// The message continues a sentence that starts with the kernel's name. A kernel holds no lock of
-// the C library, so a signal handler may print.
-[[noreturn]] void stop(const char *what) {
-    msl::Position thread = msl::running.thread, group = msl::running.group;
-    fprintf(stderr, "%s, in thread (%u, %u, %u) of threadgroup (%u, %u, %u)\n", what,
-            thread.x, thread.y, thread.z, group.x, group.y, group.z);
-    _exit(stopped);
-}
-
+// The program ends in this handler, and a kernel holds no lock of the C library, so it may print.
 void watch(int signal, siginfo_t *details, void *) {
     if (signal == SIGALRM) {
         if (!progressed) stop("was stopped: a threadgroup does not end");
@@ -169,13 +144,11 @@ void watch(int signal, siginfo_t *details, void *) {
     }
     if (signal == SIGFPE) stop("crashed: it divided an integer by zero");
     if (signal == SIGILL || signal == SIGTRAP) stop("crashed: it did something undefined");
-    for (const Region *region = regions; region != regions_end; region++) {
-        long long offset = static_cast<char *>(details->si_addr) - region->start;
-        if (size_t(offset + guard_bytes) >= region->bytes + 2 * guard_bytes) continue;
-        char what[128];
-        snprintf(what, sizeof what, "crashed: it reached byte %lld of %s, which has %zu", offset,
-                 region->name, region->bytes);
-        stop(what);
+    if (uintptr_t(current->stack) - uintptr_t(details->si_addr) <= margin_bytes)
+        stop("crashed: it overran its stack");
+    if (begin_bounds_report()) {
+        printf("an address far outside every buffer and variable is used");
+        print_current_access();
     }
     stop("crashed: it reached far outside its buffers");
 }
@@ -194,6 +167,16 @@ void start_watching() {
     alarm(patience_seconds);
 }
 
+// Binds the file at `path`. Textures check their own coordinates, so they stay out of the arena.
+void *bind_file(bool is_buffer, unsigned index, const char *path) {
+    int file = open(path, O_RDWR);
+    if (file < 0) fail(path);
+    size_t bytes = lseek(file, 0, SEEK_END);
+    char name[32];
+    snprintf(name, sizeof name, "[[buffer(%u)]]", index);
+    return is_buffer ? add_region(name, bytes, file).start : fenced(bytes, file);
+}
+
 long long nanoseconds() {
     timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
@@ -202,7 +185,18 @@ long long nanoseconds() {
 
 }
 
-void msl::wait_for_threadgroup() { suspend(at_barrier); }
+void msl::wait_for_threadgroup(bool fences_threadgroup_memory, int line) {
+    current->line = line;
+    current->fences_threadgroup_memory = fences_threadgroup_memory;
+    suspend(at_barrier);
+}
+
+void msl::wait_for_simdgroup(bool fences_threadgroup_memory, int line) {
+    current->is_at_simdgroup_barrier = true;
+    current->fences_threadgroup_memory = fences_threadgroup_memory;
+    meet_simdgroup(0, line);
+    current->is_at_simdgroup_barrier = false;
+}
 
 const msl::Meeting &msl::meet_simdgroup(unsigned word, int line) {
     current->word = word;
@@ -219,12 +213,14 @@ int main(int, char **words) {
     msl::Position groups = msl::running.group_count = {number(), number(), number()};
     msl::Position size = msl::running.group_size = {number(), number(), number()};
     msl::running.lanes = number();
-    msl::running.threadgroup_memory = bind("threadgroup", 0, number(), -1);
+    msl::running.threadgroup_memory = add_threadgroup_region("[[threadgroup(0)]]", number()).start;
+    poisoned_places = number();
+    poison = char(number());
     while (*++words) {
-        const char *kind = *words;
+        bool is_buffer = strcmp(*words, "buffer") == 0;
         unsigned index = number();
-        void *memory = bind_file(kind, index, *++words);
-        if (strcmp(kind, "buffer") == 0) bindings.buffers[index] = memory;
+        void *memory = bind_file(is_buffer, index, *++words);
+        if (is_buffer) bindings.buffers[index] = memory;
         else bindings.textures[index] = {memory, number(), number(), number(), number()};
     }
     start_watching();
@@ -239,5 +235,5 @@ int main(int, char **words) {
     for (group.z = 0; group.z < groups.z; group.z++)
         for (group.y = 0; group.y < groups.y; group.y++)
             for (group.x = 0; group.x < groups.x; group.x++) run_threadgroup(threads);
-    printf("%lld", nanoseconds() - start);
+    printf("NANOSECONDS %lld\n", nanoseconds() - start);
 }
