@@ -15,8 +15,12 @@ extern __shared__ __align__(16) char msl_threadgroup_memory[];
 #define MSL_SHARED static
 #define MSL_SHARE(name) auto &name = *msl::threadgroup_variable<decltype(msl_declared_##name)>(#name, [] {});
 #define MSL_CALLER int line = __builtin_LINE()
-#define MSL_ENTRY static void
 #define MSL_BINDINGS const msl::Bindings &bindings
+
+// GCC does not announce the load of a struct that is passed to a call, nor the store of one that a
+// call returns. So every call is inlined, whatever its function asks for.
+#define MSL_ENTRY __attribute__((flatten)) static void
+#define noinline
 
 // Before version 15, Clang leaves copies of structs to the C library, where no hook would see them.
 #if defined(__clang__) && defined(__ELF__) && __clang_major__ < 15

@@ -79,6 +79,11 @@ fn ordered_or_harmless_accesses_pass() {
             ),
             ("tile[0] = 0; threadgroup_barrier(mem_flags::mem_threadgroup); extra = tile[0];", &[]),
             ("threadgroup uchar4 bytes[256]; bytes[index / 4][index % 4] = uchar(index);", &[]),
+            (
+                "struct S { __attribute__((noinline)) static uint4 zeros() { return 0; } };
+                 threadgroup uint4 wide[1024]; wide[index] = S::zeros(); extra = wide[index].y;",
+                &[],
+            ),
             // The value of an unwritten element goes nowhere.
             ("tile[index] = tile[index] + 1;", &[]),
         ],
