@@ -69,8 +69,8 @@ fn send(file: File, socket: &UdpSocket, loss_percent: u32) -> Result<()> {
         let picture = SourcePicture::packed(PixelFormat::Bgra, shape, &screen)?;
         let frame = encoder.encode(picture, shape.default_frame_bytes())?;
         let protected = frame.coarse_packets(PACKET_BYTES, PROTECTED_LEVELS);
-        for packet in frame.packets(PACKET_BYTES).take(protected).chain(frame.packets(PACKET_BYTES))
-        {
+        let twice = frame.try_packets(PACKET_BYTES)?.take(protected);
+        for packet in twice.chain(frame.try_packets(PACKET_BYTES)?) {
             transmit(number, packet)?;
         }
         thread::sleep(Duration::from_millis(16));

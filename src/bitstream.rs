@@ -5,6 +5,7 @@ pub(crate) mod colour;
 pub(crate) mod layout;
 pub(crate) mod parts;
 pub(crate) mod record;
+pub(crate) mod requantise;
 mod shape;
 pub(crate) mod wavelet;
 pub(crate) mod write;

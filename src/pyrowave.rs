@@ -14,7 +14,8 @@
 //! | Packets from a network | [`Assembler`], then [`Decoder::decode_frame`] |
 //! | A frame from a punktfunk or Moonlight host | [`Deframer`], then as a whole frame or a packet |
 //!
-//! An [`Encoder`] goes the other way, from a [`SourcePicture`] to a frame or its packets.
+//! An [`Encoder`] goes the other way, from a [`SourcePicture`] to a frame or its packets. A
+//! [`Packetizer`] cuts frames that are already encoded.
 //!
 //! # A file
 //!
@@ -64,7 +65,7 @@ pub(crate) mod picture;
 pub(crate) mod receive;
 
 pub use decode::Decoder;
-pub use encode::{Effort, EncodedFrame, Encoder, Writer};
+pub use encode::{Effort, EncodedFrame, Encoder, Packetizer, Writer};
 pub use options::Options;
 pub use picture::{Picture, PixelFormat, SourcePicture};
 pub use receive::container::{Bookmark, Container, Reader, StreamInfo, StreamParser};

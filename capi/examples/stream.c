@@ -96,7 +96,7 @@ static int loopback(void) {
 
 int main(int argc, char **argv) {
     int loss_percent = argc > 1 ? atoi(argv[1]) : 5, fd = loopback();
-    bitmirror_encoder_options limit = {.block_limit = PACKET_BYTES}; /* So no packet is longer. */
+    bitmirror_encoder_options limit = {.block_limit = PACKET_BYTES}; /* It suits the packets best. */
     bitmirror_encoder *encoder;
     bitmirror_assembler *assembler;
     bitmirror_decoder *decoder;

@@ -761,8 +761,8 @@ typedef uint32_t bitmirror_effort;
  */
 typedef struct bitmirror_encoder_options {
   /**
-   * Blocks are coded more coarsely where they would take more bytes, so that no packet of this
-   * size is oversized. At least 512, or 0 for no limit.
+   * Blocks are coded more coarsely where they would take more bytes, which suits packets of
+   * this size best. At least 512, or 0 for no limit.
    */
   size_t block_limit;
   /**
@@ -800,7 +800,7 @@ typedef struct bitmirror_encoded_frame {
 } bitmirror_encoded_frame;
 
 /**
- * A part of an encoded frame's `data`: whole records.
+ * Whole records of an encoded frame. They last as long as that frame.
  */
 typedef struct bitmirror_packet {
   /**
@@ -1895,8 +1895,9 @@ bitmirror_status bitmirror_encoder_encode(struct bitmirror_encoder *encoder,
                                           struct bitmirror_encoded_frame *frame);
 
 /**
- * Cuts the last frame between records, into packets of at most `packet_bytes`. A longer record is a
- * packet by itself, unless `block_limit` rules it out. `count` gets their number, which may be more
+ * Cuts the last frame between records, into packets of at most `packet_bytes`. A longer block is
+ * quantised more coarsely for the packets, and stays as it is in the frame's `data`. A size under
+ * 512 is an error if it cannot be met. `count` gets the number of packets, which may be more
  * than `capacity`. `packets` gets the first `capacity` of them, so it may be null if that is 0.
  *
  * # Safety

@@ -69,6 +69,21 @@ static void threads_change_no_byte(bitmirror_encoded_frame expected) {
     bitmirror_encoder_free(encoder);
 }
 
+static void long_blocks_make_no_long_packets(void) {
+    static bitmirror_packet packets[1000];
+    bitmirror_encoder *encoder;
+    bitmirror_encoded_frame frame;
+    size_t count, len = 0;
+    OK(bitmirror_encoder_new(NULL, NULL, &encoder));
+    OK(bitmirror_encoder_encode(encoder, &header, &screen, 1 << 20, &frame));
+    OK(bitmirror_encoder_packets(encoder, PACKET, packets, 1000, &count));
+    for (size_t i = 0; i < count; len += packets[i++].len) assert(packets[i].len <= PACKET);
+    assert(len < frame.len && len > frame.len / 2);
+    INVALID(bitmirror_encoder_packets(encoder, 20, NULL, 0, &count), "512");
+    INVALID(bitmirror_encoder_coarse_packets(encoder, 20, 1, &count), "512");
+    bitmirror_encoder_free(encoder);
+}
+
 static void mistakes_are_named(void) {
     bitmirror_encoder_options effort = {.effort = 7}, limit = {.block_limit = 100};
     bitmirror_encoder *encoder;
@@ -99,6 +114,7 @@ int main(void) {
     a_frame_fills_its_budget_and_decodes_to_the_picture(frame);
     packets_cover_the_frame(encoder, frame);
     threads_change_no_byte(frame);
+    long_blocks_make_no_long_packets();
     mistakes_are_named();
     bitmirror_encoder_free(encoder);
     return 0;

@@ -5,6 +5,7 @@ mod dwt;
 mod effort;
 mod estimate;
 mod frame;
+mod packets;
 mod pyramid;
 mod quant;
 mod rate;
@@ -15,12 +16,14 @@ mod writer;
 
 pub use effort::Effort;
 pub use frame::EncodedFrame;
+pub use packets::Packetizer;
 pub use writer::Writer;
 
 use std::fmt;
 use std::sync::Mutex;
 
 use self::coder::Coder;
+use self::packets::{LEAST_SAFE_PACKET, ShortenedCopies};
 use self::pyramid::Pyramid;
 use self::rate::RateControl;
 use self::source::Source;
@@ -30,9 +33,6 @@ use crate::bitstream::write::LONGEST_WRITTEN_BLOCK;
 use crate::pyrowave::encode::quant::CodedRun;
 use crate::simd::Engine;
 use crate::{Arithmetic, Error, Execution, Result};
-
-/// A flat block of the coarsest band takes 312 bytes even with one plane.
-const LEAST_BLOCK_LIMIT: usize = 512;
 
 /// Encodes pictures, each within a budget of its own.
 ///
@@ -45,11 +45,10 @@ const LEAST_BLOCK_LIMIT: usize = 512;
 /// let shape = Shape::new(320, 180, Chroma::Yuv420)?;
 /// let pixels: Vec<u8> = (0..320 * 180 * 4).map(|i| (i % 251) as u8).collect();
 /// let mut encoder = Encoder::new(Options::default())?;
-/// encoder.set_block_limit(Some(1200))?;
 ///
 /// let frame = encoder.encode(SourcePicture::packed(PixelFormat::Bgra, shape, &pixels)?, 20_000)?;
 /// assert!((19_600..=20_000).contains(&frame.data().len()));
-/// assert!(frame.packets(1200).all(|packet| packet.len() <= 1200));
+/// assert!(frame.try_packets(1200)?.all(|packet| packet.len() <= 1200));
 /// # Ok::<(), bitmirror::Error>(())
 /// ```
 pub struct Encoder {
@@ -71,6 +70,7 @@ struct Memory {
     bytes: Vec<u8>,
     len: usize,
     sent_blocks: Vec<u32>,
+    shortened: ShortenedCopies,
 }
 
 impl Encoder {
@@ -102,16 +102,17 @@ impl Encoder {
 
     /// Codes a block more coarsely where it would take more than `bytes`.
     ///
-    /// A block is never split, so without a limit a large one makes an oversized
-    /// [packet](EncodedFrame::packets).
+    /// A sender may set this to the size of its [packets](EncodedFrame::try_packets). They keep to
+    /// their size without it too, but then a long block is quantised twice and the bytes that this
+    /// saves are not spent on other blocks.
     ///
     /// # Errors
     /// The limit is under 512 bytes, too few for some blocks at any quality.
     pub fn set_block_limit(&mut self, bytes: Option<usize>) -> Result<()> {
         let bytes = bytes.unwrap_or(usize::MAX);
-        if bytes < LEAST_BLOCK_LIMIT {
+        if bytes < LEAST_SAFE_PACKET {
             return Err(Error::argument(format!(
-                "the limit for a block is {bytes} bytes, but must be at least {LEAST_BLOCK_LIMIT}"
+                "the limit for a block is {bytes} bytes, but must be at least {LEAST_SAFE_PACKET}"
             )));
         }
         self.block_limit = bytes;
@@ -155,6 +156,7 @@ impl Encoder {
     }
 
     /// The frame that was last encoded, if any was.
+    #[cfg(feature = "internal")]
     #[doc(hidden)]
     pub fn last_frame(&self) -> Option<EncodedFrame<'_>> {
         self.memory.as_ref().map(Memory::frame)
@@ -171,18 +173,21 @@ impl fmt::Debug for Encoder {
 impl Memory {
     fn new(header: FrameHeader) -> Self {
         let (shape, pyramid) = (header.shape, Pyramid::new(header.shape));
+        let longest_frame = HEAD + shape.block_count() * LONGEST_WRITTEN_BLOCK;
         Self {
             header,
             rate_control: RateControl::new(&pyramid),
             pyramid,
-            bytes: vec![0; HEAD + shape.block_count() * LONGEST_WRITTEN_BLOCK],
+            bytes: vec![0; longest_frame],
+            shortened: ShortenedCopies::with_capacity(longest_frame),
             len: 0,
             sent_blocks: vec![0; shape.block_count().div_ceil(32)],
         }
     }
 
     fn frame(&self) -> EncodedFrame<'_> {
-        EncodedFrame::new(self.header, &self.bytes[..self.len], &self.sent_blocks)
+        let Self { header, bytes, len, sent_blocks, shortened, .. } = self;
+        EncodedFrame { header: *header, bytes: &bytes[..*len], sent_blocks, shortened }
     }
 
     /// Codes a frame whose blocks take at most `budget` bytes.
@@ -194,6 +199,7 @@ impl Memory {
         budget: usize,
         execution: Execution,
     ) {
+        self.shortened.clear();
         self.pyramid.analyse(source, coder.engine, execution);
         self.rate_control.fit(&self.pyramid, coder, effort, budget, execution);
         let Self { header, rate_control, bytes, len, sent_blocks, .. } = self;

@@ -2,7 +2,8 @@
 
 use bitmirror::ErrorKind;
 use bitmirror::pyrowave::{
-    Assembler, Chroma, Effort, EncodedFrame, LossPolicy, PixelFormat, Shape, SourcePicture,
+    Assembler, Chroma, Effort, EncodedFrame, LossPolicy, Packetizer, PixelFormat, Shape,
+    SourcePicture,
 };
 use proptest::prelude::*;
 
@@ -52,10 +53,22 @@ fn check_block(block: &[u8], (width, height): (usize, usize)) {
     assert!((signs..8 * body.len()).all(|bit| body[bit / 8] >> (bit % 8) & 1 == 0));
 }
 
+fn longest_block(frame: &[u8]) -> usize {
+    let (mut rest, mut longest) = (&frame[8..], 0);
+    while !rest.is_empty() {
+        let len = 4 * (word(rest, 0) >> 16 & 0xfff) as usize;
+        (rest, longest) = (&rest[len..], len.max(longest));
+    }
+    longest
+}
+
 /// Checks a frame cut into packets, and returns the indices of the blocks in each.
 fn check_packets(frame: EncodedFrame<'_>, packet_bytes: usize, counter: u32) -> Vec<Vec<usize>> {
     let (shape, packets) = (frame.header().shape, frame.packets(packet_bytes).collect::<Vec<_>>());
-    assert_eq!(packets.concat(), frame.data());
+    assert!(packets.concat().len() <= frame.data().len());
+    if longest_block(frame.data()) <= packet_bytes {
+        assert_eq!(packets.concat(), frame.data());
+    }
     let size = (shape.width() - 1) as u32 | ((shape.height() - 1) as u32) << 14;
     assert_eq!(word(packets[0], 0), 1 << 31 | counter << 28 | size);
 
@@ -72,7 +85,7 @@ fn check_packets(frame: EncodedFrame<'_>, packet_bytes: usize, counter: u32) -> 
             );
             indices.push(index);
         }
-        assert!(packet.len() <= packet_bytes || indices.len() + usize::from(number == 0) == 1);
+        assert!(packet.len() <= packet_bytes);
         if let Some(next) = packets.get(number + 1) {
             assert!(packet.len() + 4 * (word(next, 0) >> 16 & 0xfff) as usize > packet_bytes);
         }
@@ -101,6 +114,13 @@ proptest! {
         // A block cannot be had for less than a few words.
         prop_assert!(len * 100 >= room * 98 || len + 48 > room, "{len} of {room}");
 
+        let packet_bytes = match frame.try_packets(packet_bytes) {
+            Ok(_) => packet_bytes,
+            Err(_) => {
+                prop_assert!(packet_bytes < longest_block(frame.data()).clamp(8, 512));
+                512
+            }
+        };
         let indices = check_packets(frame, packet_bytes, 2);
         for levels in 1..=5 {
             let coarse = (0..3).map(|component| case.shape.level_blocks(5 - levels, component).end);
@@ -132,21 +152,67 @@ fn packets_assemble_into_every_frame_as_the_counter_wraps() {
 }
 
 #[test]
-fn a_block_limit_leaves_no_packet_oversized_and_no_block_out() {
+fn a_block_limit_leaves_no_block_too_long_and_no_block_out() {
     let shape = Shape::new(192, 128, Chroma::Yuv444).unwrap();
     let pixels = draw(Pattern::Noise, PixelFormat::Yuv10, shape);
     let picture = SourcePicture::packed(PixelFormat::Yuv10, shape, &pixels).unwrap();
     let mut encoder = encoder(one_thread(), Effort::Fast);
     let frame = encoder.encode(picture, 1 << 20).unwrap();
     let blocks = frame.header().blocks;
-    assert!(frame.packets(512).any(|packet| packet.len() > 1200));
+    assert!(longest_block(frame.data()) > 1200);
 
     encoder.set_block_limit(Some(512)).unwrap();
     let frame = encoder.encode(picture, 1 << 20).unwrap();
     check_packets(frame, 512, 2);
-    assert!(frame.packets(512).all(|packet| packet.len() <= 512));
+    assert!(longest_block(frame.data()) <= 512);
     assert_eq!(frame.header().blocks, blocks);
     assert_eq!(encoder.set_block_limit(Some(511)).unwrap_err().kind(), ErrorKind::InvalidArgument);
+}
+
+#[test]
+fn long_blocks_are_shortened_for_the_packets_alone() {
+    let (format, shape) = (PixelFormat::Yuv8, Shape::new(128, 128, Chroma::Yuv420).unwrap());
+    let pixels = draw(Pattern::Noise, format, shape);
+    let mut encoder = encoder(one_thread(), Effort::Fast);
+    let frame = encoder.encode(SourcePicture::packed(format, shape, &pixels).unwrap(), 1 << 20);
+    let frame = frame.unwrap();
+    assert!(longest_block(frame.data()) > 1200);
+
+    // A block of noise has 1024 coefficients, so each 128 bytes are a bit for each, or 6 dB.
+    let sizes = [(1200, 50.0), (800, 31.0), (512, 19.0)];
+    let cuts = sizes.map(|(size, _)| frame.packets(size).collect::<Vec<_>>());
+    for ((size, least), packets) in sizes.into_iter().zip(cuts) {
+        check_packets(frame, size, 1);
+        let quality = psnr(format, &pixels, &decode(&packets.concat(), format));
+        assert!(quality > least, "{quality} dB in packets of {size}");
+        assert!(Packetizer::new().packets(frame.data(), size).unwrap().eq(packets));
+    }
+    assert!(psnr(format, &pixels, &decode(frame.data(), format)) > 60.0);
+    for size in [0, 7, 8, 20] {
+        let error = frame.try_packets(size).err().unwrap();
+        assert_eq!(error.kind(), ErrorKind::InvalidArgument);
+        assert!(error.to_string().contains(&format!("a packet of {size}")), "{error}");
+    }
+}
+
+#[test]
+fn a_packetizer_takes_padding_off_and_refuses_damage() {
+    // A frame of 128x128 with one block of 400 words. Its one cell has a coefficient of -1.5 steps.
+    let words = [0x801f_c07f, 1, 400 << 16 | 1, 20 << 8 | 40, 0x0160_0001, 1];
+    let mut frame: Vec<u8> = words.into_iter().flat_map(u32::to_le_bytes).collect();
+    frame.resize(8 + 1600, 0);
+    let mut packetizer = Packetizer::new();
+    let packets: Vec<_> = packetizer.packets(&frame, 600).unwrap().collect();
+    assert_eq!((packets.len(), packets[0].len()), (1, 24));
+    assert_eq!(decode(packets[0], PixelFormat::YuvF32), decode(&frame, PixelFormat::YuvF32));
+
+    let cut_short = packetizer.packets(&frame[..1000], 600).err().unwrap();
+    assert_eq!((cut_short.kind(), cut_short.byte()), (ErrorKind::Malformed, Some(8)));
+    // Sixteen cells of eighteen planes do not fit 400 words.
+    frame[8..10].fill(0xff);
+    frame[16..].fill(0xff);
+    let overlong = packetizer.packets(&frame, 600).err().unwrap();
+    assert_eq!((overlong.kind(), overlong.byte()), (ErrorKind::Malformed, Some(8)));
 }
 
 #[test]
@@ -181,6 +247,7 @@ fn what_cannot_be_encoded_is_named_and_spends_no_counter() {
         assert_eq!(error.kind(), ErrorKind::InvalidArgument);
         assert!(error.to_string().contains(cause), "{error}");
     }
+    #[cfg(feature = "internal")]
     assert!(encoder.last_frame().is_none());
     let frame = encoder.encode(picture(PixelFormat::Yuv8), 8).unwrap();
     assert_eq!((frame.data().len(), frame.header().counter), (8, 1));

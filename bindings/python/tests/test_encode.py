@@ -47,6 +47,16 @@ def test_what_does_not_fit_is_named():
         bitmirror.encode([])
 
 
+def test_no_packet_is_longer_than_asked():
+    noise = np.random.default_rng(1).integers(0, 256, (3, 64, 64), np.uint8)
+    encoder = bitmirror.Encoder(frame_bytes=100_000)
+    frame = encoder.encode(noise, packet_bytes=600)
+    assert max(map(len, frame.packets)) <= 600
+    assert frame.data == bitmirror.Encoder(frame_bytes=100_000).encode(noise).data
+    with pytest.raises(ValueError, match="at least 512"):
+        encoder.encode(noise, packet_bytes=20)
+
+
 def test_packets_in_any_order_give_the_frames(tmp_path):
     frames = list(bitmirror.decode(PAN))
     (tmp_path / "pan.pwv1").write_bytes(bitmirror.encode(frames))

@@ -52,10 +52,8 @@ impl Encoded {
         self.places.resize(frame.header().shape.block_count(), Place::default());
         let is_sent = |index: usize| frame.sent_blocks()[index / 32] >> (index % 32) & 1 == 1;
         let sent = self.places.iter_mut().enumerate().filter(|&(index, _)| is_sent(index));
-        // No two records fit in a packet as small as the header.
-        let blocks = frame.packets(HEADER_BYTES).skip(1);
         let mut offset = (HEADER_BYTES / WORD) as u32;
-        for ((_, place), block) in sent.zip(blocks) {
+        for ((_, place), block) in sent.zip(frame.blocks()) {
             *place = Place { offset, len: (block.len() / WORD) as u32 };
             offset += place.len;
         }

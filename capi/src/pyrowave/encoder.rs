@@ -22,8 +22,8 @@ const EFFORTS: &[(u32, Effort)] =
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct bitmirror_encoder_options {
-    /// Blocks are coded more coarsely where they would take more bytes, so that no packet of this
-    /// size is oversized. At least 512, or 0 for no limit.
+    /// Blocks are coded more coarsely where they would take more bytes, which suits packets of
+    /// this size best. At least 512, or 0 for no limit.
     pub block_limit: usize,
     /// One of `BITMIRROR_EFFORT_*`.
     pub effort: bitmirror_effort,
@@ -47,7 +47,7 @@ pub struct bitmirror_encoded_frame {
     pub reserved: [u64; 4],
 }
 
-/// A part of an encoded frame's `data`: whole records.
+/// Whole records of an encoded frame. They last as long as that frame.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct bitmirror_packet {
@@ -159,8 +159,9 @@ pub unsafe extern "C" fn bitmirror_encoder_encode(
     })
 }
 
-/// Cuts the last frame between records, into packets of at most `packet_bytes`. A longer record is a
-/// packet by itself, unless `block_limit` rules it out. `count` gets their number, which may be more
+/// Cuts the last frame between records, into packets of at most `packet_bytes`. A longer block is
+/// quantised more coarsely for the packets, and stays as it is in the frame's `data`. A size under
+/// 512 is an error if it cannot be met. `count` gets the number of packets, which may be more
 /// than `capacity`. `packets` gets the first `capacity` of them, so it may be null if that is 0.
 ///
 /// # Safety
@@ -175,7 +176,7 @@ pub unsafe extern "C" fn bitmirror_encoder_packets(
 ) -> bitmirror_status {
     // SAFETY: the caller vouches for the pointers, and only `capacity` packets are stored.
     guard(|| unsafe {
-        let mut rest = borrow(encoder, "encoder")?.frame()?.packets(packet_bytes);
+        let mut rest = borrow(encoder, "encoder")?.frame()?.try_packets(packet_bytes)?;
         if capacity > 0 {
             span(packets, capacity, "packets")?;
         }
@@ -205,6 +206,8 @@ pub unsafe extern "C" fn bitmirror_encoder_coarse_packets(
     // SAFETY: the caller vouches for the pointers.
     guard(|| unsafe {
         let frame = borrow(encoder, "encoder")?.frame()?;
+        // This only reports a size that cannot be met.
+        let _ = frame.try_packets(packet_bytes)?;
         store(count, frame.coarse_packets(packet_bytes, levels as usize), "count")
     })
 }

@@ -1,5 +1,7 @@
 //! An encoded frame, and its packets.
 
+use super::packets::{ShortenedCopies, cut};
+use crate::Result;
 use crate::bitstream::layout::LEVELS;
 use crate::bitstream::record::{Record, records};
 use crate::pyrowave::FrameHeader;
@@ -7,16 +9,13 @@ use crate::pyrowave::FrameHeader;
 /// A frame in an [`Encoder`](crate::pyrowave::Encoder)'s memory.
 #[derive(Clone, Copy, Debug)]
 pub struct EncodedFrame<'a> {
-    header: FrameHeader,
-    bytes: &'a [u8],
-    sent_blocks: &'a [u32],
+    pub(super) header: FrameHeader,
+    pub(super) bytes: &'a [u8],
+    pub(super) sent_blocks: &'a [u32],
+    pub(super) shortened: &'a ShortenedCopies,
 }
 
 impl<'a> EncodedFrame<'a> {
-    pub(super) fn new(header: FrameHeader, bytes: &'a [u8], sent_blocks: &'a [u32]) -> Self {
-        Self { header, bytes, sent_blocks }
-    }
-
     /// The frame's header. Its colour description includes the depth, for a container.
     pub fn header(&self) -> FrameHeader {
         self.header
@@ -33,18 +32,33 @@ impl<'a> EncodedFrame<'a> {
         self.sent_blocks
     }
 
-    /// Cuts [`data`](Self::data) between records, into packets of at most `packet_bytes`.
+    /// Cuts the frame between records, into packets of at most `packet_bytes`.
     ///
-    /// A longer record is a packet by itself. To have none, see
-    /// [`Encoder::set_block_limit`](crate::pyrowave::Encoder::set_block_limit).
+    /// A block that is longer than a packet is quantised more coarsely for the packets, and stays as
+    /// it is in [`data`](Self::data). [`Encoder::set_block_limit`] does that better and sooner.
+    ///
+    /// # Errors
+    /// The size is under 512 bytes, and cannot be met without ruining the picture.
+    ///
+    /// [`Encoder::set_block_limit`]: crate::pyrowave::Encoder::set_block_limit
+    pub fn try_packets(
+        &self,
+        packet_bytes: usize,
+    ) -> Result<impl Iterator<Item = &'a [u8]> + use<'a>> {
+        Ok(cut(self.shortened.fitting(self.bytes, packet_bytes)?, packet_bytes))
+    }
+
+    /// [`try_packets`](Self::try_packets) for a size of at least 512 bytes, which can always be met.
+    /// Where that gives an error, this gives no packets.
     pub fn packets(&self, packet_bytes: usize) -> impl Iterator<Item = &'a [u8]> + use<'a> {
-        let mut rest = self.bytes;
-        std::iter::from_fn(move || {
-            let starts = records(rest).flatten().map(|(start, _)| start);
-            let mut ends = starts.chain([rest.len()]).skip(1);
-            let first = ends.next()?;
-            rest.split_off(..ends.take_while(|&end| end <= packet_bytes).last().unwrap_or(first))
-        })
+        self.try_packets(packet_bytes).into_iter().flatten()
+    }
+
+    /// The records of the blocks in [`data`](Self::data), whatever their lengths.
+    #[cfg(feature = "internal")]
+    #[doc(hidden)]
+    pub fn blocks(&self) -> impl Iterator<Item = &'a [u8]> + use<'a> {
+        cut(self.bytes, 0).skip(1)
     }
 
     /// How many of the first [`packets`](Self::packets) hold the header and the `levels` coarsest

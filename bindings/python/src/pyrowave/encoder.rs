@@ -39,6 +39,9 @@ impl Encoder {
     }
 
     /// Encodes a picture, and cuts it into packets of up to `packet_bytes` if that is given.
+    ///
+    /// A block that is longer than a packet is quantised more coarsely for the packets. A size under
+    /// 512 bytes raises ValueError if it cannot be met.
     #[pyo3(signature = (picture, *, frame_bytes = None, packet_bytes = None))]
     fn encode<'py>(
         &mut self,
@@ -48,7 +51,8 @@ impl Encoder {
     ) -> PyResult<Object<'py>> {
         let (py, frame) = (picture.py(), self.encode_picture(picture, frame_bytes)?);
         let packet_bytes = packet_bytes.unwrap_or(frame.data().len());
-        let packets = frame.packets(packet_bytes).map(|packet| PyBytes::new(py, packet));
+        let packets = frame.try_packets(packet_bytes).or_raise()?;
+        let packets = packets.map(|packet| PyBytes::new(py, packet));
         let coarse_packets = (0..=5).map(|levels| frame.coarse_packets(packet_bytes, levels));
         record!(py, "EncodedFrame",
             data: PyBytes::new(py, frame.data()),
