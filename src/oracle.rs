@@ -31,10 +31,10 @@ mod difference;
 mod dispatch;
 mod explain;
 mod history;
+mod kit;
 mod stage;
 mod stream;
 mod stream_frame;
-mod vectors;
 mod wavelet;
 
 #[cfg(feature = "files")]
@@ -56,13 +56,13 @@ pub use difference::{Comparison, Difference, compare};
 pub use dispatch::{Dispatch, DispatchInputs, Word, dispatch_inputs};
 pub use explain::{BandError, Cause, Explanation, Ranked, explain, explain_after};
 pub use history::History;
+pub use kit::{Field, Parameter, Vector, VectorFile, kit};
 pub use stage::{Part, Stage, StageId, planes, stages};
 pub use stream::{
     CompareOptions, Comparer, ExplainedFrame, FirstDifference, FrameToExplain, Mismatch,
     StreamComparison,
 };
 pub use stream_frame::StreamFrame;
-pub use vectors::{Field, Parameter, Vector, VectorFile, kit, vectors};
 
 #[cfg(all(feature = "files", feature = "internal"))]
 pub use json::ArithmeticNames;
@@ -72,6 +72,7 @@ pub use {
     dump::{dump, write_stages},
     file::{FileComparer, compare_file},
     folder::{ComparedStage, StageComparison, compare_folder},
+    kit::{CaseReport, CaseVerdict, KitReport, check_kit, write_kit},
 };
 
 /// A number with its noun, such as "1 frame" and "2 frames".

@@ -151,7 +151,8 @@ impl Stage {
         Ok(beyond.map(|(at, ..)| at))
     }
 
-    fn shift(&self) -> f32 {
+    /// What was added to the samples after their last rounding.
+    pub(super) fn shift(&self) -> f32 {
         if self.is_picture() { 0.5 } else { 0.0 }
     }
 

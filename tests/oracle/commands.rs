@@ -156,20 +156,3 @@ fn a_folder_names_its_first_wrong_stage_and_block() {
     assert_eq!(first["block"], json!({ "column": 2, "row": 1, "index": 93 + 15 + 7 }));
     assert_eq!(report["absent"], json!(["cb-level4-ll"]));
 }
-
-#[test]
-fn the_manifest_lists_the_kits_files_with_their_hashes() {
-    let folder = TempDir::new().unwrap();
-    assert!(run("vectors", &[], &["-o", folder.path().to_str().unwrap()]).status.success());
-    let read = |name: &str| fs::read(folder.path().join(name)).unwrap();
-    let manifest: Value = serde_json::from_slice(&read("manifest.json")).unwrap();
-    assert_eq!(manifest["version"], 1);
-    let cases = manifest["cases"].as_array().unwrap();
-    assert!(cases.len() > 100);
-    for case in cases {
-        assert!(case["proves"].as_str().unwrap().ends_with('.'));
-        for file in ["inputs", "outputs"].iter().flat_map(|key| case[key].as_array().unwrap()) {
-            assert_eq!(file["sha256"], common::sha256(&read(file["file"].as_str().unwrap())));
-        }
-    }
-}

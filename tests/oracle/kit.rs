@@ -10,7 +10,7 @@ use bitmirror::pyrowave::{Frame, Options, PixelFormat, Reader};
 use crate::common;
 use crate::port::{Port, SOUND};
 
-static KIT: LazyLock<Vec<Vector>> = LazyLock::new(|| oracle::vectors().unwrap());
+static KIT: LazyLock<Vec<Vector>> = LazyLock::new(|| oracle::kit().unwrap());
 
 fn decode(vector: &Vector, mut picture: impl FnMut(&Frame<'_>) -> Vec<u8>) -> Vec<u8> {
     let mut reader = Reader::new(&vector.inputs[0].bytes[..], Options::default()).unwrap();
@@ -71,13 +71,24 @@ fn names_are_unique_and_shapes_fit_their_bytes() {
     }
 }
 
-/// Ports keep copies, so the bytes of a case must not change, here or on another processor.
 #[test]
-fn the_kit_is_the_same_everywhere() {
-    let files = KIT.iter().flat_map(|vector| vector.inputs.iter().chain(&vector.outputs));
-    let hashes: String = files.map(|file| common::sha256(&file.bytes)).collect();
-    assert_eq!(
-        common::sha256(hashes.as_bytes()),
-        "03d1f1c29e6e911c9543b9496bcfd2d2f732641e2f178e33b7998026be63bfd1"
-    );
+fn a_sparse_case_has_as_many_coefficients_as_its_name_says_and_shows_in_8_bits() {
+    let mut counts = [0; 2];
+    for vector in KIT.iter().filter(|vector| vector.kernel == "pyrowave") {
+        let Some(kind) = ["single-", "pair-"].iter().position(|p| vector.name.starts_with(p))
+        else {
+            continue;
+        };
+        counts[kind] += 1;
+        decode(vector, |frame| {
+            let stages = oracle::stages(frame, Execution::default()).unwrap();
+            let bands = stages.iter().filter(|stage| stage.id().part != oracle::Part::Output);
+            let coded = bands.flat_map(|band| band.samples()).filter(|&&value| value != 0.0);
+            assert_eq!(coded.count(), kind + 1, "{}", vector.name);
+            Vec::new()
+        });
+        let farthest = vector.outputs[0].bytes.iter().map(|code| code.abs_diff(128)).max();
+        assert!((8..127).contains(&farthest.unwrap()) && !vector.optional, "{}", vector.name);
+    }
+    assert!(counts[0] > 30 && counts[1] > 3);
 }

@@ -4,14 +4,19 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
+use bitmirror::oracle::Part;
 use serde_json::Value;
 use tempfile::TempDir;
 
 use crate::commands::run;
-use crate::common;
+use crate::port::{Port, SOUND};
+use crate::{common, for_each_frame};
 
 static KIT: LazyLock<PathBuf> = LazyLock::new(|| {
     let kit = Path::new(env!("CARGO_TARGET_TMPDIR")).join("kit");
+    if kit.exists() {
+        fs::remove_dir_all(&kit).unwrap();
+    }
     assert!(run("vectors", &[], &["-o", kit.to_str().unwrap()]).status.success());
     kit
 });
@@ -44,17 +49,23 @@ fn edit(port: &TempDir, path: &str, change: impl FnOnce(&mut Vec<u8>)) {
     fs::write(port.path().join(path), bytes).unwrap();
 }
 
-/// The exit status, and the lines of the cases that are not right.
-fn check(kit: &Path, port: &TempDir, flags: &[&str]) -> (i32, Vec<String>) {
+/// The exit status, and the paragraphs of the report.
+fn report(kit: &Path, port: &TempDir, flags: &[&str]) -> (i32, Vec<String>) {
     let folders = ["--check", kit.to_str().unwrap(), "--against", port.path().to_str().unwrap()];
     let output = run("vectors", &[], &[&folders, flags].concat());
     let text = String::from_utf8(output.stdout).unwrap();
-    let lines =
-        text.lines().take_while(|line| !line.is_empty()).filter(|line| !line.starts_with("ok"));
+    (output.status.code().unwrap(), text.split("\n\n").map(String::from).collect())
+}
+
+/// The exit status, and the lines of the cases that are not right.
+fn check(kit: &Path, port: &TempDir, flags: &[&str]) -> (i32, Vec<String>) {
+    let (status, paragraphs) = report(kit, port, flags);
+    let lines = paragraphs.iter().rev().nth(1).into_iter().flat_map(|cases| cases.lines());
+    let lines = lines.filter(|line| !line.starts_with("ok"));
     let heads = lines.map(|line| {
         line.split(": ").next().unwrap().split_whitespace().collect::<Vec<_>>().join(" ")
     });
-    (output.status.code().unwrap(), heads.collect())
+    (status, heads.collect())
 }
 
 #[test]
@@ -126,4 +137,67 @@ fn bare_frames_deep_outputs_and_layouts_fit_their_cases() {
     {
         assert!(blocks.iter().any(|block| block["file"].as_str().unwrap().starts_with(kernel)));
     }
+}
+
+/// The manifest has the hash of every other file. Ports keep copies of the kit, so this hash may
+/// change only when cases or files are added, and never from one processor to another.
+#[test]
+fn the_kit_is_the_same_everywhere() {
+    let (manifest, read) = (manifest(), |name: &str| fs::read(KIT.join(name)).unwrap());
+    let cases = manifest["cases"].as_array().unwrap();
+    let lists = cases.iter().flat_map(|case| [&case["inputs"], &case["outputs"]]);
+    for file in lists.chain([&manifest["documents"]]).flat_map(|list| list.as_array().unwrap()) {
+        assert_eq!(file["sha256"], common::sha256(&read(file["file"].as_str().unwrap())));
+    }
+    assert!(cases.iter().all(|case| case["proves"].as_str().unwrap().ends_with('.')));
+    assert_eq!(common::sha256(&read("manifest.json")), "KITHASH");
+}
+
+#[test]
+fn a_kit_replaces_only_what_a_kit_wrote() {
+    let folder = TempDir::new().unwrap();
+    let write = || run("vectors", &[], &["-o", folder.path().to_str().unwrap()]);
+    let own = ["README.md", "LICENSE-MIT", "manifest.json"].map(|name| folder.path().join(name));
+    own.iter().for_each(|path| fs::write(path, r#"{"version": 1}"#).unwrap());
+    let refused = write();
+    let said = String::from_utf8_lossy(&refused.stderr);
+    assert_eq!(refused.status.code(), Some(2));
+    assert!(said.contains("README.md, LICENSE-MIT, manifest.json"), "{said}");
+    assert!(own.iter().all(|path| fs::read(path).unwrap() == br#"{"version": 1}"#));
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), own.len());
+
+    // The same files, as an earlier kit would have left them.
+    let mut earlier = manifest();
+    for document in earlier["documents"].as_array_mut().unwrap() {
+        document["sha256"] = common::sha256(br#"{"version": 1}"#).into();
+    }
+    fs::write(&own[2], earlier.to_string()).unwrap();
+    assert!(write().status.success());
+    assert_eq!(fs::read(&own[0]).unwrap(), fs::read(KIT.join("README.md")).unwrap());
+}
+
+/// What `--check` leads with, for a port that is wrong in this way.
+fn lead(port: Port) -> String {
+    let folder = TempDir::new().unwrap();
+    let manifest = manifest();
+    for case in manifest["cases"].as_array().unwrap().iter().filter(|c| c["kernel"] == "pyrowave") {
+        let [stream, output] = ["inputs", "outputs"].map(|key| files(case, key).next().unwrap());
+        let mut pictures = Vec::new();
+        for_each_frame(&KIT.join(stream), |frame| pictures.extend(port.yuv8(&port.planes(frame))));
+        copy(output, folder.path());
+        edit(&folder, output, |bytes| *bytes = pictures);
+    }
+    report(&KIT, &folder, &[]).1.remove(0)
+}
+
+#[test]
+fn the_report_leads_with_the_simplest_failures_and_what_they_share() {
+    let halved = lead(Port { gain: |band| if band.part == Part::Hl { 0.5 } else { 1.0 }, ..SOUND });
+    assert!(halved.lines().nth(1).unwrap().starts_with("  pyrowave/single-hl:"), "{halved}");
+    assert!(halved.contains("+0.19 at x 8, y 8 of y-level0-hl"), "{halved}");
+    assert!(halved.contains("Every case with a coefficient in an HL band is wrong"), "{halved}");
+    assert!(halved.ends_with("Every other case is right."), "{halved}");
+
+    let no_cr = lead(Port { gain: |band| f32::from(band.plane != 2), ..SOUND });
+    assert!(no_cr.contains("only in Cr") && no_cr.contains("no trace of it"), "{no_cr}");
 }

@@ -1,21 +1,18 @@
 //! `bitmirror vectors`.
 
-mod check;
-mod judge;
-mod manifest;
-mod write;
-
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use bitmirror::oracle;
 
 use crate::shared::execution::ArithmeticArgs;
-use crate::shared::exit::{conclude, usage};
+use crate::shared::exit::{blame_flags, conclude, usage};
+use crate::shared::files::print;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The folder to write the kit into
+    /// The folder to write the kit into. An earlier kit is replaced, but no other file
     #[arg(short, long, value_name = "DIR", required_unless_present = "check")]
     #[arg(conflicts_with_all = ["check", "against", "arith", "precision", "tolerance"])]
     output: Option<PathBuf>,
@@ -34,11 +31,14 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     match (&args.output, &args.check, &args.against) {
-        (Some(output), ..) => write::kit(output).map(|()| ExitCode::SUCCESS),
+        (Some(output), ..) => {
+            let cases = oracle::write_kit(output).map_err(blame_flags)?;
+            print(format_args!("Wrote {cases} cases to {}", output.display()))?;
+            Ok(ExitCode::SUCCESS)
+        }
         (_, Some(kit), Some(port)) => {
-            let (arithmetic, tolerance) = (args.arithmetic.get()?, args.tolerance);
-            let (lines, passes) = check::run(&judge::Judge { kit, port, arithmetic, tolerance })?;
-            conclude(&lines, passes)
+            let report = oracle::check_kit(kit, port, args.arithmetic.get()?, args.tolerance)?;
+            conclude(&report.to_string(), report.passes())
         }
         _ => Err(usage("give --output, or --check with --against")),
     }

@@ -6,21 +6,12 @@ use std::path::Path;
 use anyhow::{Context, Result};
 pub use bitmirror::files::{Output, has_extension, input_name, open};
 
-use super::exit::usage;
-
 /// The whole of an input.
 pub fn read(path: &Path) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let outcome = open(path)?.read_to_end(&mut bytes);
     outcome.with_context(|| format!("cannot read {}", input_name(path)))?;
     Ok(bytes)
-}
-
-pub fn create_folder(path: &Path) -> Result<()> {
-    if bitmirror::files::is_standard(path) {
-        return Err(usage("the output is a folder, so it cannot be standard output"));
-    }
-    std::fs::create_dir_all(path).with_context(|| format!("cannot create {}", path.display()))
 }
 
 /// Prints a line of results. Unlike `println!`, it does not panic on a closed pipe.

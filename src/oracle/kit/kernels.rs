@@ -10,10 +10,28 @@ use crate::cases::sample::{Sampling, samplings};
 use crate::cases::{self, values};
 use crate::detile::Tables;
 use crate::idwt::Shift;
+use crate::oracle::dispatch::{Word, dequant_parameters, idwt_parameters};
 use crate::sample::{Dialect, Filter, Lookup, Texels, Texture};
 use crate::{
     Execution, Plane, PlaneMut, Result, convert, dequant, detile, idwt, mct, present, sample,
 };
+
+/// The members of the detile kernel's parameter block.
+const PUSH_CONSTANTS: [&str; 11] = [
+    "width",
+    "height",
+    "block_width",
+    "block_height",
+    "block_elements",
+    "blocks_per_row",
+    "x_mask",
+    "y_mask",
+    "slice_elements",
+    "equation",
+    "words_per_element",
+];
+
+const ADDENDS: [&str; 3] = ["addend0", "addend1", "addend2"];
 
 pub(super) fn all(execution: Execution) -> Result<Vec<Vector>> {
     let families = [bands, levels, surfaces, colours, deinterleaves, conversions, draws, lookups];
@@ -47,6 +65,8 @@ fn bands(execution: Execution) -> Result<Vec<Vector>> {
         Ok(Vector::new("dequant::band", name, proves)
             .input("offsets", &[3, 4], &offsets)
             .input("payload", &[payload.len()], &payload)
+            .parameter_block(&dequant_parameters((width, height), 0, 0))
+            .optional_by(&floats)
             .output("band", &[height, width], &floats)
             .output("band", &[height, width], &halves))
     };
@@ -71,7 +91,10 @@ fn levels(execution: Execution) -> Result<Vec<Vector>> {
         idwt::level([band(0)?, band(1)?, band(2)?, band(3)?], shift, plane, execution)?;
         let vector =
             Vector::new("idwt::level", name, proves).choice("shift", &format!("{shift:?}"));
-        let vector = vector.input("bands", &[4, height, width], &samples);
+        let vector = vector
+            .input("bands", &[4, height, width], &samples)
+            .parameter_block(&idwt_parameters((width, height)))
+            .optional_by(samples.iter().chain(&output));
         vectors.push(vector.output("output", &[2 * height, 2 * width], &output));
     }
     Ok(vectors)
@@ -92,7 +115,7 @@ fn surfaces(execution: Execution) -> Result<Vec<Vector>> {
         );
         let vector = Vector::new("detile::detile", &case.name, proves)
             .integer("layers", case.layers.into())
-            .input("push-constants", &[11], &parameters.push_constants(tables)?)
+            .struct_input("push-constants", PUSH_CONSTANTS, parameters.push_constants(tables)?)
             .input("tiled", &[case.bytes.len()], &case.bytes)
             .output("linear", &shape, &linear);
         vectors.push(match tables {
@@ -124,9 +147,17 @@ fn colours(execution: Execution) -> Result<Vec<Vector>> {
                 &shape,
                 &case.planes.concat(),
             );
+            let mut block = vec![("length", Word::Unsigned(shape[1] as u32))];
             if kernel.contains("inverse") {
-                vector = vector.input("addends", &[3], &case.addends);
+                vector = vector.struct_input("addends", ADDENDS, case.addends);
+                block.push(("transform", Word::Unsigned((kernel == "mct::inverse_ict").into())));
+                block.extend(ADDENDS.into_iter().zip(case.addends.map(Word::Float)));
+            } else {
+                block.extend(
+                    ["reserved0", "reserved1", "reserved2"].map(|name| (name, Word::Unsigned(0))),
+                );
             }
+            let vector = vector.parameter_block(&block);
             vectors.push(vector.output("expected", &shape, &planes.concat()));
         }
     }
@@ -142,10 +173,22 @@ fn deinterleaves(execution: Execution) -> Result<Vec<Vector>> {
         let source = Plane::new(&case.bytes, 3 * columns, rows, case.stride)?;
         mct::deinterleave_rct_rgb8(source, case.offset, [a?, b?, c?], execution)?;
         let proves = format!("Strides, the offset and the source's bounds: {}.", case.name);
+        let block = [
+            ("source_width", columns),
+            ("source_height", rows),
+            ("source_stride", case.stride),
+            ("width", width),
+            ("height", height),
+            ("components", 3),
+            ("bytes_per_sample", 1),
+            ("sample_offset", case.offset as usize),
+            ("signed_samples", 0),
+        ];
         let vector = Vector::new("mct::deinterleave_rct_rgb8", &case.name, proves)
             .integer("source_width", columns as i64)
             .integer("sample_offset", case.offset.into())
-            .input("source", &[rows, case.stride], &case.bytes);
+            .input("source", &[rows, case.stride], &case.bytes)
+            .parameter_block(&block.map(|(name, value)| (name, Word::Unsigned(value as u32))));
         vectors.push(vector.output("planes", &[3, height, width], &planes.concat()));
     }
     Ok(vectors)
@@ -197,7 +240,7 @@ fn draws(execution: Execution) -> Result<Vec<Vector>> {
         let vector = reading(Vector::new("present::copy", name, proves), &source);
         let plane = Plane::packed(&source.pixels, source.size.0, source.size.1)?;
         let copy = |target: PlaneMut<'_, _>| present::copy(plane, 2.5, target, execution);
-        vectors.push(drawn(vector.input("scale", &[1], &[2.5f32]), size, copy)?);
+        vectors.push(drawn(vector.struct_input("scale", ["scale"], [2.5f32]), size, copy)?);
     }
 
     let source = Source::pq_codes();
@@ -209,7 +252,7 @@ fn draws(execution: Execution) -> Result<Vec<Vector>> {
 
     let colour = [-0.0, f32::NAN, 0.1, f32::INFINITY];
     let vector = Vector::new("present::solid", "hard-values", "A colour is written unchanged.");
-    let vector = vector.input("colour", &[4], &colour);
+    let vector = vector.struct_input("colour", ["red", "green", "blue", "alpha"], colour);
     vectors.push(drawn(vector, (33, 9), |target| present::solid(colour, target, execution))?);
 
     let proves = "The full-screen triangle's attribute at each pixel's centre.";

@@ -1,13 +1,16 @@
 //! PyroWave streams that each isolate one feature or trap.
 
+use super::sparse;
 use super::vector::{Vector, VectorFile};
 use crate::base::rng::Rng;
 use crate::bitstream::layout::{Band, LEVELS};
 use crate::cases::block::{Block, Cell, Recipe};
 use crate::cases::frame::{header, pwv1, records};
 use crate::dequant::BLOCK;
+use crate::oracle::stage::stages;
+use crate::pyrowave::receive::frame::Parser;
 use crate::pyrowave::{Chroma, Decoder, Options, Picture, PixelFormat, Shape};
-use crate::{Arithmetic, Execution, Result};
+use crate::{Arithmetic, Backend, Execution, Result};
 
 const DENSE: Recipe = Recipe { blocks: 100, cells: 100, ..Recipe::ORDINARY };
 
@@ -25,6 +28,16 @@ pub(super) fn all(execution: Execution) -> Result<Vec<Vector>> {
     kit.edges()?;
     kit.sizes()?;
     kit.delivery(plain)?;
+    kit.borders(
+        "odd-border",
+        Shape::new(sparse::ODD_SIZE.0, sparse::ODD_SIZE.1, Chroma::Yuv420)?,
+        " Bands end inside a tile, and the coarsest are 7x5.",
+    )?;
+    for case in sparse::CASES {
+        kit.still(case.name, case.proves, case.shape()?, |band, within, _| {
+            case.block(band, within)
+        })?;
+    }
     Ok(kit.vectors)
 }
 
@@ -70,12 +83,24 @@ impl Kit {
             .choice("chroma", &shape.chroma().to_string())
             .integer("frames", frames.len() as i64);
         vector.inputs.push(file("stream.pwv1", pwv1(shape, frames)));
-        for (stem, format, arithmetic) in [
-            ("expected", PixelFormat::Yuv8, Arithmetic::SPEC),
-            ("expected", PixelFormat::YuvF32, Arithmetic::SPEC),
-            ("expected-nvidia", PixelFormat::Yuv8, Arithmetic::NVIDIA),
+        // The fast path has the reference's bits, so it makes the outputs that only repeat another
+        // at a greater depth.
+        let (reference, fast) = (self.execution, self.execution.with_backend(Backend::Auto));
+        let mut parser = Parser::default();
+        for (number, frame) in frames.iter().enumerate() {
+            vector.inputs.push(file(&format!("frame-{number}.bin"), frame.clone()));
+            for stage in stages(&parser.parse(frame)?, fast)? {
+                let unshifted = stage.samples().iter().map(|value| value - stage.shift());
+                vector = vector.optional_by(&unshifted.collect::<Vec<_>>());
+            }
+        }
+        for (stem, format, execution) in [
+            ("expected", PixelFormat::Yuv8, reference),
+            ("expected", PixelFormat::YuvF32, reference),
+            ("expected-nvidia", PixelFormat::Yuv8, reference.with_arithmetic(Arithmetic::NVIDIA)),
+            ("expected", PixelFormat::Yuv10, fast),
+            ("expected", PixelFormat::Yuv16, fast),
         ] {
-            let execution = self.execution.with_arithmetic(arithmetic);
             let mut decoder = Decoder::new(Options::default().with_execution(execution))?;
             let len = format.packed_len(shape);
             let mut pictures = vec![0; frames.len() * len];
@@ -200,16 +225,21 @@ impl Kit {
         })
     }
 
-    fn edges(&mut self) -> Result<()> {
-        let square = Shape::new(128, 128, Chroma::Yuv444)?;
+    /// A case for each border, with values only in the two lines of each band that lie along it.
+    fn borders(&mut self, prefix: &str, shape: Shape, note: &str) -> Result<()> {
         for (side, name) in ["left", "top", "right", "bottom"].into_iter().enumerate() {
-            let proves = format!("The {name} border mirrors without repeating its sample.");
-            self.still(&format!("border-{name}"), &proves, square, |band, within, rng| {
+            let proves = format!("The {name} border mirrors without repeating its sample.{note}");
+            self.still(&format!("{prefix}-{name}"), &proves, shape, |band, within, rng| {
                 let (axis, size) = (side % 2, [band.width, band.height]);
                 let lines = if side < 2 { 0..2 } else { size[axis] - 2..size[axis] };
                 Some(only_at(band, within, rng, |at| lines.contains(&at[axis])))
             })?;
         }
+        Ok(())
+    }
+
+    fn edges(&mut self) -> Result<()> {
+        self.borders("border", Shape::new(128, 128, Chroma::Yuv444)?, "")?;
         let wide = Shape::new(320, 192, Chroma::Yuv420)?;
         let proves =
             "Values beside the seams of 32x32 tiles reach the next tile through its apron.";

@@ -3,6 +3,10 @@
 use half::f16;
 
 use crate::base::arithmetic::canonical;
+use crate::oracle::dispatch::Word;
+
+/// PyroWave's specification lets a decoder saturate beyond this value, either way.
+const LEGAL_RANGE: f32 = 4.0;
 
 /// One case of the kit.
 #[derive(Clone, Debug, PartialEq)]
@@ -14,8 +18,7 @@ pub struct Vector {
     pub name: String,
     /// What a port that passes has got right.
     pub proves: String,
-    /// In [`kit`](crate::oracle::kit): whether its values pass ±4, where a PyroWave decoder may
-    /// saturate and so fail the case.
+    /// Whether its values pass ±4, where a PyroWave decoder may saturate and so fail the case.
     pub optional: bool,
     /// The arguments that are not files.
     pub parameters: Vec<(&'static str, Parameter)>,
@@ -46,7 +49,7 @@ pub struct VectorFile {
     pub shape: Vec<usize>,
     /// Little-endian, with one NaN for each type.
     pub bytes: Vec<u8>,
-    /// In [`kit`](crate::oracle::kit): the members of a parameter block. Empty for other files.
+    /// The members of a parameter block. Empty for other files.
     pub fields: Vec<Field>,
 }
 
@@ -98,6 +101,12 @@ impl VectorFile {
     }
 }
 
+/// The layout of a struct of 32-bit members, from the name and the type of each.
+fn fields(members: impl IntoIterator<Item = (&'static str, &'static str)>) -> Vec<Field> {
+    let members = members.into_iter().enumerate();
+    members.map(|(index, (name, scalar))| Field { name, scalar, offset: 4 * index }).collect()
+}
+
 impl Vector {
     pub(super) fn new(kernel: &'static str, name: &str, proves: impl Into<String>) -> Self {
         let words = name.split(|letter: char| !letter.is_ascii_alphanumeric());
@@ -126,6 +135,37 @@ impl Vector {
 
     pub(super) fn input<T: Element>(mut self, stem: &str, shape: &[usize], elements: &[T]) -> Self {
         self.inputs.push(VectorFile::array(stem, shape, elements));
+        self
+    }
+
+    /// Adds an input of 32-bit words that the original kernel takes as a struct with these members.
+    pub(super) fn struct_input<T: Element, const N: usize>(
+        mut self,
+        stem: &str,
+        names: [&'static str; N],
+        values: [T; N],
+    ) -> Self {
+        let fields = fields(names.map(|name| (name, T::EXTENSION)));
+        self.inputs.push(VectorFile { fields, ..VectorFile::array(stem, &[N], &values) });
+        self
+    }
+
+    /// Adds the constants that the original kernel takes, as the input `parameters.u32`.
+    pub(super) fn parameter_block(mut self, members: &[(&'static str, Word)]) -> Self {
+        let fields = fields(members.iter().map(|&(name, word)| match word {
+            Word::Unsigned(_) => (name, "u32"),
+            Word::Signed(_) => (name, "i32"),
+            Word::Float(_) => (name, "f32"),
+        }));
+        let words: Vec<_> = members.iter().map(|(_, word)| word.to_bits()).collect();
+        let file = VectorFile::array("parameters", &[words.len()], &words);
+        self.inputs.push(VectorFile { fields, ..file });
+        self
+    }
+
+    /// Marks the case as optional if a decoder may saturate any of `values`.
+    pub(super) fn optional_by<'a>(mut self, values: impl IntoIterator<Item = &'a f32>) -> Self {
+        self.optional |= !values.into_iter().all(|value| value.abs() <= LEGAL_RANGE);
         self
     }
 
