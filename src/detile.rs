@@ -24,6 +24,7 @@ mod chain;
 mod copy;
 mod equation;
 mod fast;
+mod identify;
 mod mode;
 mod options;
 mod parameters;
@@ -31,6 +32,7 @@ mod reference;
 mod surface;
 
 pub use chain::Level;
+pub use identify::{Candidate, Choice, Doubt, Identification, Known, LayoutSearch};
 pub use mode::{Config, Mode};
 pub use options::SurfaceOptions;
 pub use parameters::{Parameters, Tables};

@@ -3,8 +3,10 @@
 // These modules are still being given their public shape.
 #![allow(missing_docs)]
 
-pub mod npy;
+pub mod dds;
+pub(crate) mod npy;
 pub mod png;
+pub mod texture;
 pub mod y4m;
 
 mod output;

@@ -2,25 +2,26 @@
 
 use std::io::{self, Read};
 
-use crate::base::error::ensure;
-use crate::f16;
-use crate::{Error, Result};
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar, WriteOptions, WriterBuilder};
 
-pub const MAGIC: &[u8] = b"\x93NUMPY";
+use crate::base::error::ensure;
+use crate::{Error, FileKind, Result, f16};
+
+/// The offset of the major version, which follows the signature.
+const VERSION_BYTE: usize = 6;
 
 /// NumPy's own limits.
 const LONGEST_HEADER: u32 = 10_000;
 const MOST_AXES: usize = 64;
 
-/// The header of an array of numbers has two.
+/// The most opening brackets in a header. That of an array of numbers has two.
 const MOST_BRACKETS: usize = 6;
 
 /// What the header says of an array of integers or floats.
-pub struct Array {
-    pub axes: Vec<u64>,
-    pub is_float: bool,
-    pub element_len: usize,
+pub(crate) struct Array {
+    pub(crate) axes: Vec<u64>,
+    pub(crate) is_float: bool,
+    pub(crate) element_len: usize,
     big_endian: bool,
     column_major: bool,
 }
@@ -30,8 +31,8 @@ pub struct Array {
 fn read_header(input: &mut impl Read) -> Result<NpyHeader> {
     let mut start = [0; 8];
     input.read_exact(&mut start)?;
-    ensure!(start.starts_with(MAGIC), "it lacks NumPy's signature");
-    let (mut len, len_bytes) = ([0; 4], if start[MAGIC.len()] == 1 { 2 } else { 4 });
+    ensure!(FileKind::of(&start) == Some(FileKind::Npy), "it lacks NumPy's signature");
+    let (mut len, len_bytes) = ([0; 4], if start[VERSION_BYTE] == 1 { 2 } else { 4 });
     input.read_exact(&mut len[..len_bytes])?;
     ensure!(u32::from_le_bytes(len) <= LONGEST_HEADER, "it has over {LONGEST_HEADER} bytes");
     let mut text = vec![0; u32::from_le_bytes(len) as usize];
@@ -48,7 +49,7 @@ fn read_header(input: &mut impl Read) -> Result<NpyHeader> {
 
 impl Array {
     /// Reads the header.
-    pub fn read(input: &mut impl Read) -> Result<Self> {
+    pub(crate) fn read(input: &mut impl Read) -> Result<Self> {
         let header = read_header(input)
             .map_err(|error| Error::malformed(format!("the .npy header is damaged: {error}")))?;
         let unfit = || format!("the array holds {}, not codes or floats", header.dtype().descr());
@@ -67,7 +68,7 @@ impl Array {
     }
 
     /// The elements in row-major order. A column-major array has to be read whole for that.
-    pub fn elements(&self, input: Box<dyn Read>) -> Result<Box<dyn Read>> {
+    pub(crate) fn elements(&self, input: Box<dyn Read>) -> Result<Box<dyn Read>> {
         if !self.column_major {
             return Ok(input);
         }
@@ -82,7 +83,7 @@ impl Array {
     }
 
     /// The array's bytes, and none of what follows them.
-    pub fn all_bytes(&self, input: impl Read) -> Result<Vec<u8>> {
+    pub(crate) fn all_bytes(&self, input: impl Read) -> Result<Vec<u8>> {
         let len = self.axes.iter().fold(self.element_len as u64, |len, &n| len.saturating_mul(n));
         let mut bytes = Vec::new();
         input.take(len).read_to_end(&mut bytes)?;
@@ -91,7 +92,7 @@ impl Array {
     }
 
     /// An integer as it stands, or a float as the bits of an f32.
-    pub fn sample(&self, element: &[u8]) -> u64 {
+    pub(crate) fn sample(&self, element: &[u8]) -> u64 {
         let append = |bits: u64, &byte: &u8| bits << 8 | u64::from(byte);
         let bits = match self.big_endian {
             true => element.iter().fold(0, append),
@@ -105,8 +106,8 @@ impl Array {
     }
 }
 
-/// A plane as rows of f32, with one NaN.
-pub fn write(samples: &[f32], width: usize, height: usize) -> Result<Vec<u8>> {
+/// Makes the file of a plane, as rows of f32. Every NaN is written with the same bits.
+pub(crate) fn write(samples: &[f32], width: usize, height: usize) -> Result<Vec<u8>> {
     let (shape, mut bytes) = ([height as u64, width as u64], Vec::new());
     let mut writer =
         WriteOptions::new().default_dtype().shape(&shape).writer(&mut bytes).begin_nd()?;

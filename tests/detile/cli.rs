@@ -111,6 +111,15 @@ fn a_png_shows_the_layers_one_below_the_other() {
 }
 
 #[test]
+fn raw_writes_bare_bytes_under_any_name() {
+    let (flags, bytes) = ("--mode 1 --bpe 4 --size 8x8", noise(256));
+    for command in ["detile", "tile"] {
+        let (_, folder) = run(&format!("{command} in -o out.png --raw {flags}"), &bytes);
+        assert_eq!(fs::read(folder.path().join("out.png")).unwrap(), piped(command, flags, &bytes));
+    }
+}
+
+#[test]
 fn failures_name_their_cause_and_write_nothing() {
     let cases = [
         (
@@ -126,6 +135,8 @@ fn failures_name_their_cause_and_write_nothing() {
         ("detile in -o out --mode 1 --bpe 4 --size 8x8 --config ps4", 2, "vangogh"),
         ("detile in -o out.png --mode 1 --bpe 2 --size 8x8", 2, "1- and 4-byte"),
         ("tile in -o out.png --mode 1 --bpe 4 --size 8x8", 2, "not PNG"),
+        ("detile in -o x.jpg --mode 1 --bpe 4 --size 8x8", 2, ".png, .dds, .raw, .bin"),
+        ("tile in -o x.ktx --mode 1 --bpe 4 --size 8x8", 2, "are .raw, .bin"),
         ("detile in -o in --mode 1 --bpe 4 --size 8x8", 2, "also the input"),
         ("detile in -o out --mode 1 --bpe 4 --size 8x8 --offset 6", 1, "250 bytes from offset 6"),
         ("detile in -o out --mode 1 --bpe 4 --size 8x8 --offset 0xffffffffffffffff", 1, "0 bytes"),

@@ -7,7 +7,7 @@ use std::process::{Command, Output};
 use tempfile::TempDir;
 
 use crate::cli::{piped, run};
-use crate::common::skip;
+use crate::common::{data, skip};
 use crate::noise;
 
 /// The file that `detile` writes under a name with this extension.
@@ -161,4 +161,55 @@ fn a_bad_dds_file_or_a_flag_that_contradicts_it_is_named() {
         assert_eq!(output.status.code(), Some(code), "{message}");
         assert!(String::from_utf8_lossy(&output.stderr).contains(message), "{output:?}");
     }
+}
+
+fn fixture(name: &str) -> Vec<u8> {
+    fs::read(data(&format!("dds/{name}.dds"))).unwrap()
+}
+
+/// What `tile` makes of a DDS file, without a warning.
+fn tiled(dds: &[u8]) -> Vec<u8> {
+    let output = tile_dds("--mode 9", dds);
+    assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
+    output.stdout
+}
+
+#[test]
+fn a_cube_whose_header_counts_its_faces_is_one_cube() {
+    let (cube, miscounted) = (fixture("cube"), fixture("cube-arraysize"));
+    assert!(tiled(&miscounted) == tiled(&cube));
+    let flags = "--mode 9 --format bc1 --size 16x16 --layers 6 --levels 5 --cube";
+    assert!(saved("dds", flags, &tiled(&miscounted)).ends_with(&cube[148..]));
+    // With more bytes, it may as well be six cubes that were cut short.
+    let longer = tile_dds("--mode 9", &[&miscounted[..], &cube[148..]].concat());
+    assert!(String::from_utf8_lossy(&longer.stderr).contains("its header describes 6624"));
+}
+
+#[test]
+fn a_wrong_size_field_or_a_missing_flag_does_not_matter() {
+    let dds = fixture("format-size-24");
+    assert!(tiled(&dds) == piped("tile", "--mode 9 --format bc1 --size 32x16", &dds[128..]));
+    let mut cube = fixture("cube");
+    // The header's own size, and DDSD_MIPMAPCOUNT.
+    (cube[4], cube[10]) = (24, cube[10] & !2);
+    assert!(tiled(&cube) == tiled(&fixture("cube")));
+}
+
+#[test]
+fn a_dds_file_is_known_by_its_contents() {
+    let cube = fixture("cube");
+    assert!(piped("tile", "--mode 9", &cube) == tiled(&cube));
+    assert!(piped("tile", "--mode 9 --format bc1 --size 16x16", &cube) == tiled(&cube));
+    assert!(run("tile in -o - --mode 9", &cube).0.stdout == tiled(&cube));
+    let (refused, _) = run("detile - -o - --mode 1 --bpe 4 --size 8x8", &cube);
+    assert!(String::from_utf8_lossy(&refused.stderr).contains("is a DDS texture, not raw"));
+}
+
+#[test]
+fn rgb10a2_is_written_with_the_dx10_header() {
+    let (flags, bytes) = ("--mode 1 --format rgb10a2 --size 8x8", noise(256));
+    let dds = saved("dds", flags, &bytes);
+    // DXGI_FORMAT_R10G10B10A2_UNORM is 24.
+    assert_eq!((&dds[84..88], &dds[128..132]), (&b"DX10"[..], &[24, 0, 0, 0][..]));
+    assert_eq!(tile_dds(flags, &dds).stdout, bytes);
 }

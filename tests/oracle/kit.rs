@@ -7,7 +7,6 @@ use bitmirror::Execution;
 use bitmirror::oracle::{self, Vector};
 use bitmirror::pyrowave::{Frame, Options, PixelFormat, Reader};
 
-use crate::common;
 use crate::port::{Port, SOUND};
 
 static KIT: LazyLock<Vec<Vector>> = LazyLock::new(|| oracle::kit().unwrap());

@@ -1,27 +1,22 @@
 //! `bitmirror detile` and `bitmirror tile`.
 
-mod dds;
 mod flags;
-mod format;
 mod identify;
 mod input;
-mod picture;
-mod texture;
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, ensure};
-use bitmirror::Arithmetic;
+use anyhow::{Context, Result};
 use bitmirror::detile::Mode;
+use bitmirror::files::dds::{self, Dds};
+use bitmirror::files::texture::{Format, Texture, detile_level, tile_levels};
+use bitmirror::files::{Output, check_extension, has_extension};
+use bitmirror::{Arithmetic, FileKind};
 
+use self::flags::Flags;
+use self::input::Input;
 use crate::shared::exit::{usage, warn};
-use crate::shared::files::{self, Output};
-use dds::Dds;
-use flags::Flags;
-use format::Format;
-use texture::Texture;
 
 const NOTES: &str = "Raw linear data is one level, tightly packed, layer by layer or slice by slice. \
     Tiled data is the whole surface; `tile` leaves zero whatever it is not given. \
@@ -33,7 +28,7 @@ pub struct Args {
     /// The tiled data, or - for standard input
     #[arg(value_name = "IN")]
     input: PathBuf,
-    /// A .png of one level, a .dds of all, or else raw elements; - for standard output
+    /// A .png of one level, a .dds of all, or raw elements in a .raw or .bin; - for standard output
     #[arg(short, long, value_name = "OUT", required_unless_present = "identify")]
     output: Option<PathBuf>,
     /// The swizzle mode, as a number or a name: 27, 64KB_R_X, SW_LINEAR
@@ -48,6 +43,9 @@ pub struct Args {
     /// Mark the layers of a .dds as the faces of cubes
     #[arg(long, conflicts_with = "depth")]
     cube: bool,
+    /// Write raw elements, whatever the name of OUT
+    #[arg(long, conflicts_with = "identify")]
+    raw: bool,
     #[command(flatten)]
     flags: Flags,
 }
@@ -55,15 +53,18 @@ pub struct Args {
 #[derive(clap::Args)]
 #[command(after_help = NOTES)]
 pub struct TileArgs {
-    /// A .dds, which gives its own size and format, or else raw elements; - for standard input
+    /// A DDS file, which gives its own size and format, or else raw elements; - for standard input
     #[arg(value_name = "IN")]
     input: PathBuf,
-    /// The tiled surface, or - for standard output
+    /// The tiled surface, in a .raw or .bin; - for standard output
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
     /// The swizzle mode, as a number or a name: 27, 64KB_R_X, SW_LINEAR
     #[arg(long, value_name = "N")]
     mode: Mode,
+    /// Write the tiled surface, whatever the name of OUT
+    #[arg(long)]
+    raw: bool,
     #[command(flatten)]
     flags: Flags,
 }
@@ -74,90 +75,81 @@ pub fn detile(args: Args) -> Result<ExitCode> {
     let (Some(output), Some(mode)) = (&args.output, args.mode) else {
         return identify::run(input, flags, &texture, args.mode, args.json);
     };
+    let extension = output_extension(output, args.raw, &["png", "dds", "raw", "bin"])?;
+    let output = Output::create(output, &[input])?;
     let surface = texture.surface(mode, flags.options()).map_err(usage)?;
-    let level = surface.level(flags.level).map_err(usage)?;
+    surface.level(flags.level).map_err(usage)?;
     let execution = flags.execution.start(Arithmetic::SPEC)?;
-    let read = || input::read_exactly(input, flags.offset, surface.tiled_bytes());
-    let detile = |tiled: &[u8], level: u32| {
-        let mut linear = zeros(surface.level(level)?.linear_bytes)?;
-        surface.detile(tiled, level, &mut linear, execution)?;
-        anyhow::Ok(linear)
-    };
+    let read = || Input::open(input, flags.offset)?.read_exactly(surface.tiled_bytes());
 
-    let bytes = if files::has_extension(output, "dds") {
-        let format = shown_as(&texture, "DDS file")?;
-        let header = dds::header(&texture.without_levels_before(flags.level), format, args.cube)?;
-        if texture.format.is_none() {
-            warn(format_args!("without --format, the DDS file calls its elements {format}"));
+    output.write_whole(&match extension {
+        Some("dds") => {
+            let format = shown_as(&texture, "DDS file")?;
+            let writer = dds::Writer::new(&texture.with_format(format), flags.level, args.cube)
+                .map_err(usage)?;
+            if texture.format.is_none() {
+                warn(format_args!("without --format, the DDS file calls its elements {format}"));
+            }
+            writer.detile(&surface, &read()?, execution)?
         }
-        let tiled = read()?;
-        let levels = (flags.level..texture.levels).map(|level| detile(&tiled, level));
-        dds::encode(header, &levels.collect::<Result<Vec<_>>>()?, texture.layers)
-    } else if files::has_extension(output, "png") {
-        let format = shown_as(&texture, "PNG")?;
-        let size = texture.without_levels_before(flags.level).size;
-        picture::png(format, &detile(&read()?, flags.level)?, size, &level)?
-    } else {
-        detile(&read()?, flags.level)?
-    };
-    write(output, input, &bytes)
+        Some("png") => {
+            let texture = texture.with_format(shown_as(&texture, "PNG")?);
+            texture
+                .to_png(flags.level, &detile_level(&surface, &read()?, flags.level, execution)?)?
+        }
+        _ => detile_level(&surface, &read()?, flags.level, execution)?,
+    })?;
+    Ok(ExitCode::SUCCESS)
 }
 
-pub fn tile(TileArgs { input, output, mode, flags }: TileArgs) -> Result<ExitCode> {
-    if [&input, &output].iter().any(|path| files::has_extension(path, "png")) {
-        return Err(usage("tile reads raw elements or DDS, and writes raw elements, not PNG"));
+pub fn tile(TileArgs { input: path, output, mode, raw, flags }: TileArgs) -> Result<ExitCode> {
+    let is_written_as = |extension| !raw && has_extension(&output, extension);
+    if has_extension(&path, "png") || is_written_as("png") {
+        return Err(usage("tile reads raw elements or DDS, and writes a .raw or .bin, not PNG"));
     }
-    if files::has_extension(&output, "dds") {
-        return Err(usage("a DDS file cannot hold tiled data; detile writes one"));
+    if is_written_as("dds") {
+        return Err(usage("a DDS file cannot hold tiled data; tile writes a .raw or .bin"));
     }
+    output_extension(&output, raw, &["raw", "bin"])?;
+    let output = Output::create(&output, &[&path])?;
     let execution = flags.execution.start(Arithmetic::SPEC)?;
-    let name = files::input_name(&input);
+    let input = Input::open(&path, flags.offset)?;
 
-    let tiled = if files::has_extension(&input, "dds") {
-        let dds = Dds::read(input::open_at(&input, flags.offset)?).context(name.clone())?;
-        flags.check_against(&dds.texture, &name)?;
-        let surface = dds.texture.surface(mode, flags.options()).map_err(usage)?;
-        let levels = dds.levels(&surface).context(name)?;
-        let mut tiled = zeros(surface.tiled_bytes())?;
-        for (level, linear) in (0..).zip(levels) {
-            surface.tile(&linear, level, &mut tiled, execution)?;
+    output.write_whole(&if input.kind == Some(FileKind::Dds) || has_extension(&path, "dds") {
+        let Input { name, bytes, .. } = input;
+        let dds = Dds::read(bytes).context(name.clone())?;
+        flags.check_against(&dds.texture(), &name)?;
+        let surface = dds.texture().surface(mode, flags.options()).map_err(usage)?;
+        if let surplus @ 1.. = dds.surplus_bytes() {
+            warn(format_args!("{name} has {surplus} bytes more than its header describes"));
         }
-        tiled
+        dds.tile(&surface, execution)?
     } else {
         let surface = flags.texture()?.surface(mode, flags.options()).map_err(usage)?;
-        let level = surface.level(flags.level).map_err(usage)?;
-        let linear = input::read_exactly(&input, flags.offset, level.linear_bytes)?;
-        let mut tiled = zeros(surface.tiled_bytes())?;
-        surface.tile(&linear, flags.level, &mut tiled, execution)?;
-        tiled
-    };
-    write(&output, &input, &tiled)
+        let linear = input.read_exactly(surface.level(flags.level).map_err(usage)?.linear_bytes)?;
+        tile_levels(&surface, &[linear], flags.level, execution)?
+    })?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Which of the `writable` extensions the output has. With `--raw`, its name says nothing.
+fn output_extension<'a>(path: &Path, raw: bool, writable: &[&'a str]) -> Result<Option<&'a str>> {
+    if raw {
+        return Ok(None);
+    }
+    check_extension(path, writable)
+        .map_err(|error| usage(format!("{error}; --raw writes bare bytes under any name")))
 }
 
 /// The format of the elements in a picture file. Two element sizes have an obvious one.
 fn shown_as(texture: &Texture, file: &str) -> Result<&'static Format> {
     match (texture.format, texture.element_bytes) {
         (Some(format), _) => Ok(format),
-        (None, 1) if texture.element_pixels == (1, 1) => Format::named("r8"),
-        (None, 4) if texture.element_pixels == (1, 1) => Format::named("rgba8"),
+        (None, 1) if texture.element_pixels == (1, 1) => Ok(Format::named("r8")?),
+        (None, 4) if texture.element_pixels == (1, 1) => Ok(Format::named("rgba8")?),
         (None, size) => Err(usage(format!(
             "a {file} of these {size}-byte elements needs --format; \
              without it, only 1- and 4-byte pixels are shown"
         ))),
     }
-}
-
-/// A small input can describe a surface of any size, so this fails instead of aborting.
-fn zeros(bytes: usize) -> Result<Vec<u8>> {
-    let mut buffer = Vec::new();
-    ensure!(buffer.try_reserve_exact(bytes).is_ok(), "cannot hold {bytes} bytes in memory");
-    buffer.resize(bytes, 0);
-    Ok(buffer)
-}
-
-fn write(output: &Path, input: &Path, bytes: &[u8]) -> Result<ExitCode> {
-    let mut output = Output::create(output, &[input])?;
-    output.write_all(bytes)?;
-    output.finish()?;
-    Ok(ExitCode::SUCCESS)
 }

@@ -4,9 +4,8 @@ use std::fmt::Display;
 
 use anyhow::{Context, Result};
 use bitmirror::detile::{Config, SurfaceOptions};
+use bitmirror::files::texture::{Format, Texture};
 
-use super::format::{self, Format};
-use super::texture::Texture;
 use crate::shared::execution::ExecutionArgs;
 use crate::shared::exit::usage;
 
@@ -17,7 +16,7 @@ pub struct Flags {
     size: Option<(u32, u32)>,
     #[arg(long, value_name = "NAME", value_parser = Format::named,
         help = "What the elements are, such as rgba8 or bc7; it implies --bpe and --block",
-        long_help = format!("What the elements are; it implies --bpe and --block: {}", format::names()))]
+        long_help = format!("What the elements are; it implies --bpe and --block: {}", Format::names()))]
     format: Option<&'static Format>,
     /// Bytes per element: 1, 2, 4, 8 or 16
     #[arg(long, value_name = "N")]
@@ -72,17 +71,14 @@ impl Flags {
     /// The texture that the flags alone describe.
     pub fn texture(&self) -> Result<Texture> {
         let size = self.size.ok_or_else(|| usage("--size is required"))?;
-        let (element_bytes, element_pixels) = match (self.format, self.bpe) {
-            (Some(format), _) => (format.bytes, format.pixels()),
-            (None, Some(bytes)) => (bytes, self.block.unwrap_or((1, 1))),
-            (None, None) => return Err(usage("--format or --bpe is required")),
-        };
-        let (layers, levels) = (self.layers.unwrap_or(1), self.levels.unwrap_or(1));
-        let Self { depth, format, .. } = *self;
-        let texture =
-            Texture { size, depth, layers, levels, element_bytes, element_pixels, format };
-        if let Some(format) = format {
-            self.check_elements(&texture, format.name)?;
+        let bytes = self.bpe.or(self.format.map(Format::bytes));
+        let mut texture =
+            Texture::new(size, bytes.ok_or_else(|| usage("--format or --bpe is required"))?);
+        (texture.layers, texture.levels) = (self.layers.unwrap_or(1), self.levels.unwrap_or(1));
+        (texture.depth, texture.element_pixels) = (self.depth, self.block.unwrap_or((1, 1)));
+        if let Some(format) = self.format {
+            texture = texture.with_format(format);
+            self.check_elements(&texture, format.name())?;
         }
         Ok(texture)
     }
@@ -109,8 +105,8 @@ impl Flags {
         agree("levels", self.levels, file.levels, name)?;
         if let Some(given) = self.format {
             // Older DDS headers cannot say sRGB, and it changes no byte.
-            let stem = |format: &Format| format.name.trim_end_matches("-srgb");
-            let fits = (given.bytes, given.pixels()) == (file.element_bytes, file.element_pixels);
+            let stem = |format: &Format| format.name().trim_end_matches("-srgb");
+            let fits = (given.bytes(), given.pixels()) == (file.element_bytes, file.element_pixels);
             let found = file.format.map_or(if fits { stem(given) } else { "another" }, stem);
             agree("format", Some(stem(given)), found, name)?;
         }

@@ -11,33 +11,32 @@
 
 use std::ops::Range;
 
-use bitmirror::detile::Dispatch;
-
 use super::samples::{BIT, Samples};
+use crate::detile::Dispatch;
 
 /// How far a patch's usual cost moves from that of the best order towards that of all orders.
 const PULL: f32 = 0.5;
 
 /// What one layout makes of the data.
 #[derive(Clone, Copy)]
-pub struct Verdict {
+pub(super) struct Verdict {
     /// The mean bits between neighbouring elements. Lower is smoother.
-    pub score: f64,
+    pub(super) score: f64,
     /// Equal for layouts that give the same bytes.
-    pub digest: u64,
+    pub(super) digest: u64,
     pairs: f64,
 }
 
 impl Verdict {
     /// The verdict on two layers together.
-    pub fn and(self, next: Self) -> Self {
+    pub(super) fn and(self, next: Self) -> Self {
         let pairs = self.pairs + next.pairs;
         let score = (self.score * self.pairs + next.score * next.pairs) / pairs;
         Self { score, digest: self.digest.rotate_left(21) ^ next.digest, pairs }
     }
 
     /// How much smoother this is, in units of what chance alone would make the difference.
-    pub fn lead_over(&self, other: &Self) -> f64 {
+    pub(super) fn lead_over(&self, other: &Self) -> f64 {
         (other.score - self.score) * self.pairs / (self.score.max(0.0) * self.pairs + 1.0).sqrt()
     }
 }
@@ -77,7 +76,7 @@ fn pairs((width, height): (usize, usize)) -> usize {
     2 * width * height - width - height
 }
 
-pub struct Judge<'a> {
+pub(super) struct Judge<'a> {
     samples: &'a Samples,
     patch_elements: usize,
     /// For each order, the inside of every patch.
@@ -90,7 +89,10 @@ pub struct Judge<'a> {
 
 impl<'a> Judge<'a> {
     /// There is at least one layout, and all have the same size.
-    pub fn new<'d>(samples: &'a Samples, layouts: impl Iterator<Item = &'d Dispatch>) -> Self {
+    pub(super) fn new<'d>(
+        samples: &'a Samples,
+        layouts: impl Iterator<Item = &'d Dispatch>,
+    ) -> Self {
         // 256 bytes are a rectangle too, except in the PS5's modes 24 and 27 with small elements.
         let patch_elements = (256 / samples.element_bytes).min(64);
         let weights =
@@ -131,7 +133,7 @@ impl<'a> Judge<'a> {
     }
 
     /// A verdict for each of `keys`, which is flipped in every offset of the tables.
-    pub fn verdicts(&self, dispatch: &Dispatch, keys: &[u32]) -> Vec<Verdict> {
+    pub(super) fn verdicts(&self, dispatch: &Dispatch, keys: &[u32]) -> Vec<Verdict> {
         let order = Order::of(dispatch, self.patch_elements);
         let known = self.orders.iter().find(|(known, _)| *known == order);
         let (_, insides) = known.expect("the judge was made with this layout");

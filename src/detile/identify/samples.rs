@@ -1,39 +1,27 @@
 //! Elements of any format, reduced to what comparing neighbours needs.
 
-use crate::detile::picture;
-use crate::detile::texture::Texture;
+use super::MeanColour;
 
 /// A cost of this much stands for one bit.
-pub const BIT: u32 = 256;
+pub(super) const BIT: u32 = 256;
 
 /// The elements of the data, in the order of their addresses.
-pub struct Samples {
+pub(super) struct Samples {
     /// Four bytes of each element that vary smoothly in a picture.
     colours: Vec<[u8; 4]>,
     /// A hash of each whole element.
-    pub hashes: Vec<u32>,
-    pub element_bytes: usize,
+    pub(super) hashes: Vec<u32>,
+    pub(super) element_bytes: usize,
     /// The cost of each sum of differences.
     costs: [u16; 1024],
 }
 
 impl Samples {
-    pub fn new(data: &[u8], texture: &Texture) -> Self {
-        let element_bytes = texture.element_bytes as usize;
+    pub(super) fn new(data: &[u8], element_bytes: usize, mean_colour: Option<&MeanColour>) -> Self {
         let elements = || data.chunks_exact(element_bytes);
         let costs = std::array::from_fn(|sum| ((1.0 + sum as f64).log2() * f64::from(BIT)) as u16);
-        let colours = match texture.format.filter(|format| format.is_compressed()) {
-            Some(format) => {
-                let mut pixels = Vec::new();
-                let mean_colour = |element| {
-                    pixels.clear();
-                    picture::decode(format, element, &mut pixels);
-                    let sum =
-                        |i: usize| pixels.iter().map(|pixel| usize::from(pixel[i])).sum::<usize>();
-                    [0, 1, 2, 3].map(|i| (sum(i) / pixels.len()) as u8)
-                };
-                elements().map(mean_colour).collect()
-            }
+        let colours = match mean_colour {
+            Some(mean_colour) => elements().map(mean_colour).collect(),
             None => {
                 let places = telling_bytes(data, element_bytes, &costs);
                 elements().map(|element| places.map(|at| at.map_or(0, |at| element[at]))).collect()
@@ -45,13 +33,13 @@ impl Samples {
     /// Roughly the bits that it takes to code one element when the other is known. The logarithm
     /// keeps a few true edges from outweighing many small mismatches.
     #[inline]
-    pub fn cost(&self, a: usize, b: usize) -> u32 {
+    pub(super) fn cost(&self, a: usize, b: usize) -> u32 {
         let (a, b) = (self.colours[a], self.colours[b]);
         let difference = |i: usize| usize::from(a[i].abs_diff(b[i]));
         self.costs[difference(0) + difference(1) + difference(2) + difference(3)].into()
     }
 
-    pub fn is_uniform(&self) -> bool {
+    pub(super) fn is_uniform(&self) -> bool {
         self.hashes.iter().all(|&hash| hash == self.hashes[0])
     }
 }

@@ -1,15 +1,15 @@
-//! The formats that `--format` names.
+//! The formats of a texture's elements.
 
 use std::fmt;
 
-use anyhow::{Context, Result};
 use ddsfile::DxgiFormat::{self, *};
 
-use Coding::*;
+use self::Coding::*;
+use crate::{Error, Result};
 
 /// How an element holds its pixels. Channels are in the order red, green, blue, alpha.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Coding {
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(in crate::files) enum Coding {
     /// Unsigned fractions in these bits of a little-endian word. An absent channel has none.
     Masks([u32; 4]),
     /// A 16-bit unsigned fraction for each channel.
@@ -27,12 +27,14 @@ pub enum Coding {
     },
 }
 
+/// What the elements of a texture are, such as `rgba8` or `bc7`. It prints as that name.
+#[derive(Debug, PartialEq)]
 pub struct Format {
-    pub name: &'static str,
-    pub bytes: u32,
-    pub coding: Coding,
+    pub(in crate::files) name: &'static str,
+    pub(in crate::files) bytes: u32,
+    pub(in crate::files) coding: Coding,
     /// `Unknown` if Direct3D 10 lacks it.
-    pub dxgi: DxgiFormat,
+    pub(in crate::files) dxgi: DxgiFormat,
 }
 
 const RGBA8: Coding = Masks([0xff, 0xff00, 0xff_0000, 0xff00_0000]);
@@ -50,7 +52,7 @@ const fn row(name: &'static str, bytes: u32, coding: Coding, dxgi: DxgiFormat) -
     Format { name, bytes, coding, dxgi }
 }
 
-pub const FORMATS: &[Format] = &[
+pub(in crate::files) const FORMATS: &[Format] = &[
     row("r8", 1, Masks([0xff, 0, 0, 0]), R8_UNorm),
     row("rg8", 2, Masks([0xff, 0xff00, 0, 0]), R8G8_UNorm),
     row("rgba8", 4, RGBA8, R8G8B8A8_UNorm),
@@ -102,12 +104,16 @@ const ALIASES: &[(&str, &str)] = &[
     ("d32f", "r32f"),
 ];
 
-pub fn names() -> String {
-    FORMATS.iter().map(|format| format.name).collect::<Vec<_>>().join(", ")
-}
-
 impl Format {
-    /// Takes our name, an alias or DXGI's name, in any case and with or without `-` and `_`.
+    /// The names of all formats, with commas between them.
+    pub fn names() -> String {
+        FORMATS.iter().map(|format| format.name).collect::<Vec<_>>().join(", ")
+    }
+
+    /// Finds a format by our name, an alias or DXGI's name, in any case and with or without `-` and `_`.
+    ///
+    /// # Errors
+    /// No format has that name.
     pub fn named(text: &str) -> Result<&'static Self> {
         let plain = |name: &str| name.to_ascii_lowercase().replace(['-', '_'], "");
         let typed = plain(text);
@@ -118,10 +124,22 @@ impl Format {
             plain(format.name) == name
                 || format.dxgi != Unknown && plain(&format!("{:?}", format.dxgi)) == name
         });
-        found.with_context(|| format!("no format is named {text:?}; use {}", names()))
+        found.ok_or_else(|| {
+            Error::argument(format!("no format is named {text:?}; use {}", Self::names()))
+        })
     }
 
-    pub fn is_compressed(&self) -> bool {
+    /// The name that it prints as.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// The bytes of an element.
+    pub fn bytes(&self) -> u32 {
+        self.bytes
+    }
+
+    fn is_compressed(&self) -> bool {
         matches!(self.coding, Bc { .. })
     }
 
@@ -130,7 +148,7 @@ impl Format {
         if self.is_compressed() { (4, 4) } else { (1, 1) }
     }
 
-    pub fn has_one_channel(&self) -> bool {
+    pub(in crate::files) fn has_one_channel(&self) -> bool {
         matches!(
             (self.coding, self.bytes),
             (Masks([_, 0, 0, 0]) | Bc { number: 4, .. }, _) | (Float16, 2) | (Float32, 4)

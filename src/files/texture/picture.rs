@@ -2,12 +2,10 @@
 
 use std::array::from_fn;
 
-use anyhow::Result;
-use bitmirror::detile::Level;
-use bitmirror::f16;
-
 use super::format::{Coding, Format};
-use bitmirror::files::png::{self, ColorType};
+use crate::detile::Level;
+use crate::files::png::{self, ColorType};
+use crate::{Result, f16};
 
 type Rgba = [u8; 4];
 
@@ -15,13 +13,18 @@ type Rgba = [u8; 4];
 const ABSENT: Rgba = [0, 0, 0, 255];
 
 /// A PNG of a level that has this many pixels, with its layers or slices one below the other.
-pub fn png(format: &Format, linear: &[u8], size: (u32, u32), level: &Level) -> Result<Vec<u8>> {
+pub(super) fn png(
+    format: &Format,
+    linear: &[u8],
+    size: (u32, u32),
+    level: &Level,
+) -> Result<Vec<u8>> {
     let (width, height) = (size.0 as usize, size.1 as usize);
     let (bytes, side) = (format.bytes as usize, format.pixels().0 as usize);
     let (colour, channels) =
         if format.has_one_channel() { (ColorType::Grayscale, 1) } else { (ColorType::Rgba, 4) };
     if matches!(format.name, "r8" | "rgba8") {
-        return Ok(png::encode(linear, width, linear.len() / (width * channels), colour)?);
+        return png::encode(linear, width, linear.len() / (width * channels), colour);
     }
     let mut pixels = Vec::new();
     let mut decoded = Vec::new();
@@ -35,11 +38,19 @@ pub fn png(format: &Format, linear: &[u8], size: (u32, u32), level: &Level) -> R
             row.for_each(|pixel| pixels.extend_from_slice(&pixel[..channels]));
         }
     }
-    Ok(png::encode(&pixels, width, pixels.len() / (width * channels), colour)?)
+    png::encode(&pixels, width, pixels.len() / (width * channels), colour)
+}
+
+/// The mean of each channel over the pixels of an element of BC1 to BC7.
+pub(super) fn mean_colour(number: u8, signed: bool, element: &[u8]) -> Rgba {
+    let pixels = decompress(number, signed, element);
+    from_fn(|i| {
+        (pixels.iter().map(|pixel| usize::from(pixel[i])).sum::<usize>() / pixels.len()) as u8
+    })
 }
 
 /// Appends an element's pixels, row by row.
-pub fn decode(format: &Format, element: &[u8], pixels: &mut Vec<Rgba>) {
+fn decode(format: &Format, element: &[u8], pixels: &mut Vec<Rgba>) {
     let word = || element.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte));
     let halves = element.as_chunks().0.iter().map(|&bytes| u16::from_le_bytes(bytes));
     pixels.push(match format.coding {
