@@ -195,8 +195,11 @@ fn the_report_leads_with_the_simplest_failures_and_what_they_share() {
     let halved = lead(Port { gain: |band| if band.part == Part::Hl { 0.5 } else { 1.0 }, ..SOUND });
     assert!(halved.lines().nth(1).unwrap().starts_with("  pyrowave/single-hl:"), "{halved}");
     assert!(halved.contains("+0.19 at x 8, y 8 of y-level0-hl"), "{halved}");
-    assert!(halved.contains("Every case with a coefficient in an HL band is wrong"), "{halved}");
-    assert!(halved.ends_with("Every other case is right."), "{halved}");
+    assert!(
+        halved.contains("Every sparse stream with a coefficient in an HL band is wrong"),
+        "{halved}"
+    );
+    assert!(halved.ends_with("Every case without that is right."), "{halved}");
 
     let no_cr = lead(Port { gain: |band| f32::from(band.plane != 2), ..SOUND });
     assert!(no_cr.contains("only in Cr") && no_cr.contains("no trace of it"), "{no_cr}");

@@ -4,6 +4,8 @@
 //! from each other in few [`features`](super::features), so the features whose streams all fail
 //! point at the bug.
 
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::features::{self, Features};
@@ -31,6 +33,21 @@ struct Outcome<'a> {
     features: Features,
 }
 
+impl Outcome<'_> {
+    fn is_right(&self) -> bool {
+        self.judged.faults.is_empty()
+    }
+
+    /// Whether it is wrong, but by no more than one 8-bit code.
+    fn is_slightly_wrong(&self) -> bool {
+        !self.is_right() && self.judged.faults.iter().all(|fault| fault.is_slight)
+    }
+
+    fn is_dense(&self) -> bool {
+        self.features.is_stream && self.features.size > MOST_SPARSE_COEFFICIENTS
+    }
+}
+
 /// A paragraph on the failures among the cases of one kernel, if there are any.
 pub(super) fn describe(kit: &Path, cases: &[Judged<'_>]) -> Result<Option<String>> {
     if cases.iter().all(|judged| judged.faults.is_empty()) {
@@ -41,9 +58,8 @@ pub(super) fn describe(kit: &Path, cases: &[Judged<'_>]) -> Result<Option<String
         Ok(Outcome { judged, features })
     });
     let mut outcomes = outcomes.collect::<Result<Vec<_>>>()?;
-    outcomes.sort_by_key(|outcome| outcome.features.size);
-    let (right, wrong): (Vec<_>, Vec<_>) =
-        outcomes.iter().partition(|outcome| outcome.judged.faults.is_empty());
+    outcomes.sort_by_key(|case| (case.is_dense(), case.is_slightly_wrong(), case.features.size));
+    let (right, wrong): (Vec<_>, Vec<_>) = outcomes.iter().partition(|case| case.is_right());
 
     let (kernel, total) = (&cases[0].case.kernel, count(cases.len() as u64, "case"));
     let mut lines = vec![format!("{kernel} is wrong in {} of {total}. The simplest:", wrong.len())];
@@ -55,79 +71,86 @@ pub(super) fn describe(kit: &Path, cases: &[Judged<'_>]) -> Result<Option<String
             lines.extend(faults[0].strongest.iter().map(|words| format!("      {words}")));
         }
     }
-    let faults: Vec<_> = wrong.iter().flat_map(|outcome| &outcome.judged.faults).collect();
-    let mut common = common_errors(&faults);
-    // Errors this small cross a code's boundary by chance, so which cases show them means little.
-    if !faults.iter().all(|fault| fault.is_slight) {
-        common.extend(common_features(&wrong, &right));
-    }
     lines.push("What the failures have in common:".into());
-    lines.extend(common.iter().map(|sentence| format!("  {sentence}")));
+    let common = common_planes(&wrong).into_iter().chain(common_features(&wrong, &right));
+    lines.extend(common.map(|sentence| format!("  {sentence}")));
     Ok(Some(lines.join("\n")))
 }
 
-fn common_errors(faults: &[&Fault]) -> Vec<String> {
-    let mut sentences = Vec::new();
-    let planes = (0..3).filter(|&plane| faults.iter().any(|fault| fault.planes[plane]));
+fn common_planes(wrong: &[&Outcome<'_>]) -> Option<String> {
+    let faults = || wrong.iter().flat_map(|case| &case.judged.faults);
+    let planes = (0..3).filter(|&plane| faults().any(|fault| fault.planes[plane]));
     let planes: Vec<_> = planes.map(|plane| PLANE_NAMES[plane]).collect();
-    if matches!(planes.len(), 1 | 2) {
-        sentences.push(format!("The errors lie only in {}.", planes.join(" and ")));
-    }
-    if faults.iter().all(|fault| fault.is_slight) {
-        sentences.push(
-            "No error is above one 8-bit code. That can be another rounding, which --arith and \
-             --precision choose, or a slightly wrong constant. `compare --explain` on a case's \
-             yuvf32 output tells them apart."
-                .into(),
-        );
-    }
-    sentences
+    matches!(planes.len(), 1 | 2)
+        .then(|| format!("The errors lie only in {}.", planes.join(" and ")))
 }
 
-/// Names the features whose cases all fail, starting from the simplest failure. Both lists are
-/// sorted from the simplest case.
+/// Sentences on the features that set the `wrong` cases apart. Those are sorted from the simplest.
 fn common_features(wrong: &[&Outcome<'_>], right: &[&Outcome<'_>]) -> Vec<String> {
-    if right.is_empty() {
-        return vec!["No case is right, so the fault is in a step that every case needs.".into()];
+    let simplest = wrong[0];
+    // Errors this small cross the boundary of a code by chance, so which cases have them says little.
+    if simplest.is_slightly_wrong() {
+        return vec![
+            "The simplest are wrong by no more than one 8-bit code. That can be another rounding, \
+             which --arith and --precision choose, or a slightly wrong constant. Try `compare \
+             --explain` on a yuvf32 output."
+                .into(),
+        ];
     }
-    let having = |cases: &[&Outcome<'_>], feature: &String| {
-        cases.iter().filter(|case| case.features.names.contains(feature)).count()
-    };
-    let (mut sentences, mut unexplained) = (Vec::new(), wrong.to_vec());
-    for simplest in wrong {
-        if sentences.len() == SHOWN
-            || !unexplained.iter().any(|&case| std::ptr::eq(case, *simplest))
-        {
-            continue;
-        }
-        let fatal = simplest.features.names.iter().filter(|&name| having(right, name) == 0);
-        let Some(most) = fatal.clone().map(|name| having(&unexplained, name)).max() else {
-            continue;
-        };
-        let is_dense =
-            simplest.features.is_stream && simplest.features.size > MOST_SPARSE_COEFFICIENTS;
-        let best: Vec<_> = fatal.filter(|&name| having(&unexplained, name) == most).collect();
-        if is_dense && (most < wrong.len() || best.len() > SHOWN) {
-            break;
-        }
-        let names: Vec<_> = best.iter().map(|name| name.as_str()).collect();
-        let cases = count(having(wrong, best[0]) as u64, "case");
-        sentences.push(format!("Every case with {} is wrong ({cases}).", names.join(", or with ")));
-        unexplained.retain(|case| !case.features.names.contains(best[0]));
+    if right.iter().all(|case| case.features.size == 0) {
+        return vec![
+            "Every case with any data is wrong, so look at a step that all of them need.".into(),
+        ];
     }
-    let simplest = &wrong[0].features;
-    sentences.push(match unexplained.len() {
-        0 => "Every other case is right.".into(),
-        _ if sentences.is_empty()
-            && simplest.is_stream
-            && simplest.size > MOST_SPARSE_COEFFICIENTS =>
-        {
-            "Only streams of many coefficients are wrong, and no one feature accounts for them. \
-             `compare` on a folder of the port's stages finds the first step that goes wrong."
-                .into()
-        }
-        _ if sentences.is_empty() => "No one feature sets them apart from the right cases.".into(),
+    // A dense stream can have a feature and hide its effect, in a crop or in tiny values.
+    let telling = |case: &&Outcome<'_>| !case.is_dense() && !case.is_slightly_wrong();
+    let [sparse_wrong, sparse_right] =
+        [wrong, right].map(|cases| cases.iter().copied().filter(telling).collect::<Vec<_>>());
+    if simplest.is_dense() {
+        return vec![
+            "Only streams of many coefficients are wrong. Run `compare` on a folder of the port's \
+             stages for the simplest, to find the first step that goes wrong."
+                .into(),
+        ];
+    }
+
+    let (mut sentences, mut unexplained) = (Vec::new(), sparse_wrong.clone());
+    let mut named = Vec::new();
+    let scope = if simplest.features.is_stream { "sparse stream" } else { "case" };
+    while sentences.len() < SHOWN {
+        let best = fatal_features(&unexplained, &sparse_right);
+        let Some(&feature) = best.first() else { break };
+        let (names, cases) = (best.join(", or with "), having(&sparse_wrong, feature));
+        sentences.push(format!("Every {scope} with {names} is wrong ({cases} of {cases})."));
+        unexplained.retain(|case| !case.features.names.contains(feature));
+        named.push(feature);
+    }
+    let has_named =
+        |case: &&&Outcome<'_>| named.iter().any(|&name| case.features.names.contains(name));
+    sentences.push(match wrong.len() - wrong.iter().filter(has_named).count() {
+        0 => "Every case without that is right.".into(),
+        _ if named.is_empty() => "No one feature sets them apart from the right cases.".into(),
         left => format!("That leaves {} unexplained.", count(left as u64, "wrong case")),
     });
     sentences
+}
+
+/// Of the features that no `right` case has, those that the most `wrong` cases have. If several tie,
+/// the result has the first and those that belong to the very same cases.
+fn fatal_features<'a>(wrong: &[&'a Outcome<'_>], right: &[&Outcome<'_>]) -> Vec<&'a str> {
+    let names = wrong.iter().flat_map(|case| &case.features.names).map(String::as_str);
+    let fatal: BTreeSet<_> = names.filter(|name| having(right, name) == 0).collect();
+    let Some(best) = fatal.iter().copied().min_by_key(|name| Reverse(having(wrong, name))) else {
+        return Vec::new();
+    };
+    let goes_with_best = |name: &&str| {
+        wrong
+            .iter()
+            .all(|case| case.features.names.contains(*name) == case.features.names.contains(best))
+    };
+    fatal.into_iter().filter(goes_with_best).collect()
+}
+
+fn having(cases: &[&Outcome<'_>], feature: &str) -> usize {
+    cases.iter().filter(|case| case.features.names.contains(feature)).count()
 }

@@ -154,17 +154,21 @@ impl Features {
         ]);
         for [x, y] in places {
             let (x, y) = (within % columns * BLOCK + x, within / columns * BLOCK + y);
-            self.add_place([x, y], [band.width, band.height]);
+            self.add_place([x, y], band);
         }
     }
 
     /// Adds the borders and the seams between tiles that a coefficient's place in its band is near.
-    fn add_place(&mut self, place: [usize; 2], size: [usize; 2]) {
+    fn add_place(&mut self, place: [usize; 2], band: &Band) {
+        let size = [band.width, band.height];
         if place[0] >= size[0] || place[1] >= size[1] {
             return self.add([(true, "a coefficient in the overhang of its block")]);
         }
         let [left, top] = place.map(|at| at < APRON);
         let [right, bottom] = [0, 1].map(|axis| place[axis] + APRON >= size[axis]);
+        // The finer levels spread a coefficient by up to as much again as its own level does.
+        let reach = if band.level > 0 { APRON + 1 } else { APRON };
+        let reaches_far_border = (0..2).any(|axis| place[axis] + reach >= size[axis]);
         let [in_x, in_y] = [0, 1].map(|axis| {
             let seam = (place[axis] + APRON) / TILE * TILE;
             seam > 0 && seam < size[axis] && place[axis] < seam + APRON
@@ -174,8 +178,8 @@ impl Features {
             (top, "a coefficient at the top border"),
             (right, "a coefficient at the right border"),
             (bottom, "a coefficient at the bottom border"),
-            (left || top, "a coefficient at a near border (left or top)"),
-            (right || bottom, "a coefficient at a far border (right or bottom)"),
+            (left || top, "a coefficient that reaches a near border (left or top)"),
+            (reaches_far_border, "a coefficient that reaches a far border (right or bottom)"),
             (in_x, "a coefficient beside a vertical seam between tiles"),
             (in_y, "a coefficient beside a horizontal seam between tiles"),
             (in_x && in_y, "a coefficient at a corner where four tiles meet"),

@@ -110,6 +110,7 @@ pub(super) const CASES: &[Sparse] = &[
         .at(&[(1, 1, 1)]),
     case("single-ll", "One coefficient in LL, which only level 4 codes.")
         .in_band(0, 4, 0)
+        .coded(0, 6, 56)
         .at(&[(1, 1, 1)]),
     case("single-cb", "One coefficient in Cb stays in that plane.").in_band(1, 1, 3),
     case("single-cr", "One coefficient in Cr stays in that plane.").in_band(2, 1, 3),
@@ -165,14 +166,16 @@ pub(super) const CASES: &[Sparse] = &[
     case("single-odd-right", "One coefficient is mirrored at the right border of a 7x5 band.")
         .odd()
         .in_band(0, 4, 0)
+        .coded(0, 6, 56)
         .at(&[(6, 2, 1)]),
     case("single-odd-bottom", "One coefficient is mirrored at the bottom border of a 7x5 band.")
         .odd()
         .in_band(0, 4, 0)
+        .coded(0, 6, 56)
         .at(&[(3, 4, 1)]),
     // What one coefficient cannot show: the sums that lead to the next one's planes and sign.
     case("pair-in-group", "Two coefficients of one 4x2 group take consecutive signs.")
-        .at(&[(8, 8, 1), (11, 9, -1)]),
+        .at(&[(8, 8, 1), (10, 9, -1)]),
     case("pair-of-groups", "The planes and signs of a group follow those of the group before.")
         .at(&[(8, 8, 1), (12, 12, -2)])
         .coded(0, 6, 56),
@@ -180,7 +183,8 @@ pub(super) const CASES: &[Sparse] = &[
         "pair-of-cells",
         "The tables, planes and signs of a cell follow those of the cell before.",
     )
-    .at(&[(8, 8, 1), (25, 8, -1)]),
+    .at(&[(8, 8, 1), (24, 8, -2)])
+    .coded(0, 6, 56),
     case("pair-of-simdgroups", "The count of signs carries from one row of cells to the next.")
         .at(&[(8, 8, 1), (24, 24, -1)]),
 ];
