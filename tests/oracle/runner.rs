@@ -150,7 +150,10 @@ fn the_kit_is_the_same_everywhere() {
         assert_eq!(file["sha256"], common::sha256(&read(file["file"].as_str().unwrap())));
     }
     assert!(cases.iter().all(|case| case["proves"].as_str().unwrap().ends_with('.')));
-    assert_eq!(common::sha256(&read("manifest.json")), "KITHASH");
+    assert_eq!(
+        common::sha256(&read("manifest.json")),
+        "b6d298c6ecb5be7801bd3f4c99a3ca4da5abe3cb29a0051d341a68721d2b1fe4"
+    );
 }
 
 #[test]

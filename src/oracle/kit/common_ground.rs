@@ -58,7 +58,14 @@ pub(super) fn describe(kit: &Path, cases: &[Judged<'_>]) -> Result<Option<String
         Ok(Outcome { judged, features })
     });
     let mut outcomes = outcomes.collect::<Result<Vec<_>>>()?;
-    outcomes.sort_by_key(|case| (case.is_dense(), case.is_slightly_wrong(), case.features.size));
+    // Slight errors come last, unless they are the rule among the sparse streams.
+    let sparse_failures = outcomes.iter().filter(|case| !case.is_dense() && !case.is_right());
+    let (slight, gross): (Vec<&Outcome<'_>>, Vec<_>) =
+        sparse_failures.partition(|case| case.is_slightly_wrong());
+    let mostly_slight = slight.len() > gross.len();
+    outcomes.sort_by_key(|case| {
+        (case.is_dense(), case.is_slightly_wrong() != mostly_slight, case.features.size)
+    });
     let (right, wrong): (Vec<_>, Vec<_>) = outcomes.iter().partition(|case| case.is_right());
 
     let (kernel, total) = (&cases[0].case.kernel, count(cases.len() as u64, "case"));
@@ -93,7 +100,7 @@ fn common_features(wrong: &[&Outcome<'_>], right: &[&Outcome<'_>]) -> Vec<String
         return vec![
             "The simplest are wrong by no more than one 8-bit code. That can be another rounding, \
              which --arith and --precision choose, or a slightly wrong constant. Try `compare \
-             --explain` on a yuvf32 output."
+             --explain` on a yuvf32 output, or --tolerance 1 to see the larger errors alone."
                 .into(),
         ];
     }
@@ -119,7 +126,8 @@ fn common_features(wrong: &[&Outcome<'_>], right: &[&Outcome<'_>]) -> Vec<String
     let scope = if simplest.features.is_stream { "sparse stream" } else { "case" };
     while sentences.len() < SHOWN {
         let best = fatal_features(&unexplained, &sparse_right);
-        let Some(&feature) = best.first() else { break };
+        // Cases that share many features cannot tell which of those is at fault.
+        let Some(&feature) = best.first().filter(|_| best.len() <= SHOWN) else { break };
         let (names, cases) = (best.join(", or with "), having(&sparse_wrong, feature));
         sentences.push(format!("Every {scope} with {names} is wrong ({cases} of {cases})."));
         unexplained.retain(|case| !case.features.names.contains(feature));

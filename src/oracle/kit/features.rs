@@ -89,7 +89,7 @@ impl Features {
 
     fn add_tables(&mut self, block: &Block<'_>) {
         self.add([
-            (block.quant_code % 8 != 0, "a quantiser whose step is no power of two"),
+            (!block.quant_code.is_multiple_of(8), "a quantiser whose step is no power of two"),
             (block.quant_code >= 128, "a quantiser code of 128 or more"),
             (block.ballot.count_ones() > 1, "several coded cells in a block"),
         ]);
@@ -137,7 +137,7 @@ impl Features {
             ),
             (
                 any(&|_, y| y / 8 != first_y / 8),
-                "signs in several rows of cells, which are different simdgroups",
+                "signs in several rows of cells (several simdgroups)",
             ),
             (
                 any(&|x, y| x % 4 + y % 2 > 0),
@@ -146,6 +146,10 @@ impl Features {
             (
                 any(&|x, y| x % 8 / 4 + y % 8 / 2 > 0),
                 "a coefficient outside the first group of its cell",
+            ),
+            (
+                any(&|x, y| (1..7).contains(&(x % 4 * 2 + y % 2))),
+                "a coefficient between the first and the last of its 4x2 group",
             ),
             (any(&|x, y| x / 8 != y / 8), "a cell off the diagonal of its block"),
             (any(&|_, y| y >= BLOCK / 2), "a coefficient in the last 8 cells of its block"),
