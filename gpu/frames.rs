@@ -32,7 +32,7 @@ impl OwnedFrame {
 
     pub fn borrow(&self) -> Frame<'_> {
         let Self { header, offsets, payload, .. } = self;
-        Frame { header: *header, counts: BlockCounts::default(), offsets, payload, timestamp: None }
+        Frame::new(*header, BlockCounts::default(), offsets, payload)
     }
 }
 

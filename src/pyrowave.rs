@@ -70,7 +70,8 @@ pub use options::Options;
 pub use picture::{Picture, PixelFormat, SourcePicture};
 pub use receive::container::{Bookmark, Container, Reader, StreamInfo, StreamParser};
 pub use receive::frame::{BlockCounts, Frame};
-pub use receive::transport::{Assembler, Deframer, Framing, LossPolicy, Progress, Totals};
+pub use receive::totals::Totals;
+pub use receive::transport::{Assembler, Deframer, Framing, LossPolicy, Progress};
 
 pub use crate::bitstream::{
     BitDepth, Chroma, Colour, Downscale, FrameHeader, Matrix, Primaries, Range, Shape, Siting,

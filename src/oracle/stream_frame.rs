@@ -21,7 +21,7 @@ pub struct StreamFrame {
 impl StreamFrame {
     /// Copies `frame`, which has `number` in its stream and follows the frames in `history`.
     pub fn new(frame: &Frame<'_>, number: u64, history: History) -> Self {
-        let description = Frame { offsets: &[], payload: &[], ..*frame };
+        let description = Frame::new(frame.header, frame.counts, &[], &[]);
         let (offsets, payload) = (frame.offsets.into(), frame.payload.into());
         Self { number, history, description, offsets, payload }
     }
@@ -49,7 +49,7 @@ impl StreamFrame {
 
     /// The frame itself.
     pub fn frame(&self) -> Frame<'_> {
-        Frame { offsets: &self.offsets, payload: &self.payload, ..self.description }
+        Frame::new(self.description.header, self.description.counts, &self.offsets, &self.payload)
     }
 
     /// Its number in the stream, counted from 0.

@@ -14,6 +14,15 @@ pub struct Options {
     /// A decoder leaves out the finest levels, and wants pictures of
     /// [`Shape::downscaled`](super::Shape::downscaled).
     pub downscale: Downscale,
+    /// Whether readers and assemblers keep what is sound of damaged data. It is off by default.
+    ///
+    /// A reader then gives a damaged frame with its sound blocks, and with the damage in
+    /// [`Frame::fault`](super::Frame::fault). An assembler keeps the sound records of a damaged packet,
+    /// although the push still returns the fault.
+    pub salvage: bool,
+    /// Whether readers and assemblers take a lost block from the frame before, where the blocks that
+    /// arrived show that the picture has not changed. It is off by default.
+    pub conceal: bool,
 }
 
 impl Default for Options {
@@ -22,6 +31,8 @@ impl Default for Options {
             execution: Execution::default(),
             max_pixels: 8192 * 8192,
             downscale: Downscale::None,
+            salvage: false,
+            conceal: false,
         }
     }
 }
@@ -37,6 +48,18 @@ impl Options {
     #[must_use]
     pub fn with_downscale(self, downscale: Downscale) -> Self {
         Self { downscale, ..self }
+    }
+
+    /// The same, with [`salvage`](Self::salvage) on or off.
+    #[must_use]
+    pub fn with_salvage(self, salvage: bool) -> Self {
+        Self { salvage, ..self }
+    }
+
+    /// The same, with [`conceal`](Self::conceal) on or off.
+    #[must_use]
+    pub fn with_concealment(self, conceal: bool) -> Self {
+        Self { conceal, ..self }
     }
 
     /// The same, with another limit.

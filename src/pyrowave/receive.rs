@@ -3,4 +3,5 @@
 
 pub(crate) mod container;
 pub(crate) mod frame;
+pub(crate) mod totals;
 pub(crate) mod transport;

@@ -162,7 +162,6 @@ fn other_containers_are_refused_by_name() {
         (&b"RIFF\0\0\0\0AVI LIST"[..], "an AVI container; if it holds PyroWave, `ffmpeg"),
         (b"nut/multimedia container\0", "a NUT container"),
         (b"\0\0\0\x20ftypisom\0\0\x02\0", "an MP4"),
-        (b"\x1a\x45\xdf\xa3\xa3\x42\x86\x81\x01\x42\xf7\x81", "a Matroska container"),
         (b"\x1f\x8b\x08\0\0\0\0\0\0\x03", "a gzip archive; unpack it"),
         (b"\xff\xd8\xff\xe0\0\x10JFIF\0\x01", "a JPEG"),
     ] {

@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 use serde_json::{Value, json};
 
 use crate::common;
-use crate::streams::{Bytes, file, packets, wave};
+use crate::streams::{Bytes, file, wave};
 use crate::traffic::{TEXT, frames_of, with_counter};
 
 /// The exit code, the output and the messages. `IN` is a file of `input`, and `-` a pipe of it.
@@ -82,60 +82,42 @@ fn conceal_mends_a_still_picture() {
     }
 }
 
-fn element(id: u32, parts: &[&[u8]]) -> Bytes {
-    let (id, body) = (id.to_be_bytes(), parts.concat());
-    let id = &id[id.iter().take_while(|&&byte| byte == 0).count()..];
-    [id, &(body.len() as u64 | 1 << 56).to_be_bytes(), &body].concat()
-}
-
-/// `edge/plain.pwv1` as the second track of a Matroska file, laid out as FFmpeg does it.
-fn matroska(fourcc: &[u8; 4]) -> Bytes {
-    let number = |id, value: u32| element(id, &[&value.to_be_bytes()]);
-    let track = |index, kind, codec: &[u8], rest: &[u8]| {
-        let ids = [number(0xd7, index), number(0x73c5, index), number(0x83, kind)].concat();
-        element(0xae, &[&ids, &element(0x86, &[codec]), rest])
-    };
-    let mut pwv1_header = file("edge/plain.pwv1")[..24].to_vec();
-    pwv1_header[12..20].fill(0);
-    let private = element(0x63a2, &[&[0; 16], fourcc, &[0; 20], &pwv1_header]);
-    let video = track(2, 1, b"V_MS/VFW/FOURCC", &[private, number(0x23e383, 16_683_333)].concat());
-    let tracks = element(0x1654ae6b, &[&track(1, 2, b"A_PCM/INT/LIT", &[]), &video]);
-    let names = [element(0x4d80, &[b"test"]), element(0x5741, &[b"test"])].concat();
-    let cluster = |frame: &Bytes| {
-        let sound = element(0xa3, &[&[0x81, 0, 0, 0x80], &[7; 64]]);
-        element(
-            0x1f43b675,
-            &[&number(0xe7, 0), &sound, &element(0xa3, &[&[0x82, 0, 0, 0x80], frame])],
-        )
-    };
-    let clusters: Bytes = packets("edge/plain.pwv1").iter().flat_map(cluster).collect();
-    let versions = [number(0x4287, 4), number(0x4285, 2)].concat();
-    let head = element(0x1a45dfa3, &[&element(0x4282, &[b"matroska"]), &versions]);
-    [head, element(0x18538067, &[&element(0x1549a966, &[&names]), &tracks, &clusters])].concat()
+fn matroska(name: &str) -> Bytes {
+    std::fs::read(common::data("matroska").join(name)).unwrap()
 }
 
 #[test]
-fn matroska_is_read_from_a_file_or_a_pipe() {
-    let (input, expected) = (matroska(b"PWV1"), expected_hash("edge/plain.pwv1"));
-    for name in ["IN", "-"] {
-        let (code, out, said) = run(&input, &format!("decode {name} -o - --raw"));
-        assert_eq!((code, said, common::sha256(&out)), (0, String::new(), expected.clone()));
+fn matroska_files_give_their_frames_rate_and_length() {
+    for row in common::table(&common::data("matroska/expected.tsv")) {
+        let (name, input) = (&row["file"][..], matroska(&row["file"]));
+        let info: Value = serde_json::from_slice(&run(&input, "info IN --json").1).unwrap();
+        let rate = format!("{}/{}", info["frame_rate"][0], info["frame_rate"][1]);
+        let seconds = format!("{:.3}", info["seconds"].as_f64().unwrap());
+        assert_eq!((&info["container"], &rate), (&json!("matroska"), &row["rate"]), "{name}");
+        assert_eq!(seconds, row["seconds"], "{name}");
+
+        let (code, out, said) = run(&input, "decode - -o - --raw --format yuv8");
+        match name {
+            "cut.mkv" => assert!(code == 1 && said.contains("frame 4, byte 40000"), "{said}"),
+            "damaged-cluster.mkv" => assert!(code == 1 && said.contains("byte 9049"), "{said}"),
+            _ => assert_eq!((code, &said[..], &info["damaged_frames"]), (0, "", &json!(0))),
+        }
+        assert_eq!(common::sha256(&out) == row["yuv8"], name != "damaged-cluster.mkv", "{name}");
     }
-    let info: Value = serde_json::from_slice(&run(&input, "info IN --json").1).unwrap();
-    let fields = ["container", "frames", "frame_rate", "bit_depth"].map(|field| &info[field]);
-    assert_eq!(json!(fields), json!(["matroska", 3, [60000, 1001], 8]));
-    assert_eq!(info["colour"]["range"], "limited");
 }
 
 #[test]
-fn matroska_that_is_cut_short_or_of_another_codec_is_an_error() {
-    let input = matroska(b"PWV1");
-    let (code, out, said) = run(&input[..input.len() - 100], "decode IN -o - --raw");
-    assert!(code == 1 && said.contains("frame 2") && said.contains("Matroska"), "{said}");
-    assert_eq!(out.len(), 320 * 180 * 3);
-    let inside_block_header = input.len() - packets("edge/plain.pwv1")[2].len() - 2;
-    let (code, _, said) = run(&input[..inside_block_header], "decode IN -o - --raw");
-    assert!(code == 1 && said.contains("unexpected end of file"), "{said}");
-    let (code, _, said) = run(&matroska(b"FFV1"), "info IN");
-    assert!(code == 1 && said.contains("no PyroWave track, only A_PCM/INT/LIT, FFV1"), "{said}");
+fn keep_going_gets_past_damage_in_matroska_and_counts_what_it_skips() {
+    let rows = common::table(&common::data("matroska/expected.tsv"));
+    let row = rows.iter().find(|row| row["file"] == "damaged-cluster.mkv").unwrap();
+    let (code, out, said) = run(&matroska(&row["file"]), "decode IN -o - --raw --keep-going");
+    assert_eq!((code, &common::sha256(&out)), (0, &row["yuv8"]));
+    assert!(said.contains("byte 9049") && said.contains("bytes skipped after damage"), "{said}");
+}
+
+#[test]
+fn info_counts_through_joined_matroska_files() {
+    let info = run(&matroska("piped.mkv").repeat(2), "info -").1;
+    let info = String::from_utf8(info).unwrap();
+    assert!(info.contains("24 (0.400 s)") && info.contains("damage     none"), "{info}");
 }

@@ -11,9 +11,9 @@ use crate::traffic::{COFFEE, Content, content};
 
 type Story = Vec<(Option<Content>, Option<String>)>;
 
-fn tell(story: &mut Story, read: bitmirror::Result<(Frame<'_>, Option<bitmirror::Error>)>) {
+fn tell(story: &mut Story, read: bitmirror::Result<Frame<'_>>) {
     story.push(match read {
-        Ok((frame, fault)) => (Some(content(&frame)), fault.map(|fault| fault.to_string())),
+        Ok(frame) => (Some(content(&frame)), frame.fault().map(|fault| fault.to_string())),
         Err(error) => (None, Some(error.to_string())),
     });
 }
@@ -25,7 +25,7 @@ fn pushed(parser: &mut StreamParser, bytes: &[u8], piece: usize) -> Story {
             Some(piece) => parser.push(piece),
             None => parser.finish(),
         }
-        while let Some(read) = parser.salvage_frame().transpose() {
+        while let Some(read) = parser.next_frame().transpose() {
             tell(&mut story, read);
         }
     }
@@ -36,7 +36,7 @@ fn read(reader: bitmirror::Result<Reader<&[u8]>>) -> Story {
     let mut story = Story::new();
     match reader {
         Ok(mut reader) => {
-            while let Some(read) = reader.salvage_frame().transpose() {
+            while let Some(read) = reader.next_frame().transpose() {
                 tell(&mut story, read);
             }
         }
@@ -47,7 +47,7 @@ fn read(reader: bitmirror::Result<Reader<&[u8]>>) -> Story {
 
 #[test]
 fn pieces_of_any_size_give_what_a_reader_gives() {
-    let options = Options::default();
+    let options = Options::default().with_salvage(true);
     for folder in ["edge", "field"] {
         for entry in std::fs::read_dir(common::data("pyrowave").join(folder)).unwrap() {
             let path = entry.unwrap().path();

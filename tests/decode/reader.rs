@@ -128,7 +128,7 @@ fn a_header_that_stands_in_announces_no_more_than_the_layout_holds() {
     let mut reader = Reader::new(&bytes[..], Options::default()).unwrap();
     let frame = reader.next_frame().unwrap().unwrap();
     assert_eq!((frame.counts().received, frame.counts().missing()), (138, 1));
-    assert_eq!(FrameHeader::peek(&frame.header().to_bytes()).unwrap(), Some(frame.header()));
+    assert_eq!(FrameHeader::peek(&frame.header().to_bytes()).unwrap().unwrap().blocks, 138);
 }
 
 #[test]

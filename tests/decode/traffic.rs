@@ -80,7 +80,7 @@ pub fn read(file: &[u8]) -> (Vec<Content>, bool) {
         is_lossy |= frame.counts().missing() > 0;
         frames.push(content(&frame));
     }
-    (frames, is_lossy || reader.records_dropped() > 0)
+    (frames, is_lossy || reader.totals().records_dropped > 0)
 }
 
 /// For each frame, its number in the pan modulo 12, if it is one of them whole.

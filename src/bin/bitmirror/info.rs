@@ -2,14 +2,15 @@
 
 use std::fmt::Write;
 use std::process::ExitCode;
+use std::time::Duration;
 
 use anyhow::Result;
-use bitmirror::pyrowave::{Colour, Shape, StreamInfo};
+use bitmirror::pyrowave::{Colour, Container, Shape, StreamInfo, Totals};
 use bitmirror::{ErrorKind, Execution, Threading};
 use serde_json::{Map, Value, json};
 
-use crate::shared::losses::{Losses, count};
-use crate::shared::stream::{Source, StreamArgs};
+use crate::shared::losses::count;
+use crate::shared::stream::StreamArgs;
 use crate::shared::{colour, files};
 
 /// How many faults are listed. All are counted.
@@ -26,16 +27,16 @@ pub struct Args {
 
 struct Survey {
     info: StreamInfo,
-    container: String,
-    /// Of the first frame, or else of the container.
+    /// The shape and colour of the first frame, or else those that the container announces.
     shape: Option<Shape>,
     colour: Option<Colour>,
     size_changes: u64,
     frames: u64,
-    /// Of the frames, without the file's header.
+    length: Option<Duration>,
+    /// The bytes of the frames, without the file's header and without Matroska's other tracks.
     bytes: u64,
-    losses: Losses,
-    records_late: u64,
+    totals: Totals,
+    /// Damage between frames counts as one damaged frame.
     damaged_frames: u64,
     faults: Vec<bitmirror::Error>,
 }
@@ -55,14 +56,14 @@ impl Survey {
         let (info, start) = (reader.info(), reader.bytes_read());
         let (mut first, mut last_shape) = (None, None);
         let (mut size_changes, mut damaged_frames) = (0, 0);
-        let (mut losses, mut faults) = (Losses::default(), Vec::new());
+        let (mut frame_bytes, mut faults) = (0, Vec::new());
         while let Some(read) = reader.salvage_frame().transpose() {
             let fault = read.map_or_else(Some, |(frame, fault)| {
                 let header = frame.header();
                 first.get_or_insert(header);
                 let previous = last_shape.replace(header.shape);
                 size_changes += u64::from(previous.is_some_and(|shape| shape != header.shape));
-                losses.add(frame.counts());
+                frame_bytes += 8 + frame.blocks().map(|block| block.len() as u64).sum::<u64>();
                 fault
             });
             match fault {
@@ -74,44 +75,46 @@ impl Survey {
                 None => {}
             }
         }
-        losses.note_dropped(&reader);
         Ok(Self {
             info,
-            container: match reader.get_ref() {
-                Source::Plain(_) => info.container.to_string(),
-                Source::Matroska(_) => "matroska".into(),
-            },
             shape: first.map(|header| header.shape).or(info.shape),
             colour: first.map(|header| header.colour).or(info.colour),
             size_changes,
             frames: reader.frames_read(),
-            bytes: reader.bytes_read() - start,
-            losses,
-            records_late: reader.records_late(),
+            length: reader.time_read(),
+            bytes: match info.container {
+                Container::Matroska => frame_bytes,
+                _ => reader.bytes_read() - start,
+            },
+            totals: reader.totals(),
             damaged_frames,
             faults,
         })
     }
 
-    fn frames_a_second(&self) -> Option<f64> {
-        self.info.frame_rate.map(|(frames, seconds)| f64::from(frames) / f64::from(seconds))
-    }
-
+    /// The length, which is exact to the last digit where it is a whole number of frames.
     fn seconds(&self) -> Option<f64> {
-        self.frames_a_second().map(|rate| self.frames as f64 / rate)
+        let length = self.length?.as_secs_f64();
+        let whole_frames = self.info.frame_rate.map(|(frames, seconds)| {
+            let rate = f64::from(frames) / f64::from(seconds);
+            (length * rate).round() / rate
+        });
+        whole_frames.filter(|exact| (exact - length).abs() < 1e-6).or(Some(length))
     }
 
     fn bit_rate(&self) -> Option<f64> {
-        self.seconds().filter(|_| self.frames > 0).map(|seconds| 8.0 * self.bytes as f64 / seconds)
+        self.seconds()
+            .filter(|&seconds| seconds > 0.0)
+            .map(|seconds| 8.0 * self.bytes as f64 / seconds)
     }
 
     fn to_json(&self) -> Value {
-        let Self { info, shape, losses, .. } = self;
+        let Self { info, shape, totals, .. } = self;
         let parts =
             |colour| colour::describe(colour).map(|(part, name)| (part.into(), name.into()));
         let fault = |fault: &bitmirror::Error| json!({ "frame": fault.frame(), "byte": fault.byte(), "message": fault.to_string() });
         json!({
-            "container": self.container,
+            "container": info.container.to_string(),
             "width": shape.map(Shape::width),
             "height": shape.map(Shape::height),
             "chroma": shape.map(|shape| shape.chroma().to_string()),
@@ -124,25 +127,26 @@ impl Survey {
             "bytes": self.bytes,
             "bit_rate": self.bit_rate().map(|rate| rate.round() as u64),
             "blocks": {
-                "announced": losses.announced,
-                "received": losses.received,
-                "missing": losses.missing,
-                "surplus": losses.surplus,
-                "repeated": losses.repeated,
-                "rejected": losses.rejected,
-                "concealed": losses.concealed,
+                "announced": totals.blocks_announced,
+                "received": totals.blocks_received,
+                "missing": totals.blocks_missing,
+                "surplus": totals.blocks_surplus,
+                "repeated": totals.blocks_repeated,
+                "rejected": totals.blocks_rejected,
+                "concealed": totals.blocks_concealed,
             },
-            "records_late": self.records_late,
-            "records_dropped": losses.records_dropped,
-            "frames_dropped": losses.frames_dropped,
-            "partial_frames": losses.partial_frames,
+            "records_late": totals.records_late,
+            "records_dropped": totals.records_dropped,
+            "frames_dropped": totals.frames_dropped,
+            "bytes_skipped": totals.bytes_skipped,
+            "partial_frames": totals.frames_partial,
             "damaged_frames": self.damaged_frames,
             "faults": self.faults.iter().map(fault).collect::<Vec<_>>(),
         })
     }
 
     fn to_text(&self) -> Result<String> {
-        let Self { info, losses, .. } = self;
+        let Self { info, totals, .. } = self;
         let size = self.shape.map(|shape| match self.size_changes {
             0 => shape.to_string(),
             changes => format!("{shape} at first, then {}", count(changes, "change")),
@@ -160,15 +164,19 @@ impl Survey {
         let duration = self.seconds().map_or(String::new(), |seconds| format!(" ({seconds:.3} s)"));
         let blocks = format!(
             "{} announced, {} received, {} repeated, {} rejected, {} late",
-            losses.announced, losses.received, losses.repeated, losses.rejected, self.records_late
+            totals.blocks_announced,
+            totals.blocks_received,
+            totals.blocks_repeated,
+            totals.blocks_rejected,
+            totals.records_late
         );
         let damaged = Some(self.damaged_frames).filter(|&frames| frames > 0);
         let mut damage = Vec::from_iter(damaged.map(|frames| count(frames, "damaged frame")));
-        damage.extend(losses.summary());
+        damage.extend(totals.warning());
 
         let mut text = String::new();
         for (label, value) in [
-            ("container", Some(self.container.clone())),
+            ("container", Some(info.container.to_string())),
             ("size", size),
             ("depth", info.bit_depth.map(|depth| format!("{depth} bits"))),
             ("colour", colour),

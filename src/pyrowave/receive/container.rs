@@ -1,9 +1,11 @@
-//! Frames in files.
+//! Frames in files: PWV1, `.wave`, Matroska, and bare frames.
 
 mod bare;
 mod buffer;
+mod clock;
 mod found;
 mod header;
+mod matroska;
 mod packets;
 mod parser;
 mod reader;

@@ -17,4 +17,4 @@ mod window;
 pub use assembler::Assembler;
 pub use deframer::Deframer;
 pub use framing::Framing;
-pub use loss::{LossPolicy, Progress, Totals};
+pub use loss::{LossPolicy, Progress};

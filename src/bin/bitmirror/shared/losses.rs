@@ -20,6 +20,7 @@ pub struct Losses {
     /// What the reader has left out between the frames.
     pub records_dropped: u64,
     pub frames_dropped: u64,
+    pub bytes_skipped: u64,
 }
 
 impl Losses {
@@ -37,8 +38,9 @@ impl Losses {
 
     /// Takes in what `reader` has left out so far.
     pub fn note_dropped(&mut self, reader: &Reader<impl Read>) {
-        self.records_dropped = reader.records_dropped();
-        self.frames_dropped = reader.frames_dropped();
+        self.records_dropped = reader.totals().records_dropped;
+        self.frames_dropped = reader.totals().frames_dropped;
+        self.bytes_skipped = reader.totals().bytes_skipped;
     }
 
     /// What deserves a warning, if anything. Repeated blocks do not.
@@ -68,6 +70,9 @@ impl Losses {
         }
         if surplus > 0 {
             parts.push(format!("{} more than announced", count(surplus, "block")));
+        }
+        if self.bytes_skipped > 0 {
+            parts.push(format!("{} skipped after damage", count(self.bytes_skipped, "byte")));
         }
         (!parts.is_empty()).then(|| parts.join("; "))
     }

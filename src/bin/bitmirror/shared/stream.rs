@@ -1,20 +1,15 @@
 //! The flags that name a PyroWave stream and a pixel format, and opening the stream.
 
-mod matroska;
-
 use std::fs::File;
-use std::io::{self, BufReader, Chain, Cursor, Read};
+use std::io::Read;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use bitmirror::pyrowave::{Deframer, Framing, Options, PixelFormat, Reader, StreamInfo};
 use bitmirror::{Execution, Reason};
 use clap::ValueEnum;
 
 use super::files;
-
-/// How much of a Matroska file in a pipe is held in memory, since its parser must seek.
-const MAX_PIPED_MATROSKA: u64 = 1 << 30;
 
 #[derive(clap::Args)]
 pub struct StreamArgs {
@@ -33,64 +28,26 @@ pub struct StreamArgs {
     conceal: bool,
 }
 
-/// The bytes of a stream, as the library's reader takes them.
-pub enum Source<R> {
-    /// The input itself, after the first bytes that were looked at.
-    Plain(Chain<Cursor<Vec<u8>>, R>),
-    Matroska(Box<matroska::Track>),
-}
-
-impl<R: Read> Read for Source<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        match self {
-            Self::Plain(input) => input.read(buffer),
-            Self::Matroska(track) => track.read(buffer),
-        }
-    }
-}
-
 impl StreamArgs {
     /// The options for a decoder of this stream.
     pub fn options(&self, execution: Execution) -> Options {
-        Options::default().with_execution(execution).with_max_pixels(self.max_pixels)
+        let options = Options::default().with_execution(execution);
+        options.with_max_pixels(self.max_pixels).with_concealment(self.conceal)
     }
 
     /// Opens the stream and reads its header.
-    pub fn open(&self, execution: Execution) -> Result<Reader<Source<File>>> {
+    pub fn open(&self, execution: Execution) -> Result<Reader<File>> {
         self.read(files::open(&self.input)?, execution)
     }
 
     /// Like [`open`](Self::open), with the input already at hand.
-    pub fn read<R: Read>(&self, input: R, execution: Execution) -> Result<Reader<Source<R>>> {
+    pub fn read<R: Read>(&self, input: R, execution: Execution) -> Result<Reader<R>> {
         let options = self.options(execution);
-        let input = self.source(input).with_context(|| files::input_name(&self.input))?;
         let reader = match self.framing {
             Some(framing) => Reader::framed(input, framing, options),
             None => Reader::new(input, options),
         };
-        let mut reader = reader.map_err(|error| self.fault(error))?;
-        reader.set_concealment(self.conceal);
-        Ok(reader)
-    }
-
-    fn source<R: Read>(&self, mut input: R) -> Result<Source<R>> {
-        let mut start = Vec::new();
-        input.by_ref().take(matroska::SIGNATURE.len() as u64).read_to_end(&mut start)?;
-        if self.framing.is_some() || start != matroska::SIGNATURE {
-            return Ok(Source::Plain(Cursor::new(start).chain(input)));
-        }
-        let seekable: Box<dyn matroska::Seekable> = if self.input.is_file() {
-            Box::new(BufReader::new(files::open(&self.input)?))
-        } else {
-            input.take(MAX_PIPED_MATROSKA).read_to_end(&mut start)?;
-            ensure!(
-                start.len() as u64 <= MAX_PIPED_MATROSKA,
-                "Matroska from a pipe is limited to 1 GiB; name the file, or {}",
-                matroska::COPY_OUT
-            );
-            Box::new(Cursor::new(start))
-        };
-        Ok(Source::Matroska(Box::new(matroska::Track::open(seekable)?)))
+        reader.map_err(|error| self.fault(error))
     }
 
     /// An error of the reader, with the name of the input and the flag that would help.

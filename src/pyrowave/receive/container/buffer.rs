@@ -5,11 +5,11 @@ use std::mem;
 
 use crate::pyrowave::receive::transport::input::{Beyond, Input, MAX_PEEK};
 
-/// Read beyond each need: it saves the read of the next length field, and gathers small packets,
-/// yet is little to move to the front of the buffer.
+/// How many bytes a read may fetch beyond those that are needed. They save a separate read of the next
+/// length field or small packet, and are few enough to be moved to the front of the buffer cheaply.
 const READ_AHEAD: usize = 16 << 10;
 
-/// It grows only with bytes that have really come.
+/// The buffer grows only with bytes that have really come, never by what a length field claims.
 #[derive(Debug, Default)]
 pub(super) struct Buffer {
     bytes: Vec<u8>,
@@ -71,8 +71,10 @@ impl Buffer {
         parsed
     }
 
-    /// The last `len` bytes that were consumed.
-    pub(super) fn consumed(&self, len: usize) -> &[u8] {
-        &self.bytes[self.start - len..self.start]
+    /// The last `len` bytes that were consumed, and a function that makes them the next to be parsed.
+    pub(super) fn consumed(&mut self, len: usize) -> (&[u8], impl FnOnce()) {
+        let Self { bytes, start, position, .. } = self;
+        let consumed = &bytes[*start - len..*start];
+        (consumed, move || (*start, *position) = (*start - len, *position - len as u64))
     }
 }

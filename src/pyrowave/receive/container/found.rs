@@ -1,5 +1,10 @@
-//! What the parsers of the containers give to the one above them.
+//! What the readers of the containers give to the [`StreamParser`](super::StreamParser) above them.
 
+use std::time::Duration;
+
+use super::clock::Clock;
+use super::header::StreamInfo;
+use super::matroska;
 use crate::Error;
 use crate::pyrowave::receive::transport::gathering::Expected;
 
@@ -8,14 +13,33 @@ use crate::pyrowave::receive::transport::gathering::Expected;
 pub struct Bookmark {
     pub(super) position: u64,
     pub(super) frame: u64,
-    /// In a `.wave` file: the packet in which the frame begins, and what stands in for its header.
-    pub(super) packet: (u64, u64),
-    pub(super) expected: Option<Expected>,
+    pub(super) timestamp: Option<Duration>,
+    /// The file that the frame is in, as it stood before the frame.
+    pub(super) file: Option<CurrentFile>,
+    pub(super) resume: Resume,
+}
+
+/// What the reader of a container must know to start at a frame, beside the frame's position.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Resume {
+    #[default]
+    Nothing,
+    Wave {
+        /// The offsets of the start and the end of the packet in which the frame begins.
+        packet: (u64, u64),
+        /// What stands in for the frame's header if that is lost.
+        expected: Option<Expected>,
+    },
+    Matroska(matroska::Context),
 }
 
 impl Bookmark {
+    pub(super) fn new(position: u64, resume: Resume) -> Self {
+        Self { position, resume, ..Self::default() }
+    }
+
     pub(super) fn at(position: u64) -> Self {
-        Self { position, ..Self::default() }
+        Self::new(position, Resume::Nothing)
     }
 
     /// The offset in the stream from which bytes must be pushed after the seek.
@@ -27,15 +51,37 @@ impl Bookmark {
     pub fn frame(self) -> u64 {
         self.frame
     }
+
+    /// The frame's [timestamp](crate::pyrowave::Frame::timestamp), which a frame that failed has too.
+    pub fn timestamp(self) -> Option<Duration> {
+        self.timestamp
+    }
+}
+
+/// The file that is being read. It changes where files were joined into one stream.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct CurrentFile {
+    pub(super) info: StreamInfo,
+    pub(super) clock: Clock,
+}
+
+impl CurrentFile {
+    pub(super) fn first(info: StreamInfo) -> Self {
+        Self { info, clock: Clock::default() }
+    }
 }
 
 /// The next frame of a stream, or what is left of it.
 #[derive(Debug)]
 pub(super) enum Found {
-    /// It is the last `len` bytes that were consumed, and the stream ends inside it if `cut_short`.
+    /// The frame is the last `len` bytes that were consumed. If the stream ends inside it, `cut_short`
+    /// says so.
     InPlace { len: usize, cut_short: Option<Error> },
-    /// It is in the parser's store, with its fault.
+    /// The frame is in the parser's store, with its fault.
     Stored,
-    /// Nothing of it can be used.
+    /// Nothing of the frame can be used.
     Failed(Error),
+    /// The container is damaged between two frames. Any number of frames may be lost with it, or
+    /// none, so it takes no frame number.
+    Damage(Error),
 }

@@ -7,6 +7,9 @@ use crate::bitstream::{BitDepth, Chroma, Colour, Range, Shape};
 use crate::pyrowave::receive::transport::input::{Input, Stop, ends_inside};
 use crate::{Error, FileContent, FileKind, Reason, Result};
 
+pub(super) const PWV1_HEADER_BYTES: usize = 24;
+const WAVE_HEADER_BYTES: usize = 40;
+
 /// The kind of file that holds a stream. `docs/internals/format.md` has the layouts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -17,6 +20,8 @@ pub enum Container {
     Wave,
     /// Frames back to back and nothing else, or one frame in a network framing.
     Bare,
+    /// Matroska, of which the first PyroWave track is read.
+    Matroska,
 }
 
 impl fmt::Display for Container {
@@ -25,6 +30,7 @@ impl fmt::Display for Container {
             Self::Pwv1 => "pwv1",
             Self::Wave => "wave",
             Self::Bare => "bare",
+            Self::Matroska => "matroska",
         })
     }
 }
@@ -40,11 +46,12 @@ pub struct StreamInfo {
     /// The container's colour description. That of a `.wave` file has only a range and a depth,
     /// unless PyrowaveKit wrote it.
     pub colour: Option<Colour>,
-    /// Frames a second, as a numerator and a denominator, neither of them 0.
+    /// Frames a second, as a numerator and a denominator, neither of them 0. For a Matroska track
+    /// that states none, it is the rate at which most of the first frames follow each other.
     pub frame_rate: Option<(u32, u32)>,
     /// The bits of the samples that were encoded, from 8 to 16.
     pub bit_depth: Option<u8>,
-    /// `colour` has more than a range and a depth.
+    /// Whether `colour` has more than a range and a depth.
     has_whole_colour: bool,
 }
 
@@ -58,17 +65,25 @@ impl StreamInfo {
         has_whole_colour: false,
     };
 
-    /// Tells the container by its first bytes, and consumes its header.
+    /// What is known of a stream that has no header of its own.
+    pub(super) fn new(container: Container, shape: Option<Shape>, colour: Option<Colour>) -> Self {
+        let bit_depth = colour.and_then(|colour| colour.bit_depth).map(BitDepth::bits);
+        Self { container, shape, colour, frame_rate: None, bit_depth, has_whole_colour: true }
+    }
+
+    /// The same stream as a Matroska track. The track's rate, if it has one, overrules the stream's.
+    pub(super) fn in_matroska(self, frame_rate: Option<(u32, u32)>) -> Self {
+        Self { container: Container::Matroska, frame_rate: frame_rate.or(self.frame_rate), ..self }
+    }
+
+    /// Tells PWV1, `.wave` and bare frames apart by their first bytes, and consumes the file's header.
+    /// It consumes nothing of a header that it refuses.
     pub(super) fn read(input: &mut Input<'_>) -> Result<Self, Stop> {
         let start = input.peek(FileKind::SIGNATURE_BYTES)?;
         let header = FrameHeader::peek(&start[..start.len().min(HEAD)]);
         let (reason, why) = match (FileKind::of(start), header) {
-            (Some(FileKind::Pwv1), _) => {
-                return Ok(Self::from_pwv1(words(input, "the PWV1 header")?)?);
-            }
-            (Some(FileKind::Wave), _) => {
-                return Ok(Self::from_wave(words(input, "the PYROWAVE header")?)?);
-            }
+            (Some(FileKind::Pwv1), _) => return parse(input, PWV1_HEADER_BYTES, Self::from_pwv1),
+            (Some(FileKind::Wave), _) => return parse(input, WAVE_HEADER_BYTES, Self::from_wave),
             (_, Ok(Some(_))) => return Ok(Self::BARE),
             (Some(kind), _) => (Reason::OtherFormat(kind), format!("it is {kind}{}", advice(kind))),
             _ if start.is_empty() => (Reason::Other, "it is empty".into()),
@@ -83,7 +98,12 @@ impl StreamInfo {
         Err(Error::malformed(format!("not a PyroWave stream: {why}")).because(reason).into())
     }
 
-    fn from_pwv1([_, size, flags, numerator, denominator, last]: [u32; 6]) -> Result<Self> {
+    /// Reads the header with which a PWV1 file and the extradata of a Matroska track begin.
+    pub(super) fn from_pwv1(bytes: &[u8]) -> Result<Self> {
+        if FileKind::of(bytes) != Some(FileKind::Pwv1) {
+            return Err(Error::malformed("the PWV1 header lacks its signature").offset_by(0));
+        }
+        let [_, size, flags, numerator, denominator, last] = words(bytes, "the PWV1 header")?;
         let [depth, version, ..] = last.to_le_bytes();
         if version != 1 {
             return Err(Error::malformed(format!("unknown PWV1 version {version}")).offset_by(21));
@@ -102,8 +122,9 @@ impl StreamInfo {
         })
     }
 
-    fn from_wave(words: [u32; 10]) -> Result<Self> {
-        let [_, _, width, height, format, fourth, fifth, numerator, denominator, _] = words;
+    fn from_wave(bytes: &[u8]) -> Result<Self> {
+        let [_, _, width, height, format, fourth, fifth, numerator, denominator, _] =
+            words(bytes, "the PYROWAVE header")?;
         if format > 3 {
             return Err(Error::malformed(format!("unknown sample format {format}")).offset_by(16));
         }
@@ -132,6 +153,11 @@ impl StreamInfo {
         })
     }
 
+    /// Whether the stream's frames have times.
+    pub(super) fn is_timed(&self) -> bool {
+        self.frame_rate.is_some() || self.container == Container::Matroska
+    }
+
     /// A frame's colour description, corrected by as much as the container knows.
     pub(super) fn correct(&self, of_frame: Colour) -> Colour {
         match self.colour {
@@ -158,11 +184,20 @@ fn rate(numerator: u32, denominator: u32) -> Option<(u32, u32)> {
     (numerator != 0 && denominator != 0).then_some((numerator, denominator))
 }
 
-fn words<const N: usize>(input: &mut Input<'_>, what: &str) -> Result<[u32; N], Stop> {
-    let bytes = input.peek(4 * N)?;
+/// Consumes a header of `len` bytes, if `from_bytes` accepts it.
+fn parse(
+    input: &mut Input<'_>,
+    len: usize,
+    from_bytes: fn(&[u8]) -> Result<StreamInfo>,
+) -> Result<StreamInfo, Stop> {
+    let info = from_bytes(input.peek(len)?).map_err(|fault| fault.offset_by(input.position()))?;
+    input.consume(len);
+    Ok(info)
+}
+
+/// The first words of `bytes`, which hold the header that `what` names.
+fn words<const N: usize>(bytes: &[u8], what: &str) -> Result<[u32; N]> {
     let words = bytes.as_chunks().0.first_chunk::<N>();
     let words = words.ok_or_else(|| ends_inside(what).offset_by(bytes.len() as u64))?;
-    let words = words.map(u32::from_le_bytes);
-    input.consume(4 * N);
-    Ok(words)
+    Ok(words.map(u32::from_le_bytes))
 }

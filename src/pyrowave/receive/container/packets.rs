@@ -3,15 +3,18 @@
 //! Unlike an assembler, this keeps the sound records of a damaged packet, and holds a complete
 //! frame until the next begins, so that its counts take in the repeated and surplus blocks.
 
-use super::found::{Bookmark, Found};
+use std::mem;
+
+use super::found::{Bookmark, Found, Resume};
 use super::header::StreamInfo;
 use crate::bitstream::Colour;
 use crate::bitstream::record::Claim;
 use crate::pyrowave::options::Options;
 use crate::pyrowave::receive::frame::store::{Salvaged, Store};
+use crate::pyrowave::receive::totals::Totals;
 use crate::pyrowave::receive::transport::gathering::{Arrival, Expected, Gathering, Packet};
 use crate::pyrowave::receive::transport::input::{Input, Stop, ends_inside};
-use crate::pyrowave::receive::transport::sequence::{Medium, Sequence, Tally};
+use crate::pyrowave::receive::transport::sequence::{Medium, Sequence};
 use crate::{Error, ErrorKind, Result};
 
 #[derive(Debug)]
@@ -46,15 +49,16 @@ impl Packets {
     }
 
     pub(super) fn seek(&mut self, bookmark: Bookmark) {
+        let Resume::Wave { packet: (start, end), expected } = bookmark.resume else { return };
         self.sequence.reset();
-        let (start, end) = bookmark.packet;
         self.packet = Packet { number: self.packet.number + 1, start, end, is_checked: false };
-        (self.expected, self.given_up, self.last_fault) = (bookmark.expected, None, None);
+        (self.expected, self.given_up, self.last_fault) = (expected, None, None);
         (self.packet_is_spoilt, self.is_over) = (false, false);
     }
 
-    pub(super) fn tally(&self) -> Tally {
-        Tally { records_late: self.sequence.records_late(), ..self.sequence.tally }
+    /// What has been left out between the frames since the last call.
+    pub(super) fn take_totals(&mut self) -> Totals {
+        mem::take(&mut self.sequence.totals)
     }
 
     /// If `is_strict`, a fault ends its frame at once, however much of that is still to come.
@@ -95,7 +99,10 @@ impl Packets {
 
     fn bookmark(&self, frame: &Gathering) -> Bookmark {
         let Arrival { packet, position } = frame.course.first;
-        Bookmark { position, frame: 0, packet: (packet.start, packet.end), expected: self.expected }
+        Bookmark::new(
+            position,
+            Resume::Wave { packet: (packet.start, packet.end), expected: self.expected },
+        )
     }
 
     /// Gives nothing for a frame that has failed already, or is dropped.
@@ -117,8 +124,8 @@ impl Packets {
             );
             Some(Found::Failed(Error::limit(cause).offset_by(bookmark.position)))
         } else {
-            self.sequence.tally.frames_dropped += 1;
-            self.sequence.tally.records_dropped += u64::from(counts.received);
+            self.sequence.totals.frames_dropped += 1;
+            self.sequence.totals.records_dropped += u64::from(counts.received);
             None
         };
         self.sequence.pool.spare.push(frame);

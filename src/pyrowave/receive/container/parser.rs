@@ -1,25 +1,28 @@
 //! From the bytes of a stream, in pieces of any size, to frames.
 
 use std::io::Read;
+use std::time::Duration;
 
 use super::bare::BareFrames;
 use super::buffer::Buffer;
-use super::found::{Bookmark, Found};
+use super::found::{Bookmark, CurrentFile, Found, Resume};
 use super::header::{Container, StreamInfo};
+use super::matroska::MatroskaFrames;
 use super::packets::Packets;
-use super::whole::{Framed, SizedFrames};
+use super::whole::{Framed, Pwv1Frames};
 use crate::pyrowave::options::Options;
 use crate::pyrowave::receive::frame::conceal::Concealer;
-use crate::pyrowave::receive::frame::store::{Salvaged, Store};
+use crate::pyrowave::receive::frame::store::Store;
 use crate::pyrowave::receive::frame::{Frame, Parser};
-use crate::pyrowave::receive::transport::framing::{ARTEMIS, Framing, Walk};
+use crate::pyrowave::receive::totals::Totals;
+use crate::pyrowave::receive::transport::framing::{Framing, Walk};
 use crate::pyrowave::receive::transport::input::{Beyond, Input, Stop};
-use crate::pyrowave::receive::transport::sequence::Tally;
-use crate::{Error, Result};
+use crate::{Error, FileKind, Result};
 
-/// Finds the frames of a PWV1 file, a `.wave` file or bare frames in bytes that it is given. It
+/// Finds the frames of a PWV1, Matroska or `.wave` file, or bare frames, in bytes that it is given. It
 /// never waits, so it suits an event loop or a browser. [`Reader`](crate::pyrowave::Reader) is this
-/// with a [`Read`].
+/// with a [`Read`]. PWV1 files that were joined end to end are read as one stream, and so are Matroska
+/// files.
 ///
 /// How the bytes are cut into pieces makes no difference to the frames or the errors.
 ///
@@ -44,26 +47,35 @@ use crate::{Error, Result};
 pub struct StreamParser {
     options: Options,
     buffer: Buffer,
-    info: Option<StreamInfo>,
+    /// The file that is being read, once its header has been parsed.
+    file: Option<CurrentFile>,
     body: Body,
-    /// For frames that are decoded where they lie in the buffer.
+    /// Indexes the frames that are decoded where they lie in the buffer.
     in_place: Parser,
-    /// For the others, but for those of a `.wave` file.
+    /// Gathers the other frames, except those of a `.wave` file.
     store: Store,
     concealer: Option<Concealer>,
     /// A frame that has been found, and is about to be handed out.
     found: Option<(Found, Bookmark)>,
+    /// The place of the frame that was handed out last, and its first fault.
     bookmark: Option<Bookmark>,
+    fault: Option<Error>,
+    /// The offset before which no bytes are searched again for the frames that a damaged one covers.
+    /// Each byte is then parsed twice at most.
+    searched_to: u64,
     frames: u64,
+    totals: Totals,
 }
 
+/// The reader of what follows the file's header.
 #[derive(Debug)]
 enum Body {
-    /// The file's header has not come yet.
+    /// The file's first bytes have not come yet.
     Unknown,
     /// The file's header was refused.
     Refused,
-    Sized(SizedFrames),
+    Pwv1(Pwv1Frames),
+    Matroska(Box<MatroskaFrames>),
     Bare(Box<BareFrames>),
     Packets(Box<Packets>),
     Framed(Framed),
@@ -75,17 +87,21 @@ impl StreamParser {
     /// # Errors
     /// The options ask for a backend that cannot run.
     pub fn new(options: Options) -> Result<Self> {
+        let store = Store::new(options)?;
         Ok(Self {
             options,
             buffer: Buffer::default(),
-            info: None,
+            file: None,
             body: Body::Unknown,
             in_place: Parser::new(options),
-            store: Store::new(options)?,
-            concealer: None,
+            concealer: options.conceal.then(|| Concealer::new(&store)),
+            store,
             found: None,
             bookmark: None,
+            fault: None,
+            searched_to: 0,
             frames: 0,
+            totals: Totals::default(),
         })
     }
 
@@ -95,11 +111,10 @@ impl StreamParser {
     /// The framing's window size is out of range, or the options ask for a backend that cannot run.
     pub fn framed(framing: Framing, options: Options) -> Result<Self> {
         let body = Body::Framed(Framed::new(Walk::new(framing)?));
-        Ok(Self { info: Some(StreamInfo::BARE), body, ..Self::new(options)? })
+        Ok(Self { file: Some(CurrentFile::first(StreamInfo::BARE)), body, ..Self::new(options)? })
     }
 
-    /// Takes lost blocks from the frame before, where those that arrived show that the picture has
-    /// not changed. It is off by default.
+    /// Changes [`Options::conceal`].
     pub fn set_concealment(&mut self, conceal: bool) {
         let concealer = self.concealer.take();
         self.concealer = conceal.then(|| concealer.unwrap_or_else(|| Concealer::new(&self.store)));
@@ -118,9 +133,10 @@ impl StreamParser {
         self.buffer.beyond = Beyond::Nothing;
     }
 
-    /// What the container says, once a call for a frame has got past its header.
+    /// What the container says, once a call for a frame has got past its header. Where files were
+    /// joined, this describes the latest.
     pub fn info(&self) -> Option<StreamInfo> {
-        self.info
+        self.file.map(|file| file.info)
     }
 
     /// The next frame. `None` asks for more bytes, or after [`finish`](Self::finish) is the end.
@@ -128,26 +144,19 @@ impl StreamParser {
     /// are no error: see [`Frame::counts`].
     ///
     /// # Errors
-    /// The frame is malformed or over the limit, and the next call goes on after it. Or the file's
-    /// header is malformed or of another format: that error names no frame, and none follows it.
+    /// - The frame is malformed or over the limit. With [`Options::salvage`], a malformed frame is an
+    ///   error only if it has no sound header. The next call goes on after the frame.
+    /// - The container is damaged between frames. The error names the frame that is to come, and
+    ///   takes no number of its own. The next call goes on with the first frame that can be found.
+    /// - The file's header is malformed or of another format. That error names no frame, and nothing
+    ///   follows it.
     pub fn next_frame(&mut self) -> Result<Option<Frame<'_>>> {
-        match self.take(true)? {
-            Some((_, Some(fault))) => Err(fault),
-            sound => Ok(sound.map(|(frame, _)| frame)),
-        }
+        let taken = self.take(self.options.salvage)?;
+        Ok(taken.map(|(frame, fault)| frame.with_fault(fault.as_ref())))
     }
 
-    /// Like [`next_frame`](Self::next_frame), but a damaged frame comes with its sound blocks and
-    /// its first fault.
-    ///
-    /// # Errors
-    /// Nothing of the frame can be used: it has no sound header, or is over the limit. Or the file's
-    /// header is refused.
-    pub fn salvage_frame(&mut self) -> Result<Option<(Frame<'_>, Option<Error>)>> {
-        self.take(false)
-    }
-
-    /// The place of the frame that was last returned or failed.
+    /// The place of the frame that was last returned or failed. There is none after damage between
+    /// frames.
     pub fn bookmark(&self) -> Option<Bookmark> {
         self.bookmark
     }
@@ -156,15 +165,21 @@ impl StreamParser {
     /// Push the stream from [`Bookmark::position`] on. The file's header must have been parsed.
     pub fn seek(&mut self, bookmark: Bookmark) {
         self.buffer.restart(bookmark.position);
-        (self.frames, self.found, self.bookmark) = (bookmark.frame, None, None);
+        (self.frames, self.searched_to) = (bookmark.frame, 0);
+        (self.found, self.bookmark) = (None, None);
+        self.file = self.file.map(|file| bookmark.file.unwrap_or(file));
         self.concealer.iter_mut().for_each(Concealer::reset);
         self.store.clear();
-        match &mut self.body {
-            Body::Unknown | Body::Refused => {}
-            Body::Sized(frames) => *frames = SizedFrames::default(),
-            Body::Bare(frames) => **frames = BareFrames::new(&self.store),
-            Body::Packets(packets) => packets.seek(bookmark),
-            Body::Framed(frame) => frame.restart(),
+        match (&mut self.body, bookmark.resume) {
+            (Body::Unknown | Body::Refused, _) => {}
+            (Body::Pwv1(frames), _) => *frames = Pwv1Frames::default(),
+            (Body::Matroska(frames), Resume::Matroska(context)) if self.file.is_some() => {
+                **frames = MatroskaFrames::resume(context);
+            }
+            (Body::Matroska(frames), _) => **frames = MatroskaFrames::default(),
+            (Body::Bare(frames), _) => **frames = BareFrames::new(&self.store),
+            (Body::Packets(packets), _) => packets.seek(bookmark),
+            (Body::Framed(frame), _) => frame.restart(),
         }
     }
 
@@ -178,28 +193,25 @@ impl StreamParser {
         self.buffer.position
     }
 
-    /// How many blocks and headers of a `.wave` file came too late for their frame, or fit none.
-    pub fn records_late(&self) -> u64 {
-        self.tally().records_late
+    /// The time at which the last frame that was read ends. After the last frame of all, this is the
+    /// length of the stream. There is none where frames have no [timestamp](Frame::timestamp).
+    pub fn time_read(&self) -> Option<Duration> {
+        self.file.filter(|file| file.info.is_timed()).map(|file| file.clock.end())
     }
 
-    /// How many records of a `.wave` file were left out although they may be more than copies or
-    /// stragglers of frames that were returned. Unlike late ones, they deserve a warning.
-    pub fn records_dropped(&self) -> u64 {
-        self.tally().records_dropped
+    /// The account of the frames that were returned, and of what was left out between them. A seek
+    /// does not clear it.
+    pub fn totals(&self) -> Totals {
+        self.totals
     }
 
-    /// How many frames those dropped records began: ones that came out of order, and ones that lost
-    /// their header and do not fit the last size. They have no number.
-    pub fn frames_dropped(&self) -> u64 {
-        self.tally().frames_dropped
+    /// Starts the account anew, as after frames that were only passed over.
+    pub fn clear_totals(&mut self) {
+        self.totals = Totals::default();
     }
 
-    fn tally(&self) -> Tally {
-        match &self.body {
-            Body::Packets(packets) => packets.tally(),
-            _ => Tally::default(),
-        }
+    pub(super) fn options(&self) -> Options {
+        self.options
     }
 
     /// Reads until the file's header has been parsed.
@@ -214,50 +226,71 @@ impl StreamParser {
     }
 
     /// Reads until a frame has been found, or the stream has ended.
-    pub(super) fn read_frame(&mut self, reader: &mut impl Read, is_strict: bool) {
-        while let Some(wanted) = self.find(is_strict) {
+    pub(super) fn read_frame(&mut self, reader: &mut impl Read, salvage: bool) {
+        while let Some(wanted) = self.find(salvage) {
             self.buffer.fill(reader, wanted);
         }
     }
 
     fn parse_header(&mut self) -> Result<(), Stop> {
-        let Body::Unknown = self.body else { return Ok(()) };
-        let (options, store) = (self.options, &self.store);
+        if self.file.is_some() || matches!(self.body, Body::Refused) {
+            return Ok(());
+        }
+        let (options, store, body) = (self.options, &self.store, &mut self.body);
         let parsed = self.buffer.parse(|input| {
-            if input.peek(ARTEMIS.len())? == ARTEMIS {
-                let walk = Walk::new(Framing::Artemis)?;
-                return Ok((StreamInfo::BARE, Body::Framed(Framed::new(walk))));
+            if let Body::Unknown = body {
+                match FileKind::of(input.peek(4)?) {
+                    Some(FileKind::Matroska) => *body = Body::Matroska(Box::default()),
+                    Some(FileKind::Artemis) => {
+                        *body = Body::Framed(Framed::new(Walk::new(Framing::Artemis)?));
+                        return Ok(StreamInfo::BARE);
+                    }
+                    _ => {}
+                }
+            }
+            if let Body::Matroska(frames) = body {
+                return frames.open(input);
             }
             let info = StreamInfo::read(input)?;
-            let body = match info.container {
-                Container::Pwv1 => Body::Sized(SizedFrames::default()),
-                Container::Bare => Body::Bare(Box::new(BareFrames::new(store))),
+            *body = match info.container {
+                Container::Pwv1 => Body::Pwv1(Pwv1Frames::default()),
                 Container::Wave => Body::Packets(Box::new(Packets::new(options, store, &info))),
+                _ => Body::Bare(Box::new(BareFrames::new(store))),
             };
-            Ok((info, body))
+            Ok(info)
         });
         if let Err(Stop::Fault(_)) = parsed {
             self.body = Body::Refused;
         }
-        parsed.map(|(info, body)| (self.info, self.body) = (Some(info), body))
+        parsed.map(|info| self.file = Some(CurrentFile::first(info)))
     }
 
     /// Parses on to the end of a frame. If that takes more bytes, it tells how many.
-    fn find(&mut self, is_strict: bool) -> Option<usize> {
-        if self.found.is_some() {
-            return None;
-        }
-        let (body, store) = (&mut self.body, &mut self.store);
-        let find = |input: &mut Input<'_>| match body {
+    fn find(&mut self, salvage: bool) -> Option<usize> {
+        let file = self.file.as_mut().filter(|_| self.found.is_none())?;
+        let (body, store, totals) = (&mut self.body, &mut self.store, &mut self.totals);
+        let found = self.buffer.parse(|input: &mut Input<'_>| match body {
             Body::Unknown | Body::Refused => Ok(None),
-            Body::Sized(frames) => frames.next(input, store),
+            Body::Pwv1(frames) => frames.next(input, store, file),
+            Body::Matroska(frames) => {
+                let found = frames.next(input, store, file);
+                totals.bytes_skipped += frames.take_bytes_skipped();
+                found
+            }
             Body::Bare(frames) => frames.next(input, store),
-            Body::Packets(packets) => packets.next(input, is_strict),
+            Body::Packets(packets) => {
+                let found = packets.next(input, !salvage);
+                totals.add_strays(packets.take_totals());
+                found
+            }
             Body::Framed(frame) => frame.next(input, store),
-        };
-        self.found = match self.buffer.parse(find) {
+        });
+        self.found = match found {
             Ok(found) => found,
             Err(Stop::Starved(wanted)) => return Some(wanted),
+            Err(Stop::Fault(fault)) if matches!(self.body, Body::Matroska(_)) => {
+                Some((Found::Damage(fault), Bookmark::default()))
+            }
             Err(Stop::Fault(fault)) => {
                 Some((Found::Failed(fault), Bookmark::at(self.buffer.position)))
             }
@@ -265,36 +298,71 @@ impl StreamParser {
         None
     }
 
-    fn take(&mut self, is_strict: bool) -> Result<Option<Salvaged<'_>>> {
+    /// Hands out the next frame, and the slot that holds its first fault. Without `salvage`, a fault
+    /// is the error instead.
+    pub(super) fn take(
+        &mut self,
+        salvage: bool,
+    ) -> Result<Option<(Frame<'_>, &mut Option<Error>)>> {
         if let Err(Stop::Fault(fault)) = self.parse_header() {
             return Err(fault);
         }
-        self.find(is_strict);
-        let Some((found, bookmark)) = self.found.take() else { return Ok(None) };
+        self.find(salvage);
+        let Some(((found, bookmark), file)) = self.found.take().zip(self.file.as_mut()) else {
+            return Ok(None);
+        };
         let number = self.frames;
-        (self.frames, self.bookmark) = (number + 1, Some(Bookmark { frame: number, ..bookmark }));
-        let salvaged = match (found, &mut self.body) {
-            (Found::Failed(fault), _) => Err(fault),
-            (Found::Stored, Body::Packets(packets)) => packets.salvaged(),
-            (Found::Stored, _) => self.store.salvaged(bookmark.position),
-            (Found::InPlace { len, cut_short }, _) => {
-                let placed = |fault: Error| fault.offset_by(self.buffer.position - len as u64);
-                match self.in_place.salvage(self.buffer.consumed(len)) {
+        if let Found::Damage(fault) = found {
+            self.bookmark = None;
+            return Err(fault.in_frame(number));
+        }
+        let (stamp, mut matroska) = match &mut self.body {
+            Body::Matroska(frames) => (frames.stamp, Some(frames)),
+            _ => (None, None),
+        };
+        let (before, time) = (*file, file.clock.advance(file.info.frame_rate, stamp));
+        let timestamp = file.info.is_timed().then_some(time);
+        self.bookmark = Some(Bookmark { frame: number, timestamp, file: Some(before), ..bookmark });
+        self.frames += 1;
+
+        let salvaged = match found {
+            Found::Failed(fault) | Found::Damage(fault) => Err(fault),
+            Found::Stored => {
+                // A frame that was gathered record by record has been read only as far as it is sound.
+                matroska.iter_mut().for_each(|frames| frames.distrust_frame());
+                match &mut self.body {
+                    Body::Packets(packets) => packets.salvaged(),
+                    _ => self.store.salvaged(bookmark.position),
+                }
+            }
+            Found::InPlace { len, cut_short } => {
+                let (start, end) = (self.buffer.position - len as u64, self.buffer.position);
+                let (bytes, parse_again) = self.buffer.consumed(len);
+                let placed = |fault: Error| fault.offset_by(start);
+                let salvaged = match self.in_place.salvage(bytes) {
                     Ok((frame, fault)) => Ok((frame, cut_short.or(fault.map(placed)))),
                     Err(fault) => Err(cut_short.unwrap_or_else(|| placed(fault))),
+                };
+                // A frame that is damaged or cut off may cover later ones, which the body searches for.
+                if !matches!(salvaged, Ok((_, None))) && start >= self.searched_to {
+                    parse_again();
+                    self.searched_to = end;
+                    matroska.iter_mut().for_each(|frames| frames.distrust_frame());
                 }
+                salvaged
             }
         };
         let (mut frame, fault) = salvaged.map_err(|fault| fault.in_frame(number))?;
         if let Some(concealer) = &mut self.concealer {
             frame = concealer.conceal(&frame);
         }
-        if let Some(info) = self.info {
-            frame.header.colour = info.correct(frame.header.colour);
-            frame.timestamp = info.frame_rate.map(|(frames, seconds)| {
-                std::time::Duration::from_secs(number.saturating_mul(seconds.into())) / frames
-            });
-        }
-        Ok(Some((frame, fault.map(|fault| fault.in_frame(number)))))
+        self.fault = match fault {
+            Some(fault) if !salvage => return Err(fault.in_frame(number)),
+            fault => fault.map(|fault| fault.in_frame(number)),
+        };
+        frame.header.colour = before.info.correct(frame.header.colour);
+        self.totals.add_frame(frame.counts);
+        self.totals.add_blocks(frame.counts);
+        Ok(Some((frame.with_timestamp(timestamp), &mut self.fault)))
     }
 }

@@ -1,16 +1,18 @@
 //! From a file or a pipe to frames.
 
 use std::io::Read;
+use std::time::Duration;
 
 use super::header::StreamInfo;
 use super::parser::StreamParser;
 use crate::pyrowave::options::Options;
 use crate::pyrowave::receive::frame::Frame;
+use crate::pyrowave::receive::totals::Totals;
 use crate::pyrowave::receive::transport::Framing;
 use crate::{Error, Result};
 
-/// Reads the frames of a PWV1 file, a `.wave` file or bare frames, as they come. It is a
-/// [`StreamParser`] that fetches its own bytes.
+/// Reads the frames of a PWV1, Matroska or `.wave` file, or bare frames, as they come. It is a
+/// [`StreamParser`] that fetches its own bytes, and it never seeks.
 ///
 /// It has its own buffer. Its memory is bounded by the size of a frame, whatever the length fields
 /// claim and however often blocks are repeated.
@@ -56,7 +58,7 @@ impl<R: Read> Reader<R> {
         Ok(Self { input, parser: StreamParser::framed(framing, options)? })
     }
 
-    /// What the container says.
+    /// What the container says. Where files were joined, this describes the latest.
     pub fn info(&self) -> StreamInfo {
         self.parser.info().unwrap_or(StreamInfo::BARE)
     }
@@ -66,7 +68,7 @@ impl<R: Read> Reader<R> {
         &self.input
     }
 
-    /// See [`StreamParser::set_concealment`].
+    /// Changes [`Options::conceal`].
     pub fn set_concealment(&mut self, conceal: bool) {
         self.parser.set_concealment(conceal);
     }
@@ -77,20 +79,20 @@ impl<R: Read> Reader<R> {
     /// In a `.wave` file and among bare frames, a frame ends where the next begins.
     ///
     /// # Errors
-    /// Reading fails, or the frame is malformed or over the limit.
+    /// Reading fails, or as [`StreamParser::next_frame`].
     pub fn next_frame(&mut self) -> Result<Option<Frame<'_>>> {
-        self.parser.read_frame(&mut self.input, true);
+        self.parser.read_frame(&mut self.input, self.parser.options().salvage);
         self.parser.next_frame()
     }
 
-    /// Like [`next_frame`](Self::next_frame), but a damaged frame comes with its sound blocks and
-    /// its first fault.
+    /// Reads one frame as if [`Options::salvage`] were on, and hands its first fault over with it.
     ///
     /// # Errors
-    /// Nothing of the frame can be used: it has no sound header, or is over the limit.
+    /// Nothing of the frame can be used: it has no sound header, or is over the limit. Or the
+    /// container is damaged before it.
     pub fn salvage_frame(&mut self) -> Result<Option<(Frame<'_>, Option<Error>)>> {
-        self.parser.read_frame(&mut self.input, false);
-        self.parser.salvage_frame()
+        self.parser.read_frame(&mut self.input, true);
+        Ok(self.parser.take(true)?.map(|(frame, fault)| (frame, fault.take())))
     }
 
     /// How many frames have been returned or have failed, which is the number of the next.
@@ -103,18 +105,18 @@ impl<R: Read> Reader<R> {
         self.parser.bytes_read()
     }
 
-    /// See [`StreamParser::records_late`].
-    pub fn records_late(&self) -> u64 {
-        self.parser.records_late()
+    /// See [`StreamParser::time_read`].
+    pub fn time_read(&self) -> Option<Duration> {
+        self.parser.time_read()
     }
 
-    /// See [`StreamParser::records_dropped`].
-    pub fn records_dropped(&self) -> u64 {
-        self.parser.records_dropped()
+    /// The account of the frames that were returned, and of what was left out between them.
+    pub fn totals(&self) -> Totals {
+        self.parser.totals()
     }
 
-    /// See [`StreamParser::frames_dropped`].
-    pub fn frames_dropped(&self) -> u64 {
-        self.parser.frames_dropped()
+    /// Starts the account anew, as after frames that were only passed over.
+    pub fn clear_totals(&mut self) {
+        self.parser.clear_totals();
     }
 }

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use crate::Error;
 use crate::bitstream::record::{BlockRecord, FrameHeader};
 
 /// What became of a frame's blocks.
@@ -35,10 +36,28 @@ pub struct Frame<'a> {
     /// For each block of the layout, `dequant::ABSENT` or a word offset that passed the check.
     pub(crate) offsets: &'a [u32],
     pub(crate) payload: &'a [u8],
-    pub(crate) timestamp: Option<Duration>,
+    timestamp: Option<Duration>,
+    fault: Option<&'a Error>,
 }
 
 impl<'a> Frame<'a> {
+    pub(crate) fn new(
+        header: FrameHeader,
+        counts: BlockCounts,
+        offsets: &'a [u32],
+        payload: &'a [u8],
+    ) -> Self {
+        Self { header, counts, offsets, payload, timestamp: None, fault: None }
+    }
+
+    pub(crate) fn with_timestamp(self, timestamp: Option<Duration>) -> Self {
+        Self { timestamp, ..self }
+    }
+
+    pub(crate) fn with_fault(self, fault: Option<&'a Error>) -> Self {
+        Self { fault, ..self }
+    }
+
     /// Its size, colour and counter.
     pub fn header(&self) -> FrameHeader {
         self.header
@@ -56,6 +75,12 @@ impl<'a> Frame<'a> {
     /// none for a stream without a rate, or for a frame from an [`Assembler`](crate::pyrowave::Assembler).
     pub fn timestamp(&self) -> Option<Duration> {
         self.timestamp
+    }
+
+    /// The first damage that a reader found in it. Only [`Options::salvage`](crate::pyrowave::Options::salvage)
+    /// lets such a frame through.
+    pub fn fault(&self) -> Option<&'a Error> {
+        self.fault
     }
 
     /// The records of the blocks that will be decoded, coarsest first. After

@@ -49,8 +49,7 @@ impl Parser {
             && self.are_sound(checker, bytes)
         {
             let counts = BlockCounts { announced: header.blocks, received, ..Default::default() };
-            let offsets = &self.offsets;
-            return Ok((Frame { header, counts, offsets, payload: bytes, timestamp: None }, None));
+            return Ok((Frame::new(header, counts, &self.offsets, bytes), None));
         }
         let store = self.store.get_or_insert_with(|| Store::with_checker(checker));
         store.clear();

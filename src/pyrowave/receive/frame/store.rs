@@ -144,8 +144,7 @@ impl Store {
     }
 
     pub(crate) fn frame(&self) -> Option<Frame<'_>> {
-        let Self { counts, ref offsets, ref payload, .. } = *self;
-        Some(Frame { header: self.header?, counts, offsets, payload, timestamp: None })
+        Some(Frame::new(self.header?, self.counts, &self.offsets, &self.payload))
     }
 
     /// The frame and its fault, or why there is none. It began at the position `start`.

@@ -1,7 +1,7 @@
 //! From packets in any order to frames.
 
 use super::gathering::{Arrival, Expected, Gathering, Packet, State};
-use super::loss::{LossPolicy, Progress, Totals};
+use super::loss::{LossPolicy, Progress};
 use super::outlet::Outlet;
 use super::screening::check;
 use super::sequence::{Medium, Sequence};
@@ -12,6 +12,7 @@ use crate::pyrowave::options::Options;
 use crate::pyrowave::receive::frame::Frame;
 use crate::pyrowave::receive::frame::conceal::Concealer;
 use crate::pyrowave::receive::frame::store::Store;
+use crate::pyrowave::receive::totals::Totals;
 use crate::{Error, Result};
 
 /// How many frames may wait to be taken, beside the newest and those of the window.
@@ -72,15 +73,17 @@ impl Assembler {
     /// # Errors
     /// The options ask for a backend that cannot run.
     pub fn new(options: Options, policy: LossPolicy) -> Result<Self> {
-        Ok(Self {
+        let mut assembler = Self {
             sequence: Sequence::new(Store::new(options)?, Medium::Network),
             window: Window::default(),
             outlet: Outlet { policy, ..Outlet::default() },
             assumed: None,
-            salvages: false,
+            salvages: options.salvage,
             packets: 0,
             last_number: None,
-        })
+        };
+        assembler.set_concealment(options.conceal);
+        Ok(assembler)
     }
 
     /// Gives the negotiated size and colour, so that a first frame survives the loss of its header.
@@ -109,17 +112,14 @@ impl Assembler {
         Ok(())
     }
 
-    /// Takes lost blocks from the frame before, where those that arrived show that the picture has
-    /// not changed. It is off by default. The policy counts such a block as part of its level.
+    /// Changes [`Options::conceal`]. The policy counts a concealed block as part of its level.
     pub fn set_concealment(&mut self, conceal: bool) {
         let concealer = self.outlet.concealer.take();
         let new = || Concealer::new(&self.sequence.current.store);
         self.outlet.concealer = conceal.then(|| concealer.unwrap_or_else(new));
     }
 
-    /// Keeps the sound records of a damaged packet, as
-    /// [`Reader::salvage_frame`](crate::pyrowave::Reader::salvage_frame) does. The push still gives
-    /// the first fault as its error. It is off by default.
+    /// Changes [`Options::salvage`].
     pub fn set_salvage(&mut self, salvage: bool) {
         self.salvages = salvage;
     }
@@ -143,7 +143,7 @@ impl Assembler {
     ///
     /// # Errors
     /// The packet is malformed, or its frame is over the limit. Nothing of it has been kept, unless
-    /// [`set_salvage`](Self::set_salvage) asks for that, and the assembler can go on.
+    /// [`Options::salvage`] asks for that, and the assembler can go on.
     pub fn push(&mut self, packet: &[u8]) -> Result<()> {
         let mut about = self.describe(packet, None);
         if packet.is_empty() || self.sequence.take_plain_packet(packet, about) {
@@ -196,10 +196,7 @@ impl Assembler {
             Some(&mut self.sequence.current).filter(|frame| frame.course.state == State::Due)?
         };
         frame.course.state = State::Done;
-        match frame.store.is_complete() {
-            true => self.outlet.totals.frames_complete += 1,
-            false => self.outlet.totals.frames_partial += 1,
-        }
+        self.outlet.totals.add_frame(frame.store.counts());
         frame.shown().frame()
     }
 
@@ -260,7 +257,8 @@ impl Assembler {
     pub fn totals(&self) -> Totals {
         let mut totals = self.outlet.totals;
         totals.records_late += self.sequence.records_late();
-        totals.frames_skipped += self.sequence.tally.frames_skipped;
+        totals.records_dropped += self.sequence.totals.records_dropped;
+        totals.frames_skipped += self.sequence.totals.frames_skipped;
         for frame in self.window.open.iter().chain([&self.sequence.current]) {
             totals.add_blocks(frame.store.counts());
         }

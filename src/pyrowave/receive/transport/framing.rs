@@ -6,7 +6,7 @@ use crate::bitstream::record::{Claim, records};
 use crate::{Error, Result};
 
 /// The first bytes of a frame in [`Framing::Artemis`].
-pub(crate) const ARTEMIS: &[u8; 4] = b"PYRW";
+const ARTEMIS: &[u8; 4] = b"PYRW";
 
 /// How the records of one frame are wrapped. `docs/internals/format.md` has the layouts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

@@ -52,6 +52,11 @@ impl<'a> Input<'a> {
         self.position
     }
 
+    /// The bytes that have come and have not been consumed.
+    pub(crate) fn held(&self) -> &'a [u8] {
+        self.bytes
+    }
+
     /// The next `len` bytes, or fewer at the end.
     #[inline]
     pub(crate) fn peek(&mut self, len: usize) -> Result<&'a [u8], Stop> {
@@ -88,6 +93,26 @@ impl<'a> Input<'a> {
     pub(crate) fn skip_to(&mut self, end: u64) -> Result<bool, Stop> {
         self.consume(self.available_before(end));
         Ok(self.position >= end || !self.peek(1)?.is_empty())
+    }
+
+    /// Passes over bytes until `begins_here` accepts a position before `end`, and tells whether it has.
+    /// `begins_here` is only asked where the next byte passes `may_begin`.
+    pub(crate) fn search(
+        &mut self,
+        end: u64,
+        may_begin: impl Fn(u8) -> bool,
+        mut begins_here: impl FnMut(&mut Self) -> Result<bool, Stop>,
+    ) -> Result<bool, Stop> {
+        loop {
+            let ahead = &self.bytes[..self.available_before(end)];
+            self.consume(ahead.iter().position(|&byte| may_begin(byte)).unwrap_or(ahead.len()));
+            if self.position >= end || self.peek(1)?.is_empty() {
+                return Ok(false);
+            } else if begins_here(self)? {
+                return Ok(true);
+            }
+            self.consume(1);
+        }
     }
 
     #[inline]

@@ -1,4 +1,4 @@
-//! What to do about lost packets, and the account of them.
+//! Which frames are worth showing although packets were lost.
 
 use std::fmt;
 use std::str::FromStr;
@@ -85,46 +85,4 @@ pub struct Progress {
     /// A number that differs from frame to frame, even where the counter does not.
     #[doc(hidden)]
     pub serial: u64,
-}
-
-/// The account of everything that an [`Assembler`](crate::pyrowave::Assembler) has been given.
-///
-/// Each frame of which a record was kept ends up in one of `frames_complete`, `frames_partial` and
-/// `frames_dropped`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub struct Totals {
-    /// Frames that were handed out with all their blocks.
-    pub frames_complete: u64,
-    /// Frames that were handed out without some blocks, or without their header.
-    pub frames_partial: u64,
-    /// Frames that were not handed out: refused by the policy, of unknown size, found to be a mix
-    /// of two, left waiting for too long, or discarded by a reset.
-    pub frames_dropped: u64,
-    /// Frames that the counter passed over. It has three bits, so a long gap counts modulo 8.
-    pub frames_skipped: u64,
-    /// The sum of every frame's [`BlockCounts::announced`].
-    pub blocks_announced: u64,
-    /// The sum of every frame's [`BlockCounts::received`].
-    pub blocks_received: u64,
-    /// The sum of every frame's [`BlockCounts::repeated`], with copies that came after its end.
-    pub blocks_repeated: u64,
-    /// The sum of every frame's [`BlockCounts::rejected`].
-    pub blocks_rejected: u64,
-    /// The sum of every frame's [`BlockCounts::concealed`].
-    pub blocks_concealed: u64,
-    /// Blocks and headers that came too late for their frame, or belonged to none.
-    pub records_late: u64,
-    /// Packets that were malformed or over the limit.
-    pub packets_refused: u64,
-}
-
-impl Totals {
-    pub(crate) fn add_blocks(&mut self, counts: BlockCounts) {
-        self.blocks_announced += u64::from(counts.announced);
-        self.blocks_received += u64::from(counts.received);
-        self.blocks_repeated += u64::from(counts.repeated);
-        self.blocks_rejected += u64::from(counts.rejected);
-        self.blocks_concealed += u64::from(counts.concealed);
-    }
 }

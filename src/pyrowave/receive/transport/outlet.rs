@@ -4,10 +4,11 @@ use std::collections::VecDeque;
 
 use super::coarsest;
 use super::gathering::{Course, Expected, Gathering, Pool, State};
-use super::loss::{LossPolicy, Totals};
+use super::loss::LossPolicy;
 use crate::bitstream::record::{HEAD, LONGEST_CELL};
 use crate::pyrowave::receive::frame::BlockCounts;
 use crate::pyrowave::receive::frame::conceal::Concealer;
+use crate::pyrowave::receive::totals::Totals;
 
 #[derive(Debug, Default)]
 pub(super) struct Outlet {

@@ -12,6 +12,7 @@ use super::history::{History, Past};
 use crate::Error;
 use crate::bitstream::record::{BlockRecord, FrameHeader, Record, steps};
 use crate::pyrowave::receive::frame::store::{Relation, Store};
+use crate::pyrowave::receive::totals::Totals;
 
 /// Where the packets come from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,22 +23,12 @@ pub(crate) enum Medium {
     File,
 }
 
-/// What became of the records that are in no frame.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Tally {
-    pub(crate) records_late: u64,
-    /// Those of them that cannot be explained as copies or stragglers of a frame that was seen.
-    pub(crate) records_dropped: u64,
-    /// Headers among those.
-    pub(crate) frames_dropped: u64,
-    pub(crate) frames_skipped: u64,
-}
-
 #[derive(Debug)]
 pub(crate) struct Sequence {
     pub(crate) current: Gathering,
     pub(crate) pool: Pool,
-    pub(crate) tally: Tally,
+    /// Counts the records that are in no frame, and the frames that the counter passed over.
+    pub(crate) totals: Totals,
     medium: Medium,
     rival: Gathering,
     /// The rival disagrees with the last frame that had its counter.
@@ -60,7 +51,7 @@ impl Sequence {
             rival: Gathering::new(store.sibling()),
             current: Gathering::new(store),
             pool: Pool::default(),
-            tally: Tally::default(),
+            totals: Totals::default(),
             medium,
             rival_differs: false,
             rival_records: 0,
@@ -70,7 +61,7 @@ impl Sequence {
         }
     }
 
-    /// Forgets the stream, but not the memory or the tally.
+    /// Forgets the stream, but not the memory or the totals.
     pub(crate) fn reset(&mut self) {
         self.discard_rival();
         self.current.clear();
@@ -80,7 +71,7 @@ impl Sequence {
 
     /// The late records so far, with those of a rival that does not look like a new frame.
     pub(crate) fn records_late(&self) -> u64 {
-        self.tally.records_late + if self.rival_is_new() { 0 } else { self.rival_records }
+        self.totals.records_late + if self.rival_is_new() { 0 } else { self.rival_records }
     }
 
     /// The frame that would be the current one after [`settle`](Self::settle).
@@ -189,7 +180,7 @@ impl Sequence {
         if self.rival.header().is_some_and(|held| held != header) {
             self.discard_rival();
         }
-        self.tally.records_late += u64::from(own.is_none());
+        self.totals.records_late += u64::from(own.is_none());
         if differs || !self.rival_is_ahead() {
             self.begin_rival(header.counter, arrival);
             self.rival_differs |= differs;
@@ -218,7 +209,7 @@ impl Sequence {
             self.discard_rival();
         }
         match is_wanted && !self.current.is_open() {
-            true => self.tally.records_late += 1,
+            true => self.totals.records_late += 1,
             false => self.current.add_block(block, relation, arrival),
         }
         if self.rival_shares_counter() {
@@ -242,7 +233,7 @@ impl Sequence {
             && self.history.past(counter) == Past::Seen
             && !differs
         {
-            self.tally.records_late += 1;
+            self.totals.records_late += 1;
             return;
         }
         self.begin_rival(counter, arrival);
@@ -261,7 +252,7 @@ impl Sequence {
     fn add_to_rival(&mut self, record: Record<'_>, arrival: Arrival, uncounted: u64) {
         let was_disputed = self.rival.course.is_disputed;
         self.rival.add(record, arrival);
-        self.tally.records_dropped += u64::from(self.rival.course.is_disputed && !was_disputed);
+        self.totals.records_dropped += u64::from(self.rival.course.is_disputed && !was_disputed);
         self.rival_records += uncounted;
         let counts = self.rival.store.counts();
         let is_next = steps(self.current.course.counter, self.rival.course.counter) == 1;
@@ -324,7 +315,7 @@ impl Sequence {
         let fresh = self.pool.fresh(&self.current.store);
         let ended = mem::replace(&mut self.current, mem::replace(&mut self.rival, fresh));
         if is_damaged && self.medium == Medium::File && ended.store.fault().is_none() {
-            self.tally.records_dropped += 1;
+            self.totals.records_dropped += 1;
             self.pool.spare.push(ended);
         } else {
             self.pool.ended.push_back(ended);
@@ -334,7 +325,7 @@ impl Sequence {
             [fault].into_iter().chain(own).for_each(|fault| self.current.store.note(fault));
         }
         (self.previous, self.rival_differs, self.rival_records) = (Some(from), false, 0);
-        self.tally.frames_skipped += u64::from(steps(from + 1, to));
+        self.totals.frames_skipped += u64::from(steps(from + 1, to));
         if !is_ahead(from, to) {
             return self.distrust_the_past();
         }
@@ -364,10 +355,10 @@ impl Sequence {
                 || self.history.past(self.rival.course.counter) == Past::Seen
                     && !self.rival_is_ahead()
                     && !self.rival.store.is_complete());
-        self.tally.records_late += self.rival_records;
+        self.totals.records_late += self.rival_records;
         if !is_harmless {
-            self.tally.records_dropped += self.rival_records;
-            self.tally.frames_dropped += u64::from(self.rival.header().is_some());
+            self.totals.records_dropped += self.rival_records;
+            self.totals.frames_dropped += u64::from(self.rival.header().is_some());
         }
         match self.rival.store.take_fault() {
             Some(fault) if !self.current.store.is_complete() => self.current.store.note(fault),
