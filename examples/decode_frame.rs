@@ -14,12 +14,13 @@ const SAMPLE: &[u8] = include_bytes!("../samples/photo-1080p.pwv1");
 
 fn main() -> Result<(), Box<dyn Error>> {
     let frame = &SAMPLE[28..];
-    let FrameHeader { shape, mut colour, .. } = FrameHeader::peek(frame)?.ok_or("no header")?;
+    // Keep the decoder and the buffer from frame to frame: nothing more is then allocated.
+    let mut decoder = Decoder::new(Options::default())?;
+    // The decoder refuses a size over its pixel limit, so it is safe to allocate for this one.
+    let FrameHeader { shape, mut colour, .. } = decoder.peek(frame)?;
     // Encoders leave the colour description to the container or the protocol.
     colour.range = Range::Limited;
 
-    // Keep the decoder and the buffer from frame to frame: nothing more is then allocated.
-    let mut decoder = Decoder::new(Options::default())?;
     let mut pixels = vec![0; PixelFormat::Rgba.packed_len(shape)];
     let picture = Picture::packed(PixelFormat::Rgba, shape, &mut pixels)?.with_colour(colour);
     let counts = decoder.decode(frame, picture)?;

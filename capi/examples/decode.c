@@ -13,7 +13,6 @@
 #endif
 
 #define MAX_FRAME_BYTES (64u << 20)
-#define MAX_PIXELS (8192u * 8192u)
 
 static void fail(const char *why) {
     fprintf(stderr, "error: %s\n", why);
@@ -53,12 +52,10 @@ int main(int argc, char **argv) {
         frame = resize(frame, len);
         if (fread(frame, 1, len, file) != len) fail("the file ends inside a frame");
 
-        /* The size may change with any frame. */
+        /* The size may change with any frame. The peek refuses one that is over the pixel limit. */
         bitmirror_frame_header header;
         size_t pixels_len;
-        if (check(bitmirror_peek_header(frame, len, &header)) == BITMIRROR_NONE)
-            fail("a frame has no header");
-        if (header.width * header.height > MAX_PIXELS) fail("a frame is too large");
+        check(bitmirror_decoder_peek(decoder, frame, len, &header));
         check(bitmirror_picture_packed_len(BITMIRROR_FORMAT_YUV8, &header, &pixels_len));
         pixels = resize(pixels, pixels_len);
 

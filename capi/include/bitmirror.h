@@ -1613,8 +1613,9 @@ bitmirror_status bitmirror_assembler_new(const struct bitmirror_context *context
 void bitmirror_assembler_free(struct bitmirror_assembler *assembler);
 
 /**
- * Gives the negotiated size and colour, so that a first frame survives the loss of its header. They
- * hold until a header says otherwise, and again after a reset. `counter` and `blocks` are ignored.
+ * Gives the negotiated size and colour. The size lets a first frame survive the loss of its header,
+ * and holds until a header gives another. The colour overrules that of every frame header, unless all
+ * its fields are 0. Both outlast a reset. `counter` and `blocks` are ignored.
  *
  * # Safety
  * `assembler` is live and used by no other thread, and `header` is readable.
@@ -1757,6 +1758,19 @@ bitmirror_status bitmirror_decoder_new(const struct bitmirror_context *context,
  * `decoder` is null, or live and not used again.
  */
 void bitmirror_decoder_free(struct bitmirror_decoder *decoder);
+
+/**
+ * Gives the header of a whole frame, for making a picture that fits it. A frame over the context's
+ * pixel limit is an error, so a hostile header cannot make the caller allocate without bound.
+ *
+ * # Safety
+ * `decoder` is live and changed by no other thread, `frame` is readable for `len` bytes, and `header`
+ * is writable.
+ */
+bitmirror_status bitmirror_decoder_peek(const struct bitmirror_decoder *decoder,
+                                        const uint8_t *frame,
+                                        size_t len,
+                                        struct bitmirror_frame_header *header);
 
 /**
  * Decodes one whole frame: its records, back to back in any order. `counts` may be null.
@@ -1923,6 +1937,7 @@ bitmirror_status bitmirror_encoder_coarse_packets(const struct bitmirror_encoder
 
 /**
  * Finds the first header in a frame or a packet, cheaply. `BITMIRROR_NONE` if there is none.
+ * It applies no pixel limit: to size a picture, use `bitmirror_decoder_peek`.
  *
  * # Safety
  * `data` is readable for `len` bytes, and `header` is writable.

@@ -80,6 +80,14 @@ static void packets_give_the_whole_frame(bitmirror_decoder *decoder) {
     bitmirror_assembler_free(assembler);
 }
 
+static void the_decoders_peek_applies_the_pixel_limit(void) {
+    const uint8_t huge[8] = {0xff, 0xff, 0xff, 0x8f};
+    bitmirror_frame_header peeked;
+    OK(bitmirror_decoder_peek(decoder, frame, frame_len, &peeked));
+    assert(peeked.width == WIDTH && peeked.height == HEIGHT);
+    FAILS(bitmirror_decoder_peek(decoder, huge, sizeof huge, &peeked), LIMIT, "16384x16384");
+}
+
 static void a_framing_comes_off(void) {
     uint8_t windows[32] = {8};
     memcpy(windows + 4, frame, 8);
@@ -136,6 +144,7 @@ int main(int argc, char **argv) {
     OK(bitmirror_decoder_new(NULL, &decoder));
     every_format_is_the_same_on_threads_and_on_the_reference(decoder);
     packets_give_the_whole_frame(decoder);
+    the_decoders_peek_applies_the_pixel_limit();
     a_framing_comes_off();
     misuse_is_an_error(decoder);
     bitmirror_decoder_free(decoder);

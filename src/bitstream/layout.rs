@@ -36,7 +36,6 @@ impl Shape {
 
     /// The indices of the blocks of `component` (0 to 2) at `level` (0, the finest, to 4). The range
     /// is empty where there are none.
-    #[doc(hidden)]
     pub fn level_blocks(self, level: usize, component: usize) -> Range<usize> {
         let bands = self.bands().filter(|band| (band.level, band.component) == (level, component));
         bands.map(|band| band.blocks).reduce(|first, last| first.start..last.end).unwrap_or(0..0)

@@ -20,7 +20,8 @@ pub struct FrameHeader {
 impl FrameHeader {
     /// Finds the first header in a frame or packet, and reads no more than is needed for that.
     ///
-    /// No pixel limit applies here, so check the size before allocating a picture for it.
+    /// No pixel limit applies here, and 8 bytes can claim a picture of a gigabyte. To size a picture,
+    /// use [`Decoder::peek`](crate::pyrowave::Decoder::peek).
     ///
     /// # Errors
     /// The header, or a record before it, is malformed.

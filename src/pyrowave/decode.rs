@@ -87,6 +87,8 @@ impl Decoder {
     ///
     /// # Errors
     /// The frame has no sound header or is over the limit, or `picture` does not fit it.
+    #[cfg(feature = "internal")]
+    #[doc(hidden)]
     pub fn salvage(
         &mut self,
         frame: &[u8],

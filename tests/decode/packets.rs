@@ -125,6 +125,31 @@ fn a_frame_without_its_header_takes_the_last_size_and_is_partial() {
 }
 
 #[test]
+fn the_negotiated_colour_overrules_the_frame_header() {
+    use bitmirror::pyrowave::{Chroma, Colour, Range, Shape, Transfer};
+
+    let mut limited = Colour::default();
+    limited.range = Range::Limited;
+    let mut says_pq = numbered(0);
+    says_pq[0][7] |= 0x10;
+    let shape = Shape::new(320, 180, Chroma::Yuv420).unwrap();
+    for (negotiated, expected) in [
+        (limited, (Range::Limited, Transfer::Sdr)),
+        (Colour::default(), (Range::Full, Transfer::Pq)),
+    ] {
+        let mut assembler = assembler();
+        assembler.assume_shape(shape, negotiated).unwrap();
+        for _ in 0..2 {
+            assembler.push(&says_pq.concat()).unwrap();
+            let peeked = assembler.peek().unwrap().header().colour;
+            assert_eq!(assembler.pop().unwrap().header().colour, peeked);
+            assert_eq!((peeked.range, peeked.transfer), expected);
+            assembler.reset();
+        }
+    }
+}
+
+#[test]
 fn it_recovers_from_any_gap_within_two_frames() {
     for (last_packets, gap) in [30, 58].into_iter().flat_map(|n| (1..=8).map(move |gap| (n, gap))) {
         let mut assembler = assembler();

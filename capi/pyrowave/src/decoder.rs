@@ -83,7 +83,8 @@ impl Decoder {
     }
 
     fn is_ready(&self, tolerance: Option<Tolerance<'_>>) -> bool {
-        let fresh = self.assembler.progress().filter(|now| Some(now.serial) != self.decoded);
+        let serial = self.assembler.newest_serial();
+        let fresh = self.assembler.progress().filter(|_| Some(serial) != self.decoded);
         let Some(progress) = fresh else { return false };
         let received = progress.counts.received;
         let announced = progress.header.map_or(self.shape.block_count() as u32, |h| h.blocks);
@@ -107,7 +108,7 @@ impl Decoder {
     fn decode(&mut self, picture: Picture<'_>) -> Result<bool> {
         let Self { device, assembler, decoder, decoded, .. } = self;
         device.run(Work::Decoding, || {
-            *decoded = assembler.progress().map(|progress| progress.serial);
+            *decoded = assembler.progress().map(|_| assembler.newest_serial());
             let Some(frame) = assembler.newest() else { return Ok(false) };
             decoder.decode_frame(&frame, picture)?;
             Ok(true)

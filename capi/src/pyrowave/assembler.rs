@@ -121,8 +121,9 @@ pub unsafe extern "C" fn bitmirror_assembler_free(assembler: *mut bitmirror_asse
     unsafe { destroy(assembler) }
 }
 
-/// Gives the negotiated size and colour, so that a first frame survives the loss of its header. They
-/// hold until a header says otherwise, and again after a reset. `counter` and `blocks` are ignored.
+/// Gives the negotiated size and colour. The size lets a first frame survive the loss of its header,
+/// and holds until a header gives another. The colour overrules that of every frame header, unless all
+/// its fields are 0. Both outlast a reset. `counter` and `blocks` are ignored.
 ///
 /// # Safety
 /// `assembler` is live and used by no other thread, and `header` is readable.

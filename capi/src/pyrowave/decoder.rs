@@ -1,13 +1,13 @@
 //! From a frame to pixels.
 
-use bitmirror::pyrowave::{Decoder, FrameHeader, Picture};
+use bitmirror::pyrowave::{Decoder, Picture};
 
 use super::assembler::bitmirror_assembler;
-use super::header::bitmirror_block_counts;
+use super::header::{bitmirror_block_counts, bitmirror_frame_header};
 use super::picture::bitmirror_picture;
 use crate::context::bitmirror_context;
-use crate::pointers::{borrow, borrow_mut, create, destroy, slice, span, store_optional};
-use crate::status::{BITMIRROR_ERROR_MALFORMED, Failure, Result, bitmirror_status, guard};
+use crate::pointers::{borrow, borrow_mut, create, destroy, slice, span, store, store_optional};
+use crate::status::{Failure, Result, bitmirror_status, guard};
 
 /// Decodes PyroWave frames of any size. It keeps nothing but working memory between them.
 pub struct bitmirror_decoder {
@@ -42,6 +42,27 @@ pub unsafe extern "C" fn bitmirror_decoder_new(
 pub unsafe extern "C" fn bitmirror_decoder_free(decoder: *mut bitmirror_decoder) {
     // SAFETY: the caller vouches for the pointer.
     unsafe { destroy(decoder) }
+}
+
+/// Gives the header of a whole frame, for making a picture that fits it. A frame over the context's
+/// pixel limit is an error, so a hostile header cannot make the caller allocate without bound.
+///
+/// # Safety
+/// `decoder` is live and changed by no other thread, `frame` is readable for `len` bytes, and `header`
+/// is writable.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bitmirror_decoder_peek(
+    decoder: *const bitmirror_decoder,
+    frame: *const u8,
+    len: usize,
+    header: *mut bitmirror_frame_header,
+) -> bitmirror_status {
+    // SAFETY: the caller vouches for the pointers.
+    guard(|| unsafe {
+        span(header, 1, "header")?;
+        let found = borrow(decoder, "decoder")?.decoder.peek(slice(frame, len, "frame")?)?;
+        store(header, found.into(), "header")
+    })
 }
 
 /// Decodes one whole frame: its records, back to back in any order. `counts` may be null.
@@ -102,8 +123,8 @@ unsafe fn decode_whole<T: Send>(
         let bitmirror_decoder { context, decoder } = borrow_mut(decoder, "decoder")?;
         let (input, picture) = (span(frame, len, "frame")?, borrow(picture, "picture")?);
         let frame = slice(frame, len, "frame")?;
-        let header = FrameHeader::peek(frame)?
-            .ok_or_else(|| Failure::new(BITMIRROR_ERROR_MALFORMED, "the frame has no header"))?;
+        let header =
+            decoder.peek(frame)?;
         let picture = picture.view(header.shape.downscaled(context.options.downscale), input)?;
         Ok(context.install(|| decode(decoder, frame, picture))?)
     }

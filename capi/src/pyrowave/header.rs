@@ -174,6 +174,7 @@ impl From<BlockCounts> for bitmirror_block_counts {
 }
 
 /// Finds the first header in a frame or a packet, cheaply. `BITMIRROR_NONE` if there is none.
+/// It applies no pixel limit: to size a picture, use `bitmirror_decoder_peek`.
 ///
 /// # Safety
 /// `data` is readable for `len` bytes, and `header` is writable.

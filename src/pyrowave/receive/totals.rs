@@ -47,6 +47,16 @@ pub struct Totals {
     pub bytes_skipped: u64,
 }
 
+impl From<BlockCounts> for Totals {
+    /// The account of a single frame.
+    fn from(counts: BlockCounts) -> Self {
+        let mut totals = Self::default();
+        totals.add_frame(counts);
+        totals.add_blocks(counts);
+        totals
+    }
+}
+
 impl Totals {
     /// How many frames were handed out.
     pub fn frames(&self) -> u64 {

@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use bitmirror::pyrowave::{Deframer, Framing, Options, PixelFormat, Reader, StreamInfo};
+use bitmirror::pyrowave::{Framing, Options, PixelFormat, Reader, StreamInfo};
 use bitmirror::{Execution, Reason};
 use clap::ValueEnum;
 
@@ -18,7 +18,7 @@ pub struct StreamArgs {
     pub input: PathBuf,
     /// Read IN as one frame in a network framing: punktfunk:WINDOW_BYTES, moonlight,
     /// planck:CHUNK_BYTES or artemis
-    #[arg(long, value_parser = parse_framing)]
+    #[arg(long)]
     framing: Option<Framing>,
     /// Refuse frames of more pixels than this
     #[arg(long, value_name = "N", default_value_t = Options::default().max_pixels)]
@@ -63,21 +63,6 @@ impl StreamArgs {
         };
         anyhow::anyhow!("{}: {error}{hint}", files::input_name(&self.input))
     }
-}
-
-fn parse_framing(text: &str) -> Result<Framing> {
-    let framing = match text.split_once(':') {
-        None if text == "moonlight" => Framing::Moonlight,
-        Some(("punktfunk", bytes)) => Framing::Punktfunk { window_bytes: bytes.parse()? },
-        None if text == "artemis" => Framing::Artemis,
-        Some(("planck", bytes)) => Framing::Planck { chunk_bytes: bytes.parse()? },
-        _ => anyhow::bail!(
-            "expected punktfunk:WINDOW_BYTES, such as punktfunk:1408, moonlight, \
-             planck:CHUNK_BYTES, such as planck:1200, or artemis"
-        ),
-    };
-    Deframer::new(framing)?;
-    Ok(framing)
 }
 
 #[derive(Clone, Copy, ValueEnum)]

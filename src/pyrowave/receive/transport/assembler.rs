@@ -60,8 +60,10 @@ pub struct Assembler {
     /// Frames with a number.
     window: Window,
     outlet: Outlet,
+    /// The negotiated size and colour.
     assumed: Option<Expected>,
     salvages: bool,
+    /// How many packets have been pushed.
     packets: u64,
     /// The number that the last packet came with.
     last_number: Option<u32>,
@@ -86,8 +88,14 @@ impl Assembler {
         Ok(assembler)
     }
 
-    /// Gives the negotiated size and colour, so that a first frame survives the loss of its header.
-    /// They hold until a header says otherwise, and again after each [`reset`](Self::reset).
+    /// Gives the negotiated size and colour.
+    ///
+    /// The size lets a first frame survive the loss of its header. It holds until a header gives
+    /// another, and again after each [`reset`](Self::reset).
+    ///
+    /// The colour overrules that of every frame header, because PyroWave's own encoder always writes
+    /// "BT.709, full range". [`Colour::default`] is that same non-statement, and leaves the colour to
+    /// the headers. To insist on it, give it a bit depth.
     ///
     /// # Errors
     /// The format does not allow the size, or it is over the limit.
@@ -186,6 +194,7 @@ impl Assembler {
 
     /// Takes the oldest frame that is due.
     pub fn pop(&mut self) -> Option<Frame<'_>> {
+        let assumed = self.assumed;
         let frame = if let Some(oldest) = self.outlet.waiting.pop_front() {
             self.sequence.pool.spare.push(oldest);
             self.sequence.pool.spare.last_mut()?
@@ -197,14 +206,15 @@ impl Assembler {
         };
         frame.course.state = State::Done;
         self.outlet.totals.add_frame(frame.store.counts());
-        frame.shown().frame()
+        frame.shown().frame().map(|frame| with_negotiated_colour(frame, assumed))
     }
 
     /// The frame that [`pop`](Self::pop) would take.
     pub fn peek(&self) -> Option<Frame<'_>> {
         let current = &self.sequence.current;
         let is_due = current.course.state == State::Due || self.outlet.is_whole(current);
-        self.outlet.waiting.front().or(is_due.then_some(current))?.shown().frame()
+        let frame = self.outlet.waiting.front().or(is_due.then_some(current))?.shown().frame()?;
+        Some(with_negotiated_colour(frame, self.assumed))
     }
 
     /// Stops waiting for the rest of every frame, as at a deadline or the end of a stream. Each is
@@ -223,17 +233,24 @@ impl Assembler {
     /// What has arrived of the newest frame, unless it has been taken or flushed.
     pub fn progress(&self) -> Option<Progress> {
         let frame = Some(self.newest_gathering()).filter(|frame| frame.is_open())?;
-        let first = frame.course.first;
         Some(Progress {
             counter: frame.course.counter,
             header: frame.header(),
             counts: frame.store.counts(),
             acceptable: self.outlet.accepts(frame),
-            serial: first.packet.number << 24 ^ first.position,
         })
     }
 
+    /// A number for the newest frame that differs from frame to frame, even where the counter does not.
+    #[cfg(feature = "internal")]
+    #[doc(hidden)]
+    pub fn newest_serial(&self) -> u64 {
+        let first = self.newest_gathering().course.first;
+        first.packet.number << 24 ^ first.position
+    }
+
     /// Whether the block `index` of the newest frame has arrived.
+    #[cfg(feature = "internal")]
     #[doc(hidden)]
     pub fn has_block(&self, index: usize) -> bool {
         self.newest_gathering().store.block(index).is_some()
@@ -241,6 +258,7 @@ impl Assembler {
 
     /// The newest frame as it stands, whatever the policy says, if its size is known. It goes on
     /// taking packets, and nothing is concealed.
+    #[cfg(feature = "internal")]
     #[doc(hidden)]
     pub fn newest(&mut self) -> Option<Frame<'_>> {
         let frame = self.window.open.back_mut().unwrap_or(self.sequence.newest_mut());
@@ -332,4 +350,11 @@ impl Assembler {
         let room = self.room();
         self.outlet.drain(&mut self.sequence.pool, room);
     }
+}
+
+fn with_negotiated_colour(mut frame: Frame<'_>, assumed: Option<Expected>) -> Frame<'_> {
+    let negotiated = assumed.map(|assumed| assumed.header.colour);
+    let negotiated = negotiated.filter(|&colour| colour != Colour::default());
+    frame.header.colour = negotiated.unwrap_or(frame.header.colour);
+    frame
 }

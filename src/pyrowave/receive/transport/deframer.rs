@@ -15,12 +15,12 @@ use crate::{Error, Result};
 /// the result to an assembler, which remembers the last one.
 ///
 /// ```
-/// use bitmirror::pyrowave::{Deframer, FrameHeader, Framing};
+/// use bitmirror::pyrowave::{Decoder, Deframer, Framing, Options};
 ///
 /// let window = [8, 0, 0, 0, 0x3f, 0xc1, 0x2c, 0x80, 0, 0, 0, 0, 0, 0, 0, 0];
 /// let mut deframer = Deframer::new(Framing::Punktfunk { window_bytes: 16 })?;
 /// let dense = deframer.deframe(&window)?;
-/// assert_eq!(FrameHeader::peek(dense)?.map(|header| header.shape.width()), Some(320));
+/// assert_eq!(Decoder::new(Options::default())?.peek(dense)?.shape.width(), 320);
 /// # Ok::<(), bitmirror::Error>(())
 /// ```
 #[derive(Debug)]

@@ -1,5 +1,7 @@
 //! The wrappings in which streaming protocols send one frame.
 
+use std::str::FromStr;
+
 use super::input::{Input, MAX_PEEK, Stop, ends_inside};
 use super::padded::{Holes, Padded};
 use crate::bitstream::record::{Claim, records};
@@ -29,6 +31,30 @@ pub enum Framing {
     },
     /// As the counted packets of artemis-android-pyrowave, which begin with `PYRW`.
     Artemis,
+}
+
+impl FromStr for Framing {
+    type Err = Error;
+
+    /// Takes `dense`, `punktfunk:WINDOW_BYTES`, `moonlight`, `planck:CHUNK_BYTES` or `artemis`.
+    fn from_str(text: &str) -> Result<Self> {
+        let sized =
+            text.split_once(':').and_then(|(name, bytes)| Some((name, bytes.parse().ok()?)));
+        let framing = match (text, sized) {
+            ("dense", _) => Self::Dense,
+            ("moonlight", _) => Self::Moonlight,
+            ("artemis", _) => Self::Artemis,
+            (_, Some(("punktfunk", window_bytes))) => Self::Punktfunk { window_bytes },
+            (_, Some(("planck", chunk_bytes))) => Self::Planck { chunk_bytes },
+            _ => {
+                return Err(Error::argument(format!(
+                    "unknown framing '{text}': expected punktfunk:WINDOW_BYTES, such as \
+                     punktfunk:1408, moonlight, planck:CHUNK_BYTES, such as planck:1200, or artemis"
+                )));
+            }
+        };
+        Walk::new(framing).map(|_| framing)
+    }
 }
 
 /// A walk over one framed frame, which can stop for more bytes and go on.

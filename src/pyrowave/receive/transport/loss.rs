@@ -82,7 +82,4 @@ pub struct Progress {
     /// Whether the [`LossPolicy`] would let it through if it ended now.
     /// Concealment can only improve on that.
     pub acceptable: bool,
-    /// A number that differs from frame to frame, even where the counter does not.
-    #[doc(hidden)]
-    pub serial: u64,
 }
