@@ -1,5 +1,6 @@
 //! From the library's errors to the exceptions of `bitmirror._errors`.
 
+use std::borrow::Borrow;
 use std::error::Error;
 use std::io;
 
@@ -17,7 +18,8 @@ fn exception(class: &str, message: String, frame: Option<u64>, byte: Option<u64>
 }
 
 /// The exception of an error's kind.
-pub fn raised(error: bitmirror::Error) -> PyErr {
+pub fn raised(error: impl Borrow<bitmirror::Error>) -> PyErr {
+    let error = error.borrow();
     // What a file object's `read` raised comes back as it was.
     let io = error.source().and_then(|source| source.downcast_ref::<io::Error>());
     if let Some(original) = io.and_then(|io| io.get_ref()?.downcast_ref::<PyErr>()) {

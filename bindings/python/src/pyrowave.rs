@@ -3,6 +3,7 @@
 mod assembler;
 mod colour;
 mod decoder;
+mod deframer;
 mod encoder;
 mod oracle;
 mod planes;
@@ -14,6 +15,7 @@ use pyo3::prelude::*;
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<assembler::Assembler>()?;
     module.add_class::<decoder::Decoder>()?;
+    module.add_class::<deframer::Deframer>()?;
     module.add_class::<encoder::Encoder>()?;
     module.add_class::<stream::Reader>()?;
     module.add_function(wrap_pyfunction!(stream::decode, module)?)?;

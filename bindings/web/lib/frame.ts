@@ -46,6 +46,7 @@ export class Frame implements FrameFacts {
   readonly counter: number;
   readonly counts: BlockCounts;
   readonly fault: BitmirrorError | undefined;
+  readonly timestamp: number | undefined;
   readonly format: PixelFormat;
   /** All planes back to back, as `bitmirror decode --raw` writes them. */
   readonly data: Uint8Array<ArrayBuffer>;
@@ -53,10 +54,11 @@ export class Frame implements FrameFacts {
   readonly planes: Plane[] = [];
 
   /** @internal */
-  constructor({ facts, format, sizes, data }: Painted, borrow = false, fault?: BitmirrorError) {
+  constructor({ facts, format, sizes, data }: Painted, borrow = false, fault?: BitmirrorError, timestamp?: number) {
     ({ width: this.width, height: this.height, chroma: this.chroma } = facts);
     ({ colour: this.colour, counter: this.counter, counts: this.counts } = facts);
     this.fault = fault;
+    this.timestamp = timestamp;
     this.format = format;
     this.data = borrow ? data : data.slice();
     const samples = SAMPLES[format];

@@ -1,5 +1,6 @@
 export { Assembler } from "./assembler.js";
 export { Decoder } from "./decoder.js";
+export { Deframer } from "./deframer.js";
 export { BitmirrorError, type ErrorKind } from "./error.js";
 export type { Frame, Plane } from "./frame.js";
 export { init } from "./module.js";
@@ -10,8 +11,11 @@ export type {
   Bytes,
   Chroma,
   Colour,
+  DecodeOptions,
   DecoderOptions,
   EncodedFrame,
+  Framing,
+  Losses,
   LossPolicy,
   PixelFormat,
   Shape,

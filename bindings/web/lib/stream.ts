@@ -2,7 +2,7 @@ import * as core from "./core.js";
 import { BitmirrorError } from "./error.js";
 import { Frame, type Painted } from "./frame.js";
 import { coreDecoder, init, viewBytes } from "./module.js";
-import type { Bytes, EncodedFrame, FrameFacts, StreamInfo, StreamOptions } from "./types.js";
+import type { Bytes, DecodeOptions, EncodedFrame, FrameFacts, StreamInfo, StreamOptions, Totals } from "./types.js";
 
 /** A large buffer is pushed in pieces, so that the module never holds a copy of all of it. */
 const PIECE_BYTES = 1 << 20;
@@ -16,9 +16,11 @@ export interface Bookmark {
   readonly position: number;
   /** The frame's number, counted from 0. */
   readonly frame: number;
+  /** The frame's time in seconds. */
+  readonly timestamp: number | undefined;
 }
 
-type Read<T> = [frame: T, fault: BitmirrorError | undefined] | undefined;
+type Read<T> = [frame: T, fault?: BitmirrorError, timestamp?: number] | undefined;
 type Encoded = { facts: FrameFacts } & Pick<EncodedFrame, "data" | "recordEnds">;
 
 /** Finds the frames in the bytes of a file, however they are cut. */
@@ -28,9 +30,9 @@ export class StreamParser {
   readonly #borrow: boolean | undefined;
 
   constructor(options: StreamOptions = {}) {
-    const { keepGoing = false, conceal = false } = options;
+    const { keepGoing = false, conceal = false, framing } = options;
     this.#decoder = coreDecoder(options);
-    this.#parser = new core.StreamParser(this.#decoder, keepGoing, conceal);
+    this.#parser = new core.StreamParser(this.#decoder, keepGoing, conceal, framing && String(framing));
     this.#borrow = options.borrow;
   }
 
@@ -46,15 +48,15 @@ export class StreamParser {
   /** Decodes the next frame, if its bytes have come. After an error, reading can go on. */
   nextFrame(): Frame | undefined {
     const read = this.#parser.nextFrame(this.#decoder) as Read<Painted>;
-    return read && new Frame(read[0], this.#borrow, read[1]);
+    return read && new Frame(read[0], this.#borrow, read[1], read[2]);
   }
 
   /** Like `nextFrame`, but does not decode it. */
   nextEncodedFrame(): EncodedFrame | undefined {
     const read = this.#parser.nextEncodedFrame() as Read<Encoded>;
     if (!read) return undefined;
-    const [{ facts, ...records }, fault] = read;
-    return { ...facts, ...records, fault };
+    const [{ facts, ...records }, fault, timestamp] = read;
+    return { ...facts, ...records, fault, timestamp };
   }
 
   /** What the container says, once its header has been read. */
@@ -67,17 +69,17 @@ export class StreamParser {
     return this.#parser.framesRead();
   }
 
-  /** How many records of a .wave file fit no frame, and were left out. */
-  get recordsDropped(): number {
-    return this.#parser.recordsDropped();
+  /** The second at which the last frame that was read ends: after all of them, the file's length. */
+  get timeRead(): number | undefined {
+    return this.#parser.timeRead();
   }
 
-  /** How many frames those records began. */
-  get framesDropped(): number {
-    return this.#parser.framesDropped();
+  /** The account of the frames so far, and of what was left out between them. */
+  get totals(): Totals {
+    return this.#parser.totals() as Totals;
   }
 
-  /** The place of the frame last returned. */
+  /** The place of the frame that was last returned or failed. Damage between frames has none. */
   bookmark(): Bookmark | undefined {
     return this.#parser.bookmark() as Bookmark | undefined;
   }
@@ -96,10 +98,11 @@ export class StreamParser {
 
 export type Source = Bytes | Blob | ReadableStream<Uint8Array> | AsyncIterable<Uint8Array>;
 
-/** The frames of a file. With `keepGoing`, those of which nothing can be used are left out. */
-export async function* decode(source: Source, options: StreamOptions = {}): AsyncGenerator<Frame> {
+/** The frames of a file. With `keepGoing`, what cannot be used is left out and told to `onDamage`. */
+export async function* decode(source: Source, options: DecodeOptions = {}): AsyncGenerator<Frame> {
   await init();
   const parser = new StreamParser(options);
+  const { onDamage = console.warn } = options;
   function* frames(): Generator<Frame> {
     for (;;) {
       try {
@@ -109,6 +112,7 @@ export async function* decode(source: Source, options: StreamOptions = {}): Asyn
       } catch (error) {
         const isDamage = error instanceof BitmirrorError && error.frame !== undefined;
         if (!(options.keepGoing && isDamage)) throw error;
+        onDamage(error);
       }
     }
   }

@@ -10,6 +10,16 @@ export type PixelFormat =
 /** When a frame that lacks blocks is worth showing. */
 export type LossPolicy = "always" | "over-half" | "coarsest-level" | "nearly-complete" | "never";
 
+/** How a protocol wraps a frame. The numbers are the bytes in a window and in a chunk. */
+export type Framing = `punktfunk:${number}` | "moonlight" | `planck:${number}` | "artemis";
+
+/** What a transport knows of the bytes of a frame that it could not deliver. Both lists rise. */
+export interface Losses {
+  lost?: [start: number, end: number][];
+  /** Offsets at which a record is known to begin. */
+  recordStarts?: number[];
+}
+
 export interface Shape {
   width: number;
   height: number;
@@ -45,6 +55,8 @@ export interface FrameFacts extends Shape {
   counts: BlockCounts;
   /** With `keepGoing`, the first damage that a frame from a file had. */
   fault?: BitmirrorError;
+  /** For a frame from a file with a rate or times, the seconds since the first frame. */
+  timestamp?: number;
 }
 
 /** A frame that has been checked but not decoded, to be kept or sent on. */
@@ -64,7 +76,7 @@ export interface StreamInfo {
   frameRate: [number, number] | undefined;
 }
 
-/** The account of everything that an `Assembler` has been given. */
+/** The account of everything that a `StreamParser` or an `Assembler` has been given. */
 export interface Totals {
   framesComplete: number;
   framesPartial: number;
@@ -72,11 +84,15 @@ export interface Totals {
   framesSkipped: number;
   blocksAnnounced: number;
   blocksReceived: number;
+  blocksMissing: number;
+  blocksSurplus: number;
   blocksRepeated: number;
   blocksRejected: number;
   blocksConcealed: number;
   recordsLate: number;
+  recordsDropped: number;
   packetsRefused: number;
+  bytesSkipped: number;
 }
 
 export interface DecoderOptions {
@@ -99,9 +115,16 @@ export interface StreamOptions extends DecoderOptions {
   keepGoing?: boolean;
   /** Takes lost blocks from the frame before, where the picture is still. */
   conceal?: boolean;
+  /** Reads the whole input as one frame in this network framing. */
+  framing?: Framing;
 }
 
-export interface AssemblerOptions extends Omit<StreamOptions, "keepGoing"> {
+export interface DecodeOptions extends StreamOptions {
+  /** With `keepGoing`, is told of each loss that gives no frame. The default is `console.warn`. */
+  onDamage?: (error: BitmirrorError) => void;
+}
+
+export interface AssemblerOptions extends Omit<StreamOptions, "keepGoing" | "framing"> {
   /** The default is "coarsest-level". */
   policy?: LossPolicy;
   /** Keeps the sound blocks of a damaged packet, whose push still throws. */

@@ -4,7 +4,7 @@ use bitmirror::pyrowave::{self, Colour, Shape};
 use wasm_bindgen::prelude::*;
 
 use crate::decoder::Decoder;
-use crate::values::{Result, number, object};
+use crate::values::{self, Result};
 
 #[wasm_bindgen]
 pub struct Assembler(pyrowave::Assembler);
@@ -13,9 +13,9 @@ pub struct Assembler(pyrowave::Assembler);
 impl Assembler {
     #[wasm_bindgen(constructor)]
     pub fn new(decoder: &Decoder, policy: &str, window: usize, salvage: bool) -> Result<Self> {
-        let mut assembler = pyrowave::Assembler::new(decoder.options, policy.parse()?)?;
+        let options = decoder.options.with_salvage(salvage);
+        let mut assembler = pyrowave::Assembler::new(options, policy.parse()?)?;
         assembler.set_window(window)?;
-        assembler.set_salvage(salvage);
         Ok(Self(assembler))
     }
 
@@ -54,19 +54,6 @@ impl Assembler {
     }
 
     pub fn totals(&self) -> JsValue {
-        let totals = self.0.totals();
-        object(&[
-            ("framesComplete", number(totals.frames_complete)),
-            ("framesPartial", number(totals.frames_partial)),
-            ("framesDropped", number(totals.frames_dropped)),
-            ("framesSkipped", number(totals.frames_skipped)),
-            ("blocksAnnounced", number(totals.blocks_announced)),
-            ("blocksReceived", number(totals.blocks_received)),
-            ("blocksRepeated", number(totals.blocks_repeated)),
-            ("blocksRejected", number(totals.blocks_rejected)),
-            ("blocksConcealed", number(totals.blocks_concealed)),
-            ("recordsLate", number(totals.records_late)),
-            ("packetsRefused", number(totals.packets_refused)),
-        ])
+        values::totals(self.0.totals())
     }
 }

@@ -2,5 +2,6 @@
 
 mod assembler;
 mod decoder;
+mod deframer;
 mod parser;
 mod values;

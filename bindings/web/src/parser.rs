@@ -24,21 +24,29 @@ impl Bookmark {
     pub fn frame(&self) -> f64 {
         self.0.frame() as f64
     }
+
+    /// The frame's time in seconds.
+    #[wasm_bindgen(getter)]
+    pub fn timestamp(&self) -> Option<f64> {
+        self.0.timestamp().map(|time| time.as_secs_f64())
+    }
 }
 
 #[wasm_bindgen]
 pub struct StreamParser {
     parser: pyrowave::StreamParser,
-    keep_going: bool,
 }
 
 #[wasm_bindgen]
 impl StreamParser {
     #[wasm_bindgen(constructor)]
-    pub fn new(decoder: &Decoder, keep_going: bool, conceal: bool) -> Result<Self> {
-        let mut parser = pyrowave::StreamParser::new(decoder.options)?;
-        parser.set_concealment(conceal);
-        Ok(Self { parser, keep_going })
+    pub fn new(decoder: &Decoder, salvage: bool, conceal: bool, framing: Option<String>) -> Result<Self> {
+        let options = decoder.options.with_salvage(salvage).with_concealment(conceal);
+        let parser = match framing {
+            Some(framing) => pyrowave::StreamParser::framed(framing.parse()?, options),
+            None => pyrowave::StreamParser::new(options),
+        }?;
+        Ok(Self { parser })
     }
 
     pub fn push(&mut self, bytes: &[u8]) {
@@ -75,14 +83,13 @@ impl StreamParser {
         self.parser.frames_read() as f64
     }
 
-    #[wasm_bindgen(js_name = recordsDropped)]
-    pub fn records_dropped(&self) -> f64 {
-        self.parser.records_dropped() as f64
+    #[wasm_bindgen(js_name = timeRead)]
+    pub fn time_read(&self) -> Option<f64> {
+        self.parser.time_read().map(|time| time.as_secs_f64())
     }
 
-    #[wasm_bindgen(js_name = framesDropped)]
-    pub fn frames_dropped(&self) -> f64 {
-        self.parser.frames_dropped() as f64
+    pub fn totals(&self) -> JsValue {
+        values::totals(self.parser.totals())
     }
 
     pub fn bookmark(&self) -> Option<Bookmark> {
@@ -96,14 +103,11 @@ impl StreamParser {
 
 impl StreamParser {
     fn next(&mut self, convert: &mut dyn FnMut(&Frame<'_>) -> Result<JsValue>) -> Result<JsValue> {
-        let read = match self.keep_going {
-            true => self.parser.salvage_frame()?,
-            false => self.parser.next_frame()?.map(|frame| (frame, None)),
-        };
-        let Some((frame, fault)) = read else { return Ok(JsValue::UNDEFINED) };
+        let Some(frame) = self.parser.next_frame()? else { return Ok(JsValue::UNDEFINED) };
         // This allocates, so it comes before the view of the pixels is made.
-        let fault = fault.map(BitmirrorError::from).into();
-        Ok(Array::of2(&convert(&frame)?, &fault).into())
+        let fault = frame.fault().map(BitmirrorError::from).into();
+        let timestamp = frame.timestamp().map(|time| time.as_secs_f64()).into();
+        Ok(Array::of3(&convert(&frame)?, &fault, &timestamp).into())
     }
 }
 

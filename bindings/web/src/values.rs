@@ -1,7 +1,7 @@
 //! The library's results as plain JavaScript objects, and its errors as `BitmirrorError`.
 
 use bitmirror::ErrorKind;
-use bitmirror::pyrowave::{BitDepth, BlockCounts, Colour, FrameHeader, Shape};
+use bitmirror::pyrowave::{BitDepth, BlockCounts, Colour, FrameHeader, Shape, Totals};
 use js_sys::{Object, Reflect};
 use wasm_bindgen::prelude::*;
 
@@ -17,6 +17,12 @@ pub type Result<T> = std::result::Result<T, BitmirrorError>;
 
 impl From<bitmirror::Error> for BitmirrorError {
     fn from(error: bitmirror::Error) -> Self {
+        Self::from(&error)
+    }
+}
+
+impl From<&bitmirror::Error> for BitmirrorError {
+    fn from(error: &bitmirror::Error) -> Self {
         let kind = match error.kind() {
             ErrorKind::InvalidArgument => "invalid-argument",
             ErrorKind::Malformed => "malformed",
@@ -38,7 +44,7 @@ pub fn object(fields: &[(&str, JsValue)]) -> JsValue {
 }
 
 /// A count as a `number`, where wasm-bindgen would make a `bigint`.
-pub fn number(count: u64) -> JsValue {
+fn number(count: u64) -> JsValue {
     (count as f64).into()
 }
 
@@ -78,4 +84,24 @@ pub fn facts(header: FrameHeader, counts: BlockCounts) -> JsValue {
     ]);
     let [shape, rest]: [Object; 2] = [shape(header.shape), rest].map(JsCast::unchecked_into);
     Object::assign(&shape, &rest).into()
+}
+
+pub fn totals(totals: Totals) -> JsValue {
+    object(&[
+        ("framesComplete", number(totals.frames_complete)),
+        ("framesPartial", number(totals.frames_partial)),
+        ("framesDropped", number(totals.frames_dropped)),
+        ("framesSkipped", number(totals.frames_skipped)),
+        ("blocksAnnounced", number(totals.blocks_announced)),
+        ("blocksReceived", number(totals.blocks_received)),
+        ("blocksMissing", number(totals.blocks_missing)),
+        ("blocksSurplus", number(totals.blocks_surplus)),
+        ("blocksRepeated", number(totals.blocks_repeated)),
+        ("blocksRejected", number(totals.blocks_rejected)),
+        ("blocksConcealed", number(totals.blocks_concealed)),
+        ("recordsLate", number(totals.records_late)),
+        ("recordsDropped", number(totals.records_dropped)),
+        ("packetsRefused", number(totals.packets_refused)),
+        ("bytesSkipped", number(totals.bytes_skipped)),
+    ])
 }

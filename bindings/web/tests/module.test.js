@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { createReadStream, readFileSync } from "node:fs";
 import test from "node:test";
-import { Assembler, BitmirrorError, Decoder, StreamParser, decode } from "bitmirror";
+import { Assembler, BitmirrorError, Decoder, Deframer, StreamParser, decode } from "bitmirror";
 import { PAN, SAMPLE, data, decoded, sha256 } from "./command.js";
 
 async function all(source, options) {
@@ -38,12 +38,49 @@ for (const arith of ["spec", "fixed"]) {
   });
 }
 
+function table(path) {
+  const [columns, ...rows] = readFileSync(path, "utf8").trim().split("\n").map((line) => line.split("\t"));
+  return rows.map((cells) => Object.fromEntries(cells.map((cell, i) => [columns[i], cell])));
+}
+
+test("Matroska gives the frames and times that FFmpeg finds", async () => {
+  const faults = { "cut.mkv": 40000, "damaged-cluster.mkv": 9049 };
+  for (const row of table(data("../matroska/expected.tsv"))) {
+    const [bytes, damage] = [readFileSync(data(`../matroska/${row.file}`)), []];
+    const read = await all(bytes, { keepGoing: true, onDamage: (error) => damage.push(error) });
+    const frames = read.filter((frame) => !frame.fault);
+    assert.equal(hash(frames), row.yuv8, row.file);
+    for (const [i, time] of row.milliseconds.split(",").entries())
+      assert.ok(Math.abs(1000 * frames[i].timestamp - time) < 1, row.file);
+    assert.equal((damage[0] ?? read.at(-1).fault)?.byte, faults[row.file]);
+    if (row.file in faults) await assert.rejects(all(bytes), { byte: faults[row.file] });
+  }
+});
+
+test("live Matroska gives each frame as it arrives, and may restart", () => {
+  const [bytes, parser] = [readFileSync(data("../matroska/piped.mkv")), new StreamParser()];
+  parser.push(bytes.subarray(0, 4741));
+  assert.equal(parser.nextEncodedFrame().timestamp, 0);
+  assert.deepEqual([parser.info.container, parser.info.frameRate], ["matroska", [60000, 1001]]);
+  parser.push(bytes.subarray(4741));
+  parser.push(bytes);
+  while (parser.nextEncodedFrame());
+  assert.deepEqual([parser.totals.framesComplete, parser.timeRead.toFixed(4)], [24, "0.4004"]);
+});
+
+test("a framing comes off, without what was lost", async () => {
+  const [framed, framing] = [readFileSync(data("field/planck-chunks-1200.bin")), "planck:1200"];
+  const expected = sha256(decoded(data("small/text-322x202-420.wave")));
+  assert.equal(hash(await all(framed, { framing })), expected);
+  assert.equal(hash([new Decoder().decode(new Deframer(framing).deframe(framed))]), expected);
+  const holed = readFileSync(data("field/moonlight-lost-payload.bin"));
+  const rest = new Deframer("moonlight").deframe(holed, { lost: [[11000, 12376]] });
+  assert.equal(new Decoder().decode(rest).counts.missing, 3);
+  assert.throws(() => new Deframer("punktfunk"), /WINDOW_BYTES/);
+});
+
 test("every test stream gives its expected hash, or its error", async () => {
-  const [columns, ...rows] = readFileSync(data("expected.tsv"), "utf8").trim().split("\n");
-  for (const line of rows) {
-    const row = Object.fromEntries(
-      line.split("\t").map((cell, i) => [columns.split("\t")[i], cell]),
-    );
+  for (const row of table(data("expected.tsv"))) {
     const frames = all(createReadStream(data(row.file)));
     if (row.outcome === "error") await assert.rejects(frames, BitmirrorError, row.file);
     else assert.equal(hash(await frames), row.frames === "0" ? sha256() : row.yuv8, row.file);

@@ -9,7 +9,7 @@ from ._errors import (
     MalformedError,
     UnsupportedError,
 )
-from ._native import Assembler, Decoder, Encoder, Reader, backends, decode, encode
+from ._native import Assembler, Decoder, Deframer, Encoder, Reader, backends, decode, encode
 from ._records import BlockCounts, Colour, EncodedFrame, Frame, Progress, StreamInfo, Totals
 
 # isort: split
@@ -22,6 +22,7 @@ __all__ = [
     "BlockCounts",
     "Colour",
     "Decoder",
+    "Deframer",
     "EncodedFrame",
     "Encoder",
     "Error",

@@ -1,4 +1,4 @@
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Literal, final
 
 import numpy as np
@@ -22,6 +22,7 @@ from ._types import (
 __all__ = [
     "Assembler",
     "Decoder",
+    "Deframer",
     "Encoder",
     "Reader",
     "__version__",
@@ -35,13 +36,13 @@ __version__: str
 def backends() -> list[str]: ...
 def decode(
     path_or_bytes: Source,
-    format: str = "yuv8",
+    format: str | None = None,
     arith: str = "spec",
     **options: Unpack[ReaderOptions],
 ) -> Reader: ...
 def encode(
     pictures: Frame | Planes | Iterable[Frame | Planes],
-    format: str = "yuv8",
+    format: str | None = None,
     **options: Unpack[WriterOptions],
 ) -> bytes: ...
 def find_mismatch(
@@ -58,6 +59,8 @@ class Reader:
     def __next__(self) -> Frame: ...
     @property
     def info(self) -> StreamInfo: ...
+    @property
+    def totals(self) -> Totals: ...
 
 @final
 class Decoder:
@@ -65,6 +68,17 @@ class Decoder:
         cls, format: str = "yuv8", arith: str = "spec", **options: Unpack[DecoderOptions]
     ) -> Self: ...
     def decode(self, frame: Bytes, *, out: Planes | None = None) -> Frame: ...
+
+@final
+class Deframer:
+    def __new__(cls, framing: str) -> Self: ...
+    def deframe(
+        self,
+        frame: Bytes,
+        *,
+        lost: Sequence[tuple[int, int]] | None = None,
+        record_starts: Sequence[int] | None = None,
+    ) -> bytes: ...
 
 @final
 class Assembler:
@@ -86,7 +100,7 @@ class Assembler:
 
 @final
 class Encoder:
-    def __new__(cls, format: str = "yuv8", **options: Unpack[EncoderOptions]) -> Self: ...
+    def __new__(cls, format: str | None = None, **options: Unpack[EncoderOptions]) -> Self: ...
     def encode(
         self,
         picture: Frame | Planes,

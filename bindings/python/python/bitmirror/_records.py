@@ -47,6 +47,10 @@ class Frame:
     colour: Colour
     counter: int
     counts: BlockCounts
+    timestamp: float | None
+    """For a frame from a file with a rate or times, the seconds since the first frame."""
+    frame_rate: tuple[int, int] | None
+    """The rate of the file that it came from, which `encode` keeps."""
     fault: Error | None
     """With `keep_going`, the first damage that a frame from a file had."""
 
@@ -78,7 +82,7 @@ class Progress:
 
 @dataclass(frozen=True, kw_only=True)
 class Totals:
-    """The account of everything that an Assembler has been given."""
+    """The account of everything that a Reader or an Assembler has been given."""
 
     frames_complete: int
     frames_partial: int
@@ -86,11 +90,15 @@ class Totals:
     frames_skipped: int
     blocks_announced: int
     blocks_received: int
+    blocks_missing: int
+    blocks_surplus: int
     blocks_repeated: int
     blocks_rejected: int
     blocks_concealed: int
     records_late: int
+    records_dropped: int
     packets_refused: int
+    bytes_skipped: int
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)

@@ -1,6 +1,7 @@
 """The types of arguments that many functions share."""
 
 from collections.abc import Sequence
+from fractions import Fraction
 from os import PathLike
 from typing import IO, Any, Literal, TypeAlias, TypedDict
 
@@ -40,6 +41,7 @@ class DecoderOptions(Threads, ColourOptions, total=False):
 
 class ReaderOptions(DecoderOptions, total=False):
     keep_going: bool
+    framing: str | None
     conceal: bool
 
 
@@ -60,4 +62,4 @@ class EncoderOptions(Threads, ColourOptions, total=False):
 
 class WriterOptions(EncoderOptions, total=False):
     container: Literal["pwv1", "wave"]
-    frame_rate: tuple[int, int] | None
+    frame_rate: tuple[int, int] | float | Fraction | None

@@ -3,7 +3,7 @@
 use bitmirror::pyrowave::{self, Colour, LossPolicy, Shape};
 use pyo3::prelude::*;
 
-use super::decoder::{Decoder, Exclusive, counts_record};
+use super::decoder::{Decoder, Exclusive, counts_record, totals_record};
 use crate::array::{Array, Object, Rows, with_bytes};
 use crate::error::OrRaise;
 use crate::keywords::{Dict, Keywords};
@@ -24,10 +24,11 @@ impl Assembler {
         Keywords::parse(options, |keywords| {
             let decoder = Decoder::take(format, arith, keywords)?;
             let policy = keywords.named("policy")?.unwrap_or(LossPolicy::CoarsestLevel);
-            let mut assembler = pyrowave::Assembler::new(decoder.options, policy).or_raise()?;
+            let mut options = decoder.options;
+            keywords.set("conceal", &mut options.conceal)?;
+            keywords.set("salvage", &mut options.salvage)?;
+            let mut assembler = pyrowave::Assembler::new(options, policy).or_raise()?;
             assembler.set_window(keywords.take("window")?.unwrap_or(0)).or_raise()?;
-            assembler.set_concealment(keywords.take("conceal")?.unwrap_or(false));
-            assembler.set_salvage(keywords.take("salvage")?.unwrap_or(false));
             Ok(Self { assembler: Exclusive::new(assembler), decoder })
         })
     }
@@ -101,10 +102,6 @@ impl Assembler {
     /// The account of all packets so far.
     #[getter]
     fn totals<'py>(&mut self, py: Python<'py>) -> PyResult<Object<'py>> {
-        let totals = self.assembler.get().totals();
-        record!(py, "Totals", from totals:
-            frames_complete, frames_partial, frames_dropped, frames_skipped,
-            blocks_announced, blocks_received, blocks_repeated, blocks_rejected, blocks_concealed,
-            records_late, packets_refused)
+        totals_record(py, self.assembler.get().totals())
     }
 }

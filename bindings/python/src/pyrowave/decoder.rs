@@ -3,7 +3,7 @@
 use std::sync::{Mutex, PoisonError};
 
 use bitmirror::pyrowave::{
-    self, BlockCounts, Downscale, Frame, FrameHeader, Options, Picture, PixelFormat,
+    self, BlockCounts, Downscale, Frame, FrameHeader, Options, Picture, PixelFormat, Totals,
 };
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
@@ -11,7 +11,7 @@ use pyo3::types::PyTuple;
 use super::colour::{self, Overrides};
 use super::planes;
 use crate::array::{Array, Object, Output, Rows, with_bytes};
-use crate::error::OrRaise;
+use crate::error::{OrRaise, raised};
 use crate::keywords::{Dict, Keywords};
 use crate::record::record;
 use crate::runner::Runner;
@@ -35,13 +35,21 @@ pub fn take_options(runner: Runner, keywords: &Keywords<'_>) -> PyResult<Options
     Ok(options)
 }
 
+/// What only a frame from a file knows.
+#[derive(Default)]
+struct Origin {
+    timestamp: Option<f64>,
+    frame_rate: Option<(u32, u32)>,
+    fault: Option<PyErr>,
+}
+
 /// Decodes whole frames that are in memory, each of them its records back to back.
 #[pyclass(module = "bitmirror")]
 pub struct Decoder {
     pub runner: Runner,
     pub options: Options,
-    format: PixelFormat,
-    overrides: Overrides,
+    pub format: PixelFormat,
+    pub overrides: Overrides,
     decoder: Exclusive<pyrowave::Decoder>,
 }
 
@@ -62,7 +70,7 @@ impl Decoder {
     ) -> PyResult<Object<'py>> {
         with_bytes("frame", frame, |bytes| {
             let header = self.decoder.get().peek(bytes).or_raise()?;
-            self.paint(frame.py(), header, None, out, |decoder, picture| {
+            self.paint(frame.py(), header, Origin::default(), out, |decoder, picture| {
                 decoder.decode(bytes, picture)
             })
         })
@@ -88,10 +96,12 @@ impl Decoder {
         &mut self,
         py: Python<'py>,
         frame: &Frame<'_>,
-        fault: Option<PyErr>,
+        frame_rate: Option<(u32, u32)>,
         out: Option<&Object<'py>>,
     ) -> PyResult<Object<'py>> {
-        self.paint(py, frame.header(), fault, out, |decoder, picture| {
+        let timestamp = frame.timestamp().map(|time| time.as_secs_f64());
+        let origin = Origin { timestamp, frame_rate, fault: frame.fault().map(raised) };
+        self.paint(py, frame.header(), origin, out, |decoder, picture| {
             decoder.decode_frame(frame, picture).map(|()| frame.counts())
         })
     }
@@ -106,7 +116,7 @@ impl Decoder {
         &mut self,
         py: Python<'py>,
         header: FrameHeader,
-        fault: Option<PyErr>,
+        origin: Origin,
         out: Option<&Object<'py>>,
         decode: impl FnOnce(&mut pyrowave::Decoder, Picture<'_>) -> bitmirror::Result<BlockCounts>
         + Send,
@@ -138,7 +148,9 @@ impl Decoder {
             colour: colour::to_record(py, format.decoded_colour(colour))?,
             counter: header.counter,
             counts: counts_record(py, counts)?,
-            fault: fault.map(|fault| fault.into_value(py)),
+            timestamp: origin.timestamp,
+            frame_rate: origin.frame_rate,
+            fault: origin.fault.map(|fault| fault.into_value(py)),
         )
     }
 }
@@ -152,4 +164,12 @@ pub fn counts_record(py: Python<'_>, counts: BlockCounts) -> PyResult<Object<'_>
         rejected: counts.rejected,
         concealed: counts.concealed,
     )
+}
+
+pub fn totals_record(py: Python<'_>, totals: Totals) -> PyResult<Object<'_>> {
+    record!(py, "Totals", from totals:
+        frames_complete, frames_partial, frames_dropped, frames_skipped,
+        blocks_announced, blocks_received, blocks_missing, blocks_surplus, blocks_repeated,
+        blocks_rejected, blocks_concealed,
+        records_late, records_dropped, packets_refused, bytes_skipped)
 }

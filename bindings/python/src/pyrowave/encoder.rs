@@ -18,13 +18,15 @@ use crate::runner::Runner;
 
 /// Encodes pictures one by one, each to at most `frame_bytes`: by default 1.6 bits a pixel.
 ///
-/// A picture is a Frame, or planes as a Frame of `format` has them.
+/// A picture is a Frame, or planes as a Frame of `format` has them. Without a `format`, an array of
+/// (height, width, 3 or 4) is RGB, and anything else is yuv8.
 #[pyclass(module = "bitmirror")]
 pub struct Encoder {
     runner: Runner,
-    format: PixelFormat,
-    /// For RGB pictures, whose planes cannot tell it.
-    chroma: Chroma,
+    /// The format of pictures that are bare arrays, unless their shape is to tell it.
+    format: Option<PixelFormat>,
+    /// The sampling that the caller has chosen for RGB pictures, whose planes cannot tell it.
+    chroma: Option<Chroma>,
     overrides: Overrides,
     frame_bytes: Option<usize>,
     encoder: Exclusive<pyrowave::Encoder>,
@@ -33,8 +35,8 @@ pub struct Encoder {
 #[pymethods]
 impl Encoder {
     #[new]
-    #[pyo3(signature = (format = "yuv8", **options))]
-    fn new(format: &str, options: Option<&Dict<'_>>) -> PyResult<Self> {
+    #[pyo3(signature = (format = None, **options))]
+    fn new(format: Option<&str>, options: Option<&Dict<'_>>) -> PyResult<Self> {
         Keywords::parse(options, |keywords| Self::take(format, keywords))
     }
 
@@ -64,15 +66,15 @@ impl Encoder {
 }
 
 impl Encoder {
-    fn take(format: &str, keywords: &Keywords<'_>) -> PyResult<Self> {
+    fn take(format: Option<&str>, keywords: &Keywords<'_>) -> PyResult<Self> {
         let runner = Runner::take_with("spec", keywords)?;
         let mut encoder = pyrowave::Encoder::new(take_options(runner, keywords)?).or_raise()?;
         encoder.set_effort(keywords.named("effort")?.unwrap_or_default());
         encoder.set_block_limit(keywords.take("block_limit")?).or_raise()?;
         Ok(Self {
             runner,
-            format: format.parse().or_raise()?,
-            chroma: keywords.named("chroma")?.unwrap_or(Chroma::Yuv420),
+            format: format.map(str::parse).transpose().or_raise()?,
+            chroma: keywords.named("chroma")?,
             overrides: Overrides::take(keywords)?,
             frame_bytes: keywords.take("frame_bytes")?,
             encoder: Exclusive::new(encoder),
@@ -84,15 +86,17 @@ impl Encoder {
         picture: &Object<'_>,
         frame_bytes: Option<usize>,
     ) -> PyResult<EncodedFrame<'_>> {
-        let (given, format, colour) = match picture.getattr_opt("planes")? {
+        let (given, format, colour, chroma) = match picture.getattr_opt("planes")? {
             Some(planes) => {
                 let format = picture.getattr("format")?.to_string().parse().or_raise()?;
-                (planes, format, colour::from_record(&picture.getattr("colour")?)?)
+                let chroma = picture.getattr("chroma")?.to_string().parse().or_raise()?;
+                (planes, format, colour::from_record(&picture.getattr("colour")?)?, Some(chroma))
             }
-            None => (picture.clone(), self.format, Colour::default()),
+            None => (picture.clone(), self.format_of(picture), Colour::default(), None),
         };
         let arrays = planes::split("planes", &given, planes::count(format))?;
-        let shape = self.shape_of(&arrays)?;
+        let arrays = with_alpha(arrays)?;
+        let shape = shape_of(&arrays, self.chroma.or(chroma))?;
         let arrays = planes::check(arrays, format, shape)?;
         let inputs = arrays.iter().map(|array| array.read(Rows::FirstAxis));
         let inputs = inputs.collect::<PyResult<Vec<_>>>()?;
@@ -103,15 +107,14 @@ impl Encoder {
         self.runner.run(picture.py(), move |_| encoder.encode(source, budget))
     }
 
-    fn shape_of(&self, planes: &[Array<'_>]) -> PyResult<Shape> {
-        let axes = if planes.len() == 1 { &[ANY, ANY, 4][..] } else { &[ANY, ANY] };
-        let first = planes[0].clone().shaped(axes)?;
-        let chroma = match planes.get(1) {
-            Some(second) if second.shape() == first.shape() => Chroma::Yuv444,
-            Some(_) => Chroma::Yuv420,
-            None => self.chroma,
-        };
-        Shape::new(first.shape()[1], first.shape()[0], chroma).or_raise()
+    fn format_of(&self, picture: &Object<'_>) -> PixelFormat {
+        // An array of (3, height, width) is three planes.
+        let is_rgb = |array: &Array<'_>| matches!(array.shape(), [..=2 | 4.., _, 3 | 4]);
+        self.format.unwrap_or_else(|| match Array::new("", picture).ok().filter(is_rgb) {
+            Some(array) if array.dtype() == "uint16" => PixelFormat::Rgba16,
+            Some(_) => PixelFormat::Rgba,
+            None => PixelFormat::Yuv8,
+        })
     }
 
     fn is_one_picture(&self, given: &Object<'_>) -> PyResult<bool> {
@@ -119,28 +122,70 @@ impl Encoder {
             Array::new("", object).is_ok_and(|array| array.shape().len() <= axes)
         };
         Ok(given.hasattr("planes")?
-            || match planes::count(self.format) {
+            || match self.format.map_or(3, planes::count) {
                 1 => has_axes(given, 3),
                 _ => given.get_item(0).is_ok_and(|first| has_axes(&first, 2)),
             })
     }
 }
 
+/// Gives an RGB picture of three channels a fourth, which the encoder does not look at.
+fn with_alpha(planes: Vec<Array<'_>>) -> PyResult<Vec<Array<'_>>> {
+    match &planes[..] {
+        [pixels] if matches!(pixels.shape(), [_, _, 3]) => {
+            let numpy = pixels.object().py().import("numpy")?;
+            let padded = numpy.call_method1("pad", (pixels.object(), [(0, 0), (0, 0), (0, 1)]))?;
+            Ok(vec![Array::new("planes", &padded)?])
+        }
+        _ => Ok(planes),
+    }
+}
+
+/// The shape of a picture. One of RGB has `rgb_chroma`, or else 4:2:0 if its sides allow that.
+fn shape_of(planes: &[Array<'_>], rgb_chroma: Option<Chroma>) -> PyResult<Shape> {
+    let axes = if planes.len() == 1 { &[ANY, ANY, 4][..] } else { &[ANY, ANY] };
+    let first = planes[0].clone().shaped(axes)?;
+    let (width, height) = (first.shape()[1], first.shape()[0]);
+    let chroma = match (planes.get(1), rgb_chroma) {
+        (Some(second), _) if second.shape() == first.shape() => Chroma::Yuv444,
+        (None, Some(chroma)) => chroma,
+        (None, None) if (width | height) % 2 == 1 => Chroma::Yuv444,
+        _ => Chroma::Yuv420,
+    };
+    Shape::new(width, height, chroma).or_raise()
+}
+
+/// A rate that is given as a numerator and a denominator, or as any number.
+fn frame_rate_of(given: &Object<'_>) -> PyResult<(u32, u32)> {
+    if let Ok(pair) = given.extract() {
+        return Ok(pair);
+    }
+    let fraction = given.py().import("fractions")?.call_method1("Fraction", (given,));
+    let pair = fraction.and_then(|fraction| {
+        fraction.call_method1("limit_denominator", (1001,))?.call_method0("as_integer_ratio")?.extract()
+    });
+    pair.ok().filter(|&(frames, _): &(u32, u32)| frames > 0).ok_or_else(|| {
+        invalid(format!("frame_rate is {given}, but must be a positive number or a pair of them"))
+    })
+}
+
 /// Encodes one picture, or an iterable of them, to the bytes of a PWV1 or .wave file.
 ///
-/// A picture is a Frame, or planes as a Frame of `format` has them.
+/// A picture is a Frame, or planes as a Frame of `format` has them. Without a `format`, an array of
+/// (height, width, 3 or 4) is RGB, and anything else is yuv8.
 #[pyfunction]
-#[pyo3(signature = (pictures, format = "yuv8", **options))]
+#[pyo3(signature = (pictures, format = None, **options))]
 pub fn encode<'py>(
     pictures: &Object<'py>,
-    format: &str,
+    format: Option<&str>,
     options: Option<&Dict<'py>>,
 ) -> PyResult<Bound<'py, PyBytes>> {
     let py = pictures.py();
     let (mut encoder, container, frame_rate) = Keywords::parse(options, |keywords| {
         let containers = [("pwv1", Container::Pwv1), ("wave", Container::Wave)];
         let container = keywords.chosen("container", &containers)?.unwrap_or(Container::Pwv1);
-        let frame_rate = keywords.take("frame_rate")?.or(Some((60, 1)));
+        let frame_rate = keywords.take::<Object<'py>>("frame_rate")?;
+        let frame_rate = frame_rate.as_ref().map(frame_rate_of).transpose()?;
         Ok((Encoder::take(format, keywords)?, container, frame_rate))
     })?;
     let pictures = match encoder.is_one_picture(pictures)? {
@@ -150,12 +195,16 @@ pub fn encode<'py>(
     let mut writer = None;
     for picture in pictures {
         py.check_signals()?;
-        let frame = encoder.encode_picture(&picture?, None)?;
+        let picture = picture?;
+        let frame = encoder.encode_picture(&picture, None)?;
         let pyrowave::FrameHeader { shape, colour, .. } = frame.header();
         let writer = match &mut writer {
             Some(writer) => writer,
-            None => writer
-                .insert(Writer::new(Vec::new(), container, shape, colour, frame_rate).or_raise()?),
+            None => {
+                let own = picture.getattr_opt("frame_rate")?.map(|rate| rate.extract()).transpose()?;
+                let rate = frame_rate.or(own.flatten()).or(Some((60, 1)));
+                writer.insert(Writer::new(Vec::new(), container, shape, colour, rate).or_raise()?)
+            }
         };
         writer.write_frame(frame.data()).or_raise()?;
     }

@@ -28,7 +28,9 @@ pub fn open(source: &Object<'_>) -> PyResult<Source> {
         };
     }
     if source.hasattr("read")? {
-        return Ok(Box::new(FileObject(source.clone().unbind())));
+        // A buffered file's `read` waits until it has filled the buffer, which would delay a live pipe.
+        let read = source.getattr("read1").or_else(|_| source.getattr("read"))?;
+        return Ok(Box::new(FileObject(read.unbind())));
     }
     // Anything but `bytes` could change while the stream is read, and so is copied.
     let bytes = match source.is_instance_of::<PyBytes>() {
@@ -43,12 +45,13 @@ pub fn open(source: &Object<'_>) -> PyResult<Source> {
     Ok(Box::new(Cursor::new(bytes.extract::<PyBackedBytes>()?)))
 }
 
+/// The method that reads from a file object.
 struct FileObject(Py<PyAny>);
 
 impl Read for FileObject {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         Python::attach(|py| {
-            let chunk = self.0.bind(py).call_method1("read", (buffer.len(),))?;
+            let chunk = self.0.bind(py).call1((buffer.len(),))?;
             let bytes = chunk.cast::<PyBytes>().map_err(|_| {
                 PyTypeError::new_err("source must be a file that was opened in binary mode")
             })?;

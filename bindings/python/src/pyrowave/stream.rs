@@ -1,11 +1,11 @@
 //! Decoding a file frame by frame.
 
-use bitmirror::pyrowave;
+use bitmirror::pyrowave::{self, BitDepth, PixelFormat};
 use pyo3::exceptions::PyRuntimeWarning;
 use pyo3::prelude::*;
 
 use super::colour;
-use super::decoder::{Decoder, Exclusive};
+use super::decoder::{Decoder, Exclusive, totals_record};
 use super::source::{self, Source};
 use crate::array::Object;
 use crate::error::raised;
@@ -18,30 +18,41 @@ pub struct Reader {
     reader: Exclusive<pyrowave::Reader<Source>>,
     decoder: Decoder,
     keep_going: bool,
+    /// The rate with which the stream begins.
+    frame_rate: Option<(u32, u32)>,
 }
 
 /// Iterates over the frames of a PyroWave stream, given as a path, bytes or a binary file.
 ///
-/// With `keep_going`, damage gives a warning and what is left of the frame, not an exception.
+/// Without a `format`, frames are planes at the stream's own depth. With `keep_going`, damage gives a
+/// warning and what is left of the frame, not an exception.
 #[pyfunction]
-#[pyo3(signature = (path_or_bytes, format = "yuv8", arith = "spec", **options))]
+#[pyo3(signature = (path_or_bytes, format = None, arith = "spec", **options))]
 pub fn decode(
     path_or_bytes: &Object<'_>,
-    format: &str,
+    format: Option<&str>,
     arith: &str,
     options: Option<&Dict<'_>>,
 ) -> PyResult<Reader> {
-    let (mut keep_going, mut conceal) = (false, false);
-    let decoder = Keywords::parse(options, |keywords| {
-        keywords.set("keep_going", &mut keep_going)?;
-        keywords.set("conceal", &mut conceal)?;
-        Decoder::take(format, arith, keywords)
+    let (mut decoder, options, framing) = Keywords::parse(options, |keywords| {
+        let decoder = Decoder::take(format.unwrap_or("yuv8"), arith, keywords)?;
+        let mut options = decoder.options;
+        keywords.set("keep_going", &mut options.salvage)?;
+        keywords.set("conceal", &mut options.conceal)?;
+        Ok((decoder, options, keywords.named("framing")?))
     })?;
-    let (source, options) = (source::open(path_or_bytes)?, decoder.options);
-    let py = path_or_bytes.py();
-    let mut reader = decoder.runner.run(py, |_| pyrowave::Reader::new(source, options))?;
-    reader.set_concealment(conceal);
-    Ok(Reader { reader: Exclusive::new(reader), decoder, keep_going })
+    let source = source::open(path_or_bytes)?;
+    let reader = decoder.runner.run(path_or_bytes.py(), |_| match framing {
+        Some(framing) => pyrowave::Reader::framed(source, framing, options),
+        None => pyrowave::Reader::new(source, options),
+    })?;
+    let info = reader.info();
+    if format.is_none() {
+        let depth = decoder.overrides.apply(info.colour.unwrap_or_default()).bit_depth;
+        decoder.format = PixelFormat::planes_for(depth.map_or(8, BitDepth::bits));
+    }
+    let (keep_going, frame_rate) = (options.salvage, info.frame_rate);
+    Ok(Reader { reader: Exclusive::new(reader), decoder, keep_going, frame_rate })
 }
 
 #[pymethods]
@@ -54,24 +65,17 @@ impl Reader {
         let (keep_going, runner) = (self.keep_going, self.decoder.runner);
         loop {
             let reader = self.reader.get();
-            let read = runner.run(py, move |_| {
-                Ok(match keep_going {
-                    true => reader.salvage_frame(),
-                    false => reader.next_frame().map(|frame| frame.map(|frame| (frame, None))),
-                })
-            })?;
-            match read {
-                Ok(Some((frame, fault))) => {
-                    fault.as_ref().map_or(Ok(()), |fault| warn(py, &fault.to_string()))?;
-                    return self
-                        .decoder
-                        .decode_frame(py, &frame, fault.map(raised), None)
-                        .map(Some);
+            match runner.run(py, move |_| Ok(reader.next_frame()))? {
+                Ok(Some(frame)) => {
+                    frame.fault().map_or(Ok(()), |fault| warn(py, &fault.to_string()))?;
+                    return self.decoder.decode_frame(py, &frame, self.frame_rate, None).map(Some);
                 }
                 Ok(None) => {
-                    let dropped = self.reader.get().records_dropped();
-                    if dropped > 0 {
-                        warn(py, &format!("{dropped} records fit no frame, and were left out"))?;
+                    // Missing blocks show in each frame's counts, but these losses show in no frame.
+                    let totals = self.reader.get().totals();
+                    let has_gaps = totals.records_dropped + totals.bytes_skipped > 0;
+                    if let Some(warning) = totals.warning().filter(|_| has_gaps) {
+                        warn(py, &warning)?;
                     }
                     return Ok(None);
                 }
@@ -81,6 +85,12 @@ impl Reader {
                 Err(error) => return Err(raised(error)),
             }
         }
+    }
+
+    /// The account of the frames so far, and of what was left out between them.
+    #[getter]
+    fn totals<'py>(&mut self, py: Python<'py>) -> PyResult<Object<'py>> {
+        totals_record(py, self.reader.get().totals())
     }
 
     /// What the container says.
