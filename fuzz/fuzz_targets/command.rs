@@ -52,11 +52,6 @@ fn write(name: &str, bytes: &[u8]) {
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let Some((&choice, file)) = data.split_last() else { return };
     let kind = usize::from(choice) % NAMES.len();
-    // The demuxer negates a block's time of -32768. That is an error in a release build, but its
-    // code is generic, and so gets this crate's overflow checks.
-    if kind == 0 && file.windows(3).any(|block| matches!(block, [0x80..=0xff, 0x80, 0])) {
-        return;
-    }
     // libFuzzer's own paths are relative, so it gets its folder back.
     let home = env::current_dir().unwrap();
     let folder = env::temp_dir().join(format!("bitmirror-fuzz-{}", process::id()));
