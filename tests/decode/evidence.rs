@@ -127,6 +127,7 @@ fn a_negotiated_size_stands_in_for_the_first_header() {
         assembler.assume_shape(shape, Colour::default()).unwrap();
         assembler.reset();
         assembler.push(&frame[1..].concat()).unwrap();
+        #[cfg(feature = "internal")]
         assert_eq!(assembler.newest().unwrap().counts().missing(), 1);
         assert!(assembled(&mut assembler, &[]) == [content_of(&frame)], "{name}");
     }

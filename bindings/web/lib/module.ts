@@ -53,8 +53,13 @@ async function fastestForm(
 }
 
 /** @internal */
-export function coreDecoder(options: DecoderOptions): core.Decoder {
+export function requireInit(): void {
   if (!isLoaded) throw new BitmirrorError("await init() first", "invalid-argument");
+}
+
+/** @internal */
+export function coreDecoder(options: DecoderOptions): core.Decoder {
+  requireInit();
   const { format = "yuv8", arith = "spec", downscale = 1, maxPixels, colour } = options;
   return new core.Decoder(String(format), String(arith), downscale, maxPixels, overrides(colour));
 }

@@ -87,7 +87,7 @@ export class Clip {
         tell({ kind: "indexed", frames: this.length, done: false });
       }
     }
-    const dropped = cursor.parser.recordsDropped;
+    const dropped = cursor.parser.totals.recordsDropped;
     if (dropped > 0) fault(`${dropped} records fit no frame, and were left out`);
     cursor.close();
     if (this.length === 0) fault("the file holds no frames");

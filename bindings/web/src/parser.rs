@@ -40,7 +40,12 @@ pub struct StreamParser {
 #[wasm_bindgen]
 impl StreamParser {
     #[wasm_bindgen(constructor)]
-    pub fn new(decoder: &Decoder, salvage: bool, conceal: bool, framing: Option<String>) -> Result<Self> {
+    pub fn new(
+        decoder: &Decoder,
+        salvage: bool,
+        conceal: bool,
+        framing: Option<String>,
+    ) -> Result<Self> {
         let options = decoder.options.with_salvage(salvage).with_concealment(conceal);
         let parser = match framing {
             Some(framing) => pyrowave::StreamParser::framed(framing.parse()?, options),

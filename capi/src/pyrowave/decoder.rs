@@ -123,8 +123,7 @@ unsafe fn decode_whole<T: Send>(
         let bitmirror_decoder { context, decoder } = borrow_mut(decoder, "decoder")?;
         let (input, picture) = (span(frame, len, "frame")?, borrow(picture, "picture")?);
         let frame = slice(frame, len, "frame")?;
-        let header =
-            decoder.peek(frame)?;
+        let header = decoder.peek(frame)?;
         let picture = picture.view(header.shape.downscaled(context.options.downscale), input)?;
         Ok(context.install(|| decode(decoder, frame, picture))?)
     }

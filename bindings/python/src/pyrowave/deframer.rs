@@ -33,7 +33,8 @@ impl Deframer {
     ) -> PyResult<Bound<'py, PyBytes>> {
         let lost: Vec<_> = lost.into_iter().flatten().map(|(start, end)| start..end).collect();
         with_bytes("frame", frame, |bytes| {
-            let records = self.0.deframe_with_losses(bytes, &lost, &record_starts.unwrap_or_default());
+            let records =
+                self.0.deframe_with_losses(bytes, &lost, &record_starts.unwrap_or_default());
             Ok(PyBytes::new(frame.py(), records.or_raise()?))
         })
     }

@@ -162,7 +162,10 @@ fn frame_rate_of(given: &Object<'_>) -> PyResult<(u32, u32)> {
     }
     let fraction = given.py().import("fractions")?.call_method1("Fraction", (given,));
     let pair = fraction.and_then(|fraction| {
-        fraction.call_method1("limit_denominator", (1001,))?.call_method0("as_integer_ratio")?.extract()
+        fraction
+            .call_method1("limit_denominator", (1001,))?
+            .call_method0("as_integer_ratio")?
+            .extract()
     });
     pair.ok().filter(|&(frames, _): &(u32, u32)| frames > 0).ok_or_else(|| {
         invalid(format!("frame_rate is {given}, but must be a positive number or a pair of them"))
@@ -201,7 +204,8 @@ pub fn encode<'py>(
         let writer = match &mut writer {
             Some(writer) => writer,
             None => {
-                let own = picture.getattr_opt("frame_rate")?.map(|rate| rate.extract()).transpose()?;
+                let own =
+                    picture.getattr_opt("frame_rate")?.map(|rate| rate.extract()).transpose()?;
                 let rate = frame_rate.or(own.flatten()).or(Some((60, 1)));
                 writer.insert(Writer::new(Vec::new(), container, shape, colour, rate).or_raise()?)
             }
