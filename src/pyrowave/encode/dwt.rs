@@ -5,20 +5,21 @@
 //!
 //! ```text
 //! odd   = odd * ODD_WEIGHT - (left + right)
-//! even += (left * HALF + right * HALF) * FIRST_UPDATE
+//! even += (left * HALF - right * -HALF) * FIRST_UPDATE
 //! odd  += (left + right) * SECOND_PREDICTION
 //! even += (left + right) * SECOND_UPDATE
 //! ```
 //!
 //! These are the usual steps with the odd samples divided by `-ALPHA`. That puts every weight below
-//! 1, and with the halving it keeps the sums small, which leaves more bits for the samples. Only LL
+//! 1, and with the halving it keeps the sums small, which leaves more bits for the samples. One half
+//! rounds up and the other down, since a bias would add up over the levels. Only LL
 //! is scaled afterwards: [`band_unit`] has the other bands' factors, which the quantiser applies.
 
 mod fast;
 mod reference;
 mod tile;
 
-pub(crate) use tile::{Coefficients, Input, RUN, Row, UNIT, band_unit};
+pub(crate) use tile::{APRON, Coefficients, Input, RUN, Row, UNIT, band_unit};
 
 use crate::simd::Engine;
 

@@ -27,6 +27,16 @@ const SENSITIVITIES: [[f64; 4]; LEVELS] = [
     [1.0, 1.0, 1.0, 1.0],
 ];
 
+/// The same for chroma. The curve above is that of fine luma detail. At level 1 it would blur the
+/// edges of coloured text long after luma has stopped gaining anything visible.
+const CHROMA_SENSITIVITIES: [[f64; 4]; LEVELS] = [
+    [1.0, 0.33, 0.33, 0.14],
+    [1.0, 0.95, 0.95, 0.85],
+    [1.0, 1.0, 1.0, 1.0],
+    [1.0, 1.0, 1.0, 1.0],
+    [1.0, 1.0, 1.0, 1.0],
+];
+
 /// A finer step, in stored values, would code the transform's own rounding.
 const FINEST_STEP: f64 = 2.0;
 
@@ -36,21 +46,24 @@ const LOSSLESS_STEP: f64 = 0.35;
 /// The steps of one band, as logarithms of stored values.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct BandSteps {
+    /// The step at a coarseness of 0, if there were no finest one.
     offset: i32,
+    /// No coarseness gives a finer step.
     finest: i32,
 }
 
 impl BandSteps {
-    /// `depth` is that of the samples, if they are whole codes.
+    /// `depth` is the depth of the samples, if they are whole codes.
     pub(super) fn new(band: &Band, chroma: Chroma, depth: Option<BitDepth>) -> Self {
         let is_subsampled = band.component != 0 && chroma == Chroma::Yuv420;
         let gains = |level: usize| SYNTHESIS_GAINS[level][band.kind] * band_unit(band.kind);
         let importance = match (band.component, is_subsampled) {
             (0, _) => 1.0,
             (_, true) if band.level < LEVELS - 1 => 0.26,
-            _ => 0.45,
+            _ => 0.43,
         };
-        let weight = gains(band.level) * SENSITIVITIES[band.level][band.kind] * importance;
+        let sensitivities = if band.component == 0 { SENSITIVITIES } else { CHROMA_SENSITIVITIES };
+        let weight = gains(band.level) * sensitivities[band.level][band.kind] * importance;
         let lossless = depth.map_or(0.0, |depth| {
             let largest_code = f64::from((1 << depth.bits()) - 1);
             LOSSLESS_STEP / largest_code / gains(band.level - usize::from(is_subsampled))
@@ -59,6 +72,7 @@ impl BandSteps {
         Self { offset: log(1.0 / weight) - 15 * OCTAVE, finest: log(lossless.max(FINEST_STEP)) }
     }
 
+    /// The step at a coarseness.
     pub(super) fn at(self, coarseness: i32) -> i32 {
         (coarseness + self.offset).max(self.finest)
     }

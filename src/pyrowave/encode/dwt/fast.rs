@@ -191,8 +191,9 @@ fn predict<S: FullWidth>(simd: S, odd: I16<S>, before: I16<S>, after: I16<S>) ->
 
 #[inline(always)]
 fn update<S: FullWidth>(simd: S, even: I16<S>, before: I16<S>, after: I16<S>) -> I16<S> {
-    let half = simd.splat16(HALF);
-    add_weighted(simd, even, simd.mul_q15(before, half), simd.mul_q15(after, half), FIRST_UPDATE)
+    let mean = simd
+        .sub16(simd.mul_q15(before, simd.splat16(HALF)), simd.mul_q15(after, simd.splat16(-HALF)));
+    simd.add16(even, simd.mul_q15(mean, simd.splat16(FIRST_UPDATE)))
 }
 
 #[inline(always)]

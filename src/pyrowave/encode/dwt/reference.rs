@@ -43,7 +43,7 @@ fn lift(mut line: Vec<i16>) -> Vec<i16> {
         }
     };
     step(1, |odd, a, b| times(odd, ODD_WEIGHT) - (a + b));
-    step(2, |even, a, b| even + times(times(a, HALF) + times(b, HALF), FIRST_UPDATE));
+    step(2, |even, a, b| even + times(times(a, HALF) - times(b, -HALF), FIRST_UPDATE));
     step(3, |odd, a, b| odd + times(a + b, SECOND_PREDICTION));
     step(4, |even, a, b| even + times(a + b, SECOND_UPDATE));
     line[APRON..line.len() - APRON].to_vec()
