@@ -1886,6 +1886,16 @@ bitmirror_status bitmirror_encoder_new(const struct bitmirror_context *context,
 void bitmirror_encoder_free(struct bitmirror_encoder *encoder);
 
 /**
+ * Makes the encoder forget the frames so far, so that it codes the next picture as a new encoder
+ * would. Without this, the still parts of a picture keep the blocks of the frame before. The options
+ * and the counter stay. A cut, a new budget and a new size need no reset.
+ *
+ * # Safety
+ * `encoder` is live and used by no other thread.
+ */
+bitmirror_status bitmirror_encoder_reset(struct bitmirror_encoder *encoder);
+
+/**
  * Sets the next frame's counter, modulo 8. It starts at 1, and goes up by one a frame.
  *
  * # Safety

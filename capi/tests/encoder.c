@@ -53,7 +53,7 @@ static void packets_cover_the_frame(bitmirror_encoder *encoder, bitmirror_encode
     assert(coarse >= 1 && coarse < all && all == count);
 }
 
-static void threads_change_no_byte(bitmirror_encoded_frame expected) {
+static void threads_change_no_byte_and_a_reset_forgets(bitmirror_encoded_frame expected) {
     bitmirror_options threads = {.threads = 3};
     bitmirror_encoder_options options = {.block_limit = PACKET};
     bitmirror_context *context;
@@ -62,7 +62,8 @@ static void threads_change_no_byte(bitmirror_encoded_frame expected) {
     OK(bitmirror_context_new(&threads, &context));
     OK(bitmirror_encoder_new(context, &options, &encoder));
     bitmirror_context_free(context);
-    OK(bitmirror_encoder_encode(encoder, &header, &screen, 100, &frame));
+    OK(bitmirror_encoder_encode(encoder, &header, &screen, BUDGET - 200, &frame));
+    OK(bitmirror_encoder_reset(encoder));
     OK(bitmirror_encoder_set_counter(encoder, 9));
     OK(bitmirror_encoder_encode(encoder, &header, &screen, BUDGET, &frame));
     assert(frame.len == expected.len && memcmp(frame.data, expected.data, frame.len) == 0);
@@ -113,7 +114,7 @@ int main(void) {
     OK(bitmirror_encoder_encode(encoder, &header, &screen, BUDGET, &frame));
     a_frame_fills_its_budget_and_decodes_to_the_picture(frame);
     packets_cover_the_frame(encoder, frame);
-    threads_change_no_byte(frame);
+    threads_change_no_byte_and_a_reset_forgets(frame);
     long_blocks_make_no_long_packets();
     mistakes_are_named();
     bitmirror_encoder_free(encoder);

@@ -228,6 +228,12 @@ pub(super) fn first_word(ballot: u16, len: usize, counter: u8) -> u32 {
     u32::from(ballot) | (len as u32 / 4) << 16 | u32::from(counter & 7) << 28
 }
 
+/// Gives the counter of a frame to a record whose own is 0.
+#[inline(always)]
+pub(crate) fn set_counter(record: &mut [u8], counter: u8) {
+    record[3] |= (counter & 7) << 4;
+}
+
 #[inline(always)]
 fn block_len(first_word: u32) -> usize {
     4 * (first_word >> 16 & 0xfff) as usize

@@ -1,5 +1,6 @@
 //! From pixels to a frame.
 
+mod changes;
 mod coder;
 mod dwt;
 mod effort;
@@ -9,6 +10,7 @@ mod packets;
 mod pyramid;
 mod quant;
 mod rate;
+mod run;
 mod source;
 mod tasks;
 mod weights;
@@ -20,24 +22,26 @@ pub use packets::Packetizer;
 pub use writer::Writer;
 
 use std::fmt;
-use std::sync::Mutex;
 
 use self::coder::Coder;
 use self::packets::{LEAST_SAFE_PACKET, ShortenedCopies};
 use self::pyramid::Pyramid;
+use self::quant::CodedRun;
 use self::rate::RateControl;
 use self::source::Source;
+use self::tasks::PerThread;
 use super::{FrameHeader, Options, Shape, SourcePicture};
 use crate::bitstream::record::HEAD;
 use crate::bitstream::write::LONGEST_WRITTEN_BLOCK;
-use crate::pyrowave::encode::quant::CodedRun;
 use crate::simd::Engine;
 use crate::{Arithmetic, Error, Execution, Result};
 
 /// Encodes pictures, each within a budget of its own.
 ///
-/// A frame's bytes depend only on its picture, its budget, the settings and the counter: not on
-/// earlier frames, the backend or the threads. Only a change of shape allocates.
+/// Every frame is whole and decodes by itself. But where a picture equals the one before, the
+/// encoder sends the same blocks again, which keeps still parts from flickering and saves most of
+/// the work. So a frame's bytes depend on the pictures, budgets and settings since the last
+/// [`reset`](Self::reset), and never on the backend or the threads. Only a change of shape allocates.
 ///
 /// ```
 /// use bitmirror::pyrowave::{Chroma, Encoder, Options, PixelFormat, Shape, SourcePicture};
@@ -58,7 +62,7 @@ pub struct Encoder {
     block_limit: usize,
     counter: u8,
     memory: Option<Memory>,
-    scratch: Vec<Mutex<CodedRun>>,
+    scratch: PerThread<CodedRun>,
 }
 
 /// What frames of one shape are encoded in, and the last of them.
@@ -86,7 +90,7 @@ impl Encoder {
             block_limit: usize::MAX,
             counter: 1,
             memory: None,
-            scratch: Vec::new(),
+            scratch: PerThread::new(),
         })
     }
 
@@ -119,7 +123,21 @@ impl Encoder {
         Ok(())
     }
 
+    /// Forgets the frames so far, so that the next picture is coded as a new encoder would code it.
+    /// The settings and the counter stay.
+    ///
+    /// A cut, a new budget and a new size need no reset. Use it to make a frame's bytes independent
+    /// of what came before, as between unrelated stills.
+    pub fn reset(&mut self) {
+        if let Some(memory) = &mut self.memory {
+            memory.rate_control.reset();
+        }
+    }
+
     /// Encodes a picture in at most `frame_bytes`, the frame header included.
+    ///
+    /// The format has no BT.601 matrix, so such a picture is converted to BT.709. The frame's
+    /// [header](EncodedFrame::header) has the colour description of what was coded.
     ///
     /// # Errors
     /// The budget is under the 8 bytes of a header, the picture is over the limit of pixels, or its
@@ -139,12 +157,11 @@ impl Encoder {
         };
         let counter = self.counter;
         self.counter = (counter + 1) % 8;
-        self.scratch.resize_with(execution.threads(), || Mutex::new(CodedRun::new()));
+        self.scratch.provide(execution, CodedRun::new);
         let coder = Coder {
             engine: self.engine,
             search: self.effort.search(),
             block_limit: self.block_limit,
-            counter,
             scratch: &self.scratch,
         };
         self.memory.take_if(|memory| memory.header.shape != shape);
@@ -205,6 +222,7 @@ impl Memory {
         let Self { header, rate_control, bytes, len, sent_blocks, .. } = self;
         *len = HEAD + rate_control.len();
         let (head, body) = bytes[..*len].split_at_mut(HEAD);
+        let counter = header.counter;
         let describe = || {
             sent_blocks.fill(0);
             for index in rate_control.sent_blocks() {
@@ -213,7 +231,7 @@ impl Memory {
             }
             head.copy_from_slice(&header.to_bytes());
         };
-        tasks::join(execution, || rate_control.copy_to(body, execution), describe);
+        tasks::join(execution, || rate_control.copy_to(body, counter, execution), describe);
     }
 }
 

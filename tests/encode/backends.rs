@@ -1,7 +1,7 @@
-//! A frame's bytes depend on its picture and the settings alone.
+//! A frame's bytes depend on neither the backend, the threads nor the layout of its samples.
 
 use bitmirror::pyrowave::{
-    Chroma, Colour, Effort, Options, PixelFormat, Shape, Siting, SourcePicture,
+    Chroma, Colour, Effort, Matrix, Options, PixelFormat, Shape, Siting, SourcePicture,
 };
 use bitmirror::{Backend, Execution, Threading};
 use proptest::prelude::*;
@@ -9,10 +9,10 @@ use proptest::prelude::*;
 use crate::common::seeded;
 use crate::pictures::{Case, FORMATS, Pattern, cases, draw, encode, encoder, one_thread};
 
-fn assert_backends_agree(case: Case, siting: Siting) {
+fn assert_backends_agree(case: Case, siting: Siting, matrix: Matrix) {
     let pixels = draw(case.pattern, case.format, case.shape);
     let mut colour = Colour::default();
-    colour.siting = siting;
+    (colour.siting, colour.matrix) = (siting, matrix);
     let picture = SourcePicture::packed(case.format, case.shape, &pixels).unwrap();
     let on = |backend| {
         let execution =
@@ -30,8 +30,9 @@ proptest! {
     #![proptest_config(seeded(24))]
 
     #[test]
-    fn every_backend_gives_the_bytes_of_the_reference(case in cases(), is_left: bool) {
-        assert_backends_agree(case, if is_left { Siting::Left } else { Siting::Centre });
+    fn every_backend_gives_the_bytes_of_the_reference(case in cases(), is_left: bool, is_601: bool) {
+        let siting = if is_left { Siting::Left } else { Siting::Centre };
+        assert_backends_agree(case, siting, if is_601 { Matrix::Bt601 } else { Matrix::Bt709 });
     }
 }
 
@@ -41,7 +42,9 @@ fn backends_agree_in_every_format() {
         let shape = Shape::new(70, 38, Chroma::Yuv420).unwrap();
         let case =
             Case { pattern: Pattern::Noise, format, shape, effort: Effort::Fast, budget: 1 << 20 };
-        assert_backends_agree(case, [Siting::Left, Siting::Centre][index % 2]);
+        for matrix in [Matrix::Bt709, Matrix::Bt601] {
+            assert_backends_agree(case, [Siting::Left, Siting::Centre][index % 2], matrix);
+        }
     }
 }
 
@@ -50,12 +53,22 @@ fn backends_agree_where_coarser_levels_span_tiles() {
     let (pattern, format) = (Pattern::Mixed, PixelFormat::Bgra);
     let shape = Shape::new(2100, 66, Chroma::Yuv420).unwrap();
     let case = Case { pattern, format, shape, effort: Effort::Fast, budget: 60_000 };
-    assert_backends_agree(case, Siting::Left);
+    assert_backends_agree(case, Siting::Left, Matrix::Bt709);
+}
+
+#[test]
+fn backends_agree_on_long_rows_of_bt601() {
+    for (chroma, siting) in [(Chroma::Yuv420, Siting::Centre), (Chroma::Yuv444, Siting::Left)] {
+        let (pattern, format) = (Pattern::Noise, PixelFormat::Yuv8);
+        let shape = Shape::new(1100, 6, chroma).unwrap();
+        let case = Case { pattern, format, shape, effort: Effort::Fast, budget: 1 << 20 };
+        assert_backends_agree(case, siting, Matrix::Bt601);
+    }
 }
 
 #[test]
 #[cfg_attr(target_family = "wasm", ignore = "WebAssembly has no threads")]
-fn threads_and_earlier_frames_change_no_byte() {
+fn threads_change_no_byte() {
     let shape = Shape::new(400, 260, Chroma::Yuv420).unwrap();
     let frames = [(Pattern::Mixed, 30_000), (Pattern::Noise, 9000), (Pattern::Checker(3), 700)];
     let frames = frames.map(|(pattern, budget)| (draw(pattern, PixelFormat::Yuv8, shape), budget));

@@ -9,4 +9,5 @@ mod cli;
 mod files;
 mod pictures;
 mod quality;
+mod sequences;
 mod streams;

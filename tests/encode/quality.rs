@@ -115,6 +115,63 @@ fn rgb_gets_the_codes_of_the_standards() {
     }
 }
 
+/// The codes are those of the 100 % colour bars in the two standards.
+#[test]
+fn bt601_becomes_bt709() {
+    let bars: [([u16; 3], [u16; 3]); 6] = [
+        ([940, 512, 512], [940, 512, 512]),
+        ([840, 64, 585], [877, 64, 553]),
+        ([678, 663, 64], [754, 615, 64]),
+        ([578, 215, 137], [691, 167, 105]),
+        ([326, 361, 960], [250, 409, 960]),
+        ([164, 960, 439], [127, 960, 471]),
+    ];
+    let mut colour = Colour::default();
+    (colour.matrix, colour.range) = (Matrix::Bt601, Range::Limited);
+    for (chroma, samples) in [(Chroma::Yuv420, [256, 64, 64]), (Chroma::Yuv444, [256; 3])] {
+        let (format, shape) = (PixelFormat::Yuv10, Shape::new(16, 16, chroma).unwrap());
+        let flat = |codes: [u16; 3]| -> Vec<u8> {
+            (0..3).flat_map(|plane| codes[plane].to_le_bytes().repeat(samples[plane])).collect()
+        };
+        for (old, new) in bars {
+            let pixels = flat(old);
+            let picture = SourcePicture::packed(format, shape, &pixels).unwrap();
+            let mut encoder = encoder(one_thread(), Effort::Fast);
+            let frame = encoder.encode(picture.with_colour(colour), AMPLE).unwrap();
+            assert_eq!(frame.header().colour.matrix, Matrix::Bt709);
+            let error = largest_error(format, &flat(new), &decode(frame.data(), format));
+            assert!(error <= 1.01 / 1023.0, "{old:?} is off by {error}");
+        }
+    }
+}
+
+#[test]
+fn rgb_is_coded_as_bt709_where_bt601_is_asked_for() {
+    let (format, shape) = (PixelFormat::Rgba, Shape::new(32, 32, Chroma::Yuv420).unwrap());
+    let pixels = draw(Pattern::Smooth, format, shape);
+    let picture = SourcePicture::packed(format, shape, &pixels).unwrap();
+    let mut colour = Colour::default();
+    colour.matrix = Matrix::Bt601;
+    assert_eq!(encode(picture.with_colour(colour), 2000), encode(picture, 2000));
+}
+
+/// A bias of a tenth of a code in the transform would change a tenth of these samples.
+#[test]
+fn a_ten_bit_ramp_comes_back_without_a_bias() {
+    let (format, shape) = (PixelFormat::Yuv10, Shape::new(512, 128, Chroma::Yuv444).unwrap());
+    let code = |i: usize| (200 + 200 * (i / (512 * 128)) + i % 512 * 2 / 7) as u16;
+    let pixels: Vec<u8> = (0..3 * 512 * 128).flat_map(|i| code(i).to_le_bytes()).collect();
+    let frame = encode(SourcePicture::packed(format, shape, &pixels).unwrap(), AMPLE);
+    let decoded = decode(&frame, PixelFormat::YuvF32);
+    for (plane, samples) in decoded.as_chunks().0.chunks(512 * 128).enumerate() {
+        let error = |(i, &bytes)| {
+            f64::from(f32::from_le_bytes(bytes)) * 1023.0 - f64::from(code(plane * 512 * 128 + i))
+        };
+        let bias = samples.iter().enumerate().map(error).sum::<f64>() / (512.0 * 128.0);
+        assert!(bias.abs() < 0.05, "plane {plane} is off by {bias} codes");
+    }
+}
+
 #[test]
 fn the_colour_bits_tell_a_decoder_how_to_get_the_rgb_back() {
     let (format, shape) = (PixelFormat::Rgba, Shape::new(96, 64, Chroma::Yuv420).unwrap());

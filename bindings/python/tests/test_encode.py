@@ -47,6 +47,18 @@ def test_what_does_not_fit_is_named():
         bitmirror.encode([])
 
 
+def test_a_reset_forgets_the_frames_before():
+    picture = next(bitmirror.decode(PAN))
+    expected = joined(bitmirror.decode(bitmirror.encode(picture, frame_bytes=6000)))
+    for resets in [False, True]:
+        encoder = bitmirror.Encoder()
+        encoder.encode(picture, frame_bytes=6200)
+        if resets:
+            encoder.reset()
+        frame = encoder.encode(picture, frame_bytes=6000)
+        assert (joined(bitmirror.decode(frame.data)) == expected) == resets
+
+
 def test_no_packet_is_longer_than_asked():
     noise = np.random.default_rng(1).integers(0, 256, (3, 64, 64), np.uint8)
     encoder = bitmirror.Encoder(frame_bytes=100_000)

@@ -104,6 +104,23 @@ pub unsafe extern "C" fn bitmirror_encoder_free(encoder: *mut bitmirror_encoder)
     unsafe { destroy(encoder) }
 }
 
+/// Makes the encoder forget the frames so far, so that it codes the next picture as a new encoder
+/// would. Without this, the still parts of a picture keep the blocks of the frame before. The options
+/// and the counter stay. A cut, a new budget and a new size need no reset.
+///
+/// # Safety
+/// `encoder` is live and used by no other thread.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bitmirror_encoder_reset(
+    encoder: *mut bitmirror_encoder,
+) -> bitmirror_status {
+    guard(|| {
+        // SAFETY: the caller vouches for the pointer.
+        unsafe { borrow_mut(encoder, "encoder") }?.encoder.reset();
+        Ok(())
+    })
+}
+
 /// Sets the next frame's counter, modulo 8. It starts at 1, and goes up by one a frame.
 ///
 /// # Safety

@@ -33,7 +33,7 @@ impl Effort {
     /// How many bytes of `budget` are not worth coding any block twice for.
     pub(super) fn slack(self, budget: usize) -> usize {
         match self {
-            Self::Fast => budget / 100,
+            Self::Fast => budget / 128,
             Self::Best => budget / 1000,
         }
     }

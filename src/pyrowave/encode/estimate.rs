@@ -47,10 +47,10 @@ pub(super) struct Histogram([u32; BINS]);
 impl Histogram {
     pub(super) const EMPTY: Self = Self([0; BINS]);
 
-    pub(super) fn of(peaks: &[Peaks]) -> Self {
+    pub(super) fn of<'a>(blocks: impl Iterator<Item = &'a Peaks>) -> Self {
         // Neighbours often share a bin, and would wait for each other's count.
         let mut counts = [[0u8; 4]; 64];
-        for peaks in peaks {
+        for peaks in blocks {
             let bins = peaks.map(|peak| (f32::from(peak | 1).to_bits() >> 21) - 4 * 127);
             for (position, bin) in bins.into_iter().enumerate() {
                 counts[bin as usize % 64][position % 4] += 1;

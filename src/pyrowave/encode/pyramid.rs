@@ -1,22 +1,17 @@
 //! A frame's wavelet coefficients, in tiles that threads transform independently.
 
-use super::estimate::Histogram;
+use super::changes::ChangeDetector;
+use super::dwt::{self, APRON, Coefficients, Input, RUN};
+use super::run::{BlockSet, Run};
 use super::source::Source;
-use super::tasks::{self, Home};
+use super::tasks::{self, Home, PerThread};
 use crate::Execution;
 use crate::bitstream::layout::{Band, LEVELS};
-use crate::pyrowave::encode::dwt::{self, Coefficients, Input, RUN};
-use crate::pyrowave::encode::quant::{self, Peaks};
 use crate::pyrowave::{BitDepth, Shape};
-use crate::simd::Engine;
-use crate::simd::{Lookahead, prefetch_all};
+use crate::simd::{Engine, Lookahead, prefetch_all};
 
-/// Blocks that are side by side in one band.
-pub(super) struct Run {
-    pub(super) coefficients: Coefficients,
-    pub(super) peaks: Vec<Peaks>,
-    pub(super) histogram: Histogram,
-}
+/// How many pixels beyond its own a sample can depend on, by the resampling of chroma.
+const RESAMPLING_REACH: usize = 4;
 
 /// Where a run is, in the pyramid and in the bitstream.
 #[derive(Clone, Copy, Debug)]
@@ -24,16 +19,21 @@ pub(super) struct Place {
     stage: usize,
     tile: usize,
     pub(super) home: Home,
+    pub(super) level: usize,
+    pub(super) is_chroma: bool,
+    /// 0 for LL, then HL, LH and HH.
     pub(super) kind: usize,
     /// The band's position in [`Shape::bands`].
     pub(super) band: usize,
+    /// The index in the frame of the run's first block.
     pub(super) first_block: usize,
 }
 
-/// The same run of LL, HL, LH and HH.
+/// The four runs, of LL, HL, LH and HH, that come from one area of a plane.
 struct Tile {
     component: usize,
     level: usize,
+    /// The first column and row of the runs in their bands.
     corner: (usize, usize),
     home: Home,
     runs: [Run; 4],
@@ -41,7 +41,7 @@ struct Tile {
 
 /// The tiles that are equally many levels from the pixels, and so can be made at the same time.
 struct Stage {
-    /// By their homes, so that the components of one place find interleaved pixels in the cache.
+    /// The tiles in the order of their homes, so that the components of one place find interleaved pixels in the cache.
     tiles: Vec<Tile>,
     /// For each component and row of tiles, their positions in `tiles`.
     grids: [Vec<Vec<usize>>; 3],
@@ -49,14 +49,23 @@ struct Stage {
 
 pub(super) struct Pyramid {
     pub(super) shape: Shape,
-    /// That of the samples that were transformed, if they were whole codes.
+    /// The depth of the samples that were transformed, if they were whole codes.
     pub(super) depth: Option<BitDepth>,
     stages: [Stage; LEVELS],
+    detector: ChangeDetector,
+    /// A tile is transformed into these, which then change places with its old coefficients.
+    spares: PerThread<[Coefficients; 4]>,
 }
 
 impl Pyramid {
     pub(super) fn new(shape: Shape) -> Self {
-        Self { shape, depth: None, stages: std::array::from_fn(|stage| Stage::new(shape, stage)) }
+        Self {
+            shape,
+            depth: None,
+            stages: std::array::from_fn(|stage| Stage::new(shape, stage)),
+            detector: ChangeDetector::new(shape),
+            spares: PerThread::new(),
+        }
     }
 
     /// The places of the runs that can be sent, by rising block index.
@@ -67,7 +76,8 @@ impl Pyramid {
             self.stages[stage].grids[component].iter().flatten().map(move |&tile| {
                 let Tile { corner: (left, top), home, .. } = self.stages[stage].tiles[tile];
                 let first_block = blocks.start + top / 32 * width.div_ceil(32) + left / 32;
-                Place { stage, tile, home, kind, band: number, first_block }
+                let is_chroma = component != 0;
+                Place { stage, tile, home, level, is_chroma, kind, band: number, first_block }
             })
         })
     }
@@ -76,14 +86,19 @@ impl Pyramid {
         &self.stages[place.stage].tiles[place.tile].runs[place.kind]
     }
 
-    /// Transforms a picture of this shape.
+    /// Transforms a picture of this shape, where it differs from the one before.
     pub(super) fn analyse(&mut self, source: &Source<'_>, engine: Engine, execution: Execution) {
-        let shape = self.shape;
         self.depth = source.sample_depth();
+        self.detector.compare(source.picture(), execution);
+        self.spares.provide(execution, || std::array::from_fn(|_| Coefficients::new(RUN)));
+        let Self { shape, stages, detector, spares, .. } = self;
         for stage in 0..LEVELS {
-            let (finer, rest) = self.stages.split_at_mut(stage);
+            let (finer, rest) = stages.split_at_mut(stage);
             tasks::for_each(execution, &mut rest[0].tiles, Tile::home, |tile| {
-                let Tile { component, level, .. } = *tile;
+                if !tile.may_differ(detector) {
+                    return tile.runs.iter_mut().for_each(|run| run.changed = BlockSet::EMPTY);
+                }
+                let component = tile.component;
                 let read = |x, y, samples: &mut [i16]| match finer.last() {
                     Some(finer) => {
                         finer.read_low(component, x, y, samples);
@@ -91,21 +106,14 @@ impl Pyramid {
                     }
                     None => source.read(engine, component, x, y, samples),
                 };
-                let input =
-                    Input { band_size: shape.band_size(level), corner: tile.corner, read: &read };
-                dwt::tile(engine, &input, tile.runs.each_mut().map(|run| &mut run.coefficients));
-
-                let (width, height) = visible_size(shape, component, level);
-                let visible =
-                    (width.saturating_sub(tile.corner.0), height.saturating_sub(tile.corner.1));
-                let written_rows = input.band_size.1 - tile.corner.1;
-                for run in &mut tile.runs[usize::from(level < LEVELS - 1)..] {
-                    run.zero_beyond(visible, written_rows);
-                    quant::peaks(engine, &run.coefficients, &mut run.peaks);
-                    run.histogram = Histogram::of(&run.peaks);
-                }
+                let band_size = shape.band_size(tile.level);
+                let input = Input { band_size, corner: tile.corner, read: &read };
+                tile.transform(engine, &input, *shape, &mut spares.mine());
             });
         }
+        let finest = &stages[0].tiles;
+        let changed = finest.iter().filter(|tile| tile.has_changed()).count();
+        detector.count_frame(2 * changed > finest.len());
     }
 }
 
@@ -119,6 +127,44 @@ fn visible_size(shape: Shape, component: usize, level: usize) -> (usize, usize) 
 }
 
 impl Tile {
+    /// Whether a pixel that this tile's coefficients depend on may have changed.
+    fn may_differ(&self, detector: &ChangeDetector) -> bool {
+        // The filters of all levels up to this one reach less far than its own would twice.
+        let pixels = |start: usize, len: usize| {
+            let (first, end) = (start.saturating_sub(APRON), start + len + APRON);
+            let scale = 2 << self.level;
+            (first * scale).saturating_sub(RESAMPLING_REACH)..end * scale + RESAMPLING_REACH
+        };
+        detector.may_differ(pixels(self.corner.0, 32 * RUN), pixels(self.corner.1, 32))
+    }
+
+    fn transform(
+        &mut self,
+        engine: Engine,
+        input: &Input<'_>,
+        shape: Shape,
+        spares: &mut [Coefficients; 4],
+    ) {
+        let blocks = self.runs[0].coefficients.blocks;
+        spares.iter_mut().for_each(|spare| spare.blocks = blocks);
+        dwt::tile(engine, input, spares.each_mut());
+
+        let (width, height) = visible_size(shape, self.component, self.level);
+        let visible = (width.saturating_sub(self.corner.0), height.saturating_sub(self.corner.1));
+        for (kind, (run, new)) in self.runs.iter_mut().zip(spares).enumerate() {
+            // Only the coarsest LL is sent. The others are the input of the next level.
+            if kind == 0 && self.level < LEVELS - 1 {
+                std::mem::swap(&mut run.coefficients, new);
+            } else {
+                run.replace(engine, new, visible);
+            }
+        }
+    }
+
+    fn has_changed(&self) -> bool {
+        self.runs.iter().any(|run| run.changed != BlockSet::EMPTY)
+    }
+
     fn home(&self) -> Home {
         self.home
     }
@@ -160,28 +206,6 @@ impl Stage {
                 prefetch_all(&later.0[left..][..piece.len()]);
             }
             (x, samples) = (x + piece.len(), rest);
-        }
-    }
-}
-
-impl Run {
-    fn new(blocks: usize) -> Self {
-        Self {
-            coefficients: Coefficients::new(blocks),
-            peaks: vec![Peaks::default(); blocks],
-            histogram: Histogram::EMPTY,
-        }
-    }
-
-    /// Rows past the first `written_rows` are still zeros.
-    fn zero_beyond(&mut self, (width, height): (usize, usize), written_rows: usize) {
-        let Coefficients { rows, blocks } = &mut self.coefficients;
-        let end = 32 * *blocks;
-        for (y, row) in rows.iter_mut().enumerate().take(written_rows) {
-            let first = if y < height { width } else { 0 };
-            if first < end {
-                row.0[first..end].fill(0);
-            }
         }
     }
 }

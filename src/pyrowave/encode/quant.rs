@@ -10,11 +10,10 @@ mod reference;
 mod step;
 
 pub(crate) use coded::{CodedRun, Peaks};
-pub(crate) use step::{OCTAVE, Search, Step};
-
-use std::ops::Range;
+pub(crate) use step::{FLAT_PEAK, OCTAVE, Search, Step};
 
 use crate::pyrowave::encode::dwt::Coefficients;
+use crate::pyrowave::encode::run::BlockSet;
 use crate::simd::Engine;
 
 /// Finds the largest absolute coefficient of each cell.
@@ -26,10 +25,10 @@ pub(crate) fn peaks(engine: Engine, run: &Coefficients, peaks: &mut [Peaks]) {
 }
 
 /// Codes the cells of some `blocks` of a run, in place of what `coded` held.
-pub(crate) fn run(
+pub(super) fn run(
     engine: Engine,
     (run, peaks): (&Coefficients, &[Peaks]),
-    blocks: Range<usize>,
+    blocks: BlockSet,
     step: Step,
     search: &Search,
     coded: &mut CodedRun,

@@ -4,8 +4,8 @@ mod fast;
 mod layout;
 mod reference;
 
-use self::layout::{Codes, Layout, Mix};
-use crate::pyrowave::{BitDepth, Colour, PixelFormat, SourcePicture};
+use self::layout::{Codes, Layout, MatrixChange, Mix};
+use crate::pyrowave::{BitDepth, Colour, Matrix, PixelFormat, SourcePicture};
 use crate::simd::Engine;
 use crate::simd::Lookahead;
 use crate::{Error, Result};
@@ -39,19 +39,26 @@ impl<'a> Source<'a> {
         picture.colour.bit_depth = Some(depth);
         let layouts = [0, 1, 2].map(|component| match format {
             PixelFormat::Rgba | PixelFormat::Bgra | PixelFormat::Rgba16 => {
-                Layout::Rgb(Mix::new(format, picture.colour, component))
+                Layout::Rgb(Mix::new(format, coded_colour(picture.colour), component))
+            }
+            _ if picture.colour.matrix == Matrix::Bt601 => {
+                Layout::Bt601(MatrixChange::new(format, picture.colour, component))
             }
             _ => Layout::Codes(Codes::new(format, depth, component)),
         });
         Ok(Self { picture, layouts })
     }
 
-    /// The description of the samples, with their depth.
-    pub(super) fn colour(&self) -> Colour {
-        self.picture.colour
+    pub(super) fn picture(&self) -> &SourcePicture<'a> {
+        &self.picture
     }
 
-    /// The depth, if the samples are whole codes. Those that come from RGB are not.
+    /// The description of the samples, with their depth.
+    pub(super) fn colour(&self) -> Colour {
+        coded_colour(self.picture.colour)
+    }
+
+    /// The depth, if the samples are whole codes. Those that are converted are not.
     pub(super) fn sample_depth(&self) -> Option<BitDepth> {
         self.picture.colour.bit_depth.filter(|_| matches!(self.layouts[0], Layout::Codes(_)))
     }
@@ -74,4 +81,12 @@ impl<'a> Source<'a> {
             Engine::Fast(isa) => fast::read(isa, picture, component, layout, (x, y), samples),
         }
     }
+}
+
+/// The description that a picture with `colour` is coded in. A frame's header cannot say BT.601.
+fn coded_colour(mut colour: Colour) -> Colour {
+    if colour.matrix == Matrix::Bt601 {
+        colour.matrix = Matrix::Bt709;
+    }
+    colour
 }

@@ -1,20 +1,21 @@
 //! Sharing the encoder's work among threads, without allocating.
 
-use std::sync::Mutex;
 use std::sync::atomic::AtomicU16;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rayon::prelude::*;
 
 use crate::Execution;
 
-/// How many items are on offer at once. Their list is on the stack.
+/// How many items [`for_each`] offers to the threads at once. Their list is on the stack.
 const WINDOW: usize = 384;
 
 /// In place of a thread's index, for an item that some thread has begun.
 const TAKEN: u16 = u16::MAX;
 
-/// How far through the picture some work is, out of 2^16.
+/// The place of a piece of work in the picture, from 0 at the top to 2^16. It decides which thread
+/// takes the work first.
 ///
 /// The same thread gets the same part in every step and every frame, so that it finds the data in
 /// its own cache and not in another core's.
@@ -28,6 +29,26 @@ impl Home {
 
     fn thread(self, threads: usize) -> u16 {
         ((usize::from(self.0) * threads) >> 16) as u16
+    }
+}
+
+/// Scratch memory, of which each thread has its own.
+pub(super) struct PerThread<T>(Vec<Mutex<T>>);
+
+impl<T> PerThread<T> {
+    pub(super) fn new() -> Self {
+        Self(Vec::new())
+    }
+
+    /// Makes sure that every thread of `execution` has one.
+    pub(super) fn provide(&mut self, execution: Execution, new: impl Fn() -> T) {
+        self.0.resize_with(execution.threads(), || Mutex::new(new()));
+    }
+
+    /// The calling thread's.
+    pub(super) fn mine(&self) -> MutexGuard<'_, T> {
+        let thread = if self.0.len() > 1 { rayon::current_thread_index() } else { None };
+        self.0[thread.unwrap_or(0) % self.0.len()].lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

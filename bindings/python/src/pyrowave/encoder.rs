@@ -63,6 +63,13 @@ impl Encoder {
             sent_blocks: PyArray1::from_slice(py, frame.sent_blocks()),
         )
     }
+
+    /// Forgets the frames so far, so that the next picture is coded as a new encoder would code it.
+    ///
+    /// Without this, the still parts of a picture keep the blocks of the frame before.
+    fn reset(&mut self) {
+        self.encoder.get().reset();
+    }
 }
 
 impl Encoder {

@@ -11,29 +11,30 @@ mod peaks;
 
 pub(super) use peaks::peaks;
 
-use std::ops::Range;
-
 use self::batch::Batch;
 use self::pack::Packer;
 use super::coded::{CodedRun, MOST_CELLS, Peaks};
 use super::step::{Search, Step};
 use crate::pyrowave::encode::dwt::Coefficients;
+use crate::pyrowave::encode::run::BlockSet;
 use crate::simd::{DerivedOps, FullWidth, FullWidthKernel, Isa};
 
 pub(super) fn run(
     isa: Isa,
     run: &Coefficients,
     peaks: &[Peaks],
-    blocks: Range<usize>,
+    blocks: BlockSet,
     step: Step,
     search: &Search,
     coded: &mut CodedRun,
 ) {
     let least = step.least_peak(search);
     let (mut cells, mut len) = ([0; MOST_CELLS], 0);
-    for (cell, &peak) in (16 * blocks.start..).zip(peaks[blocks].as_flattened()) {
-        cells[len % MOST_CELLS] = cell as u8;
-        len += usize::from(i32::from(peak) >= least);
+    for block in blocks.iter() {
+        for (cell, &peak) in (16 * block..).zip(&peaks[block]) {
+            cells[len % MOST_CELLS] = cell as u8;
+            len += usize::from(i32::from(peak) >= least);
+        }
     }
     if len > 0 {
         isa.run_full_width(Quantise { run, cells: &cells[..len], step, search, coded });

@@ -1,12 +1,12 @@
 //! The definition of the quantiser, one coefficient at a time.
 
 use std::array::from_fn;
-use std::ops::Range;
 
 use super::coded::{CodedRun, Peaks};
 use super::step::{CELL_BITS, CELL_SHIFT, LARGEST_ERROR, Scale, Search, Step};
 use crate::bitstream::write::CodedCell;
 use crate::pyrowave::encode::dwt::Coefficients;
+use crate::pyrowave::encode::run::BlockSet;
 
 /// Eight groups of eight.
 type Cell = [[i16; 8]; 8];
@@ -31,12 +31,12 @@ pub(super) fn peaks(run: &Coefficients, peaks: &mut [Peaks]) {
 pub(super) fn run(
     run: &Coefficients,
     peaks: &[Peaks],
-    blocks: Range<usize>,
+    blocks: BlockSet,
     step: Step,
     search: &Search,
     coded: &mut CodedRun,
 ) {
-    for block in blocks {
+    for block in blocks.iter() {
         for (position, &stored_peak) in peaks[block].iter().enumerate() {
             if i32::from(stored_peak) < step.least_peak(search) {
                 continue;

@@ -3,6 +3,10 @@
 /// Steps are given as logarithms, with this many to a doubling.
 pub(crate) const OCTAVE: i32 = 32;
 
+/// The largest stored value that the transform's rounding can make of a flat area. A cell with no
+/// larger one is never sent.
+pub(crate) const FLAT_PEAK: i16 = 2;
+
 /// The quantiser of a block, in the units of the search.
 const QUANTISER: f64 = 32.0;
 
@@ -31,6 +35,8 @@ pub(crate) struct Step {
     pub(super) fraction: i16,
     /// The squared error that is worth one bit.
     pub(super) bit_price: i16,
+    /// Whether a large coefficient has forced the quantiser well above the step that was asked for.
+    pub(crate) is_too_coarse: bool,
 }
 
 impl Step {
@@ -50,6 +56,7 @@ impl Step {
             whole: (factor >> 15) as i16,
             fraction: (factor & 0x7fff) as i16,
             bit_price: (root_of_price * root_of_price).round() as i16,
+            is_too_coarse: wanted < 0.7 * finest,
         }
     }
 
@@ -58,11 +65,10 @@ impl Step {
         gain << CELL_SHIFT > bits * i32::from(self.bit_price)
     }
 
-    /// The least stored peak of a cell that is tried. It is over 2, which is what the transform's
-    /// rounding can make of a flat area.
+    /// The least stored peak of a cell that is tried.
     pub(super) fn least_peak(self, search: &Search) -> i32 {
         let factor = i32::from(self.whole) << 15 | i32::from(self.fraction);
-        ((i32::from(search.least_peak) << 15) / factor.max(1)).max(2) + 1
+        ((i32::from(search.least_peak) << 15) / factor.max(1)).max(FLAT_PEAK.into()) + 1
     }
 }
 
@@ -85,6 +91,9 @@ impl Search {
         margin: 28,
         least_peak: 28,
     };
+    /// Scales of a half and a quarter, for a step that [is too coarse](Step::is_too_coarse). Their
+    /// inverses are exact, which magnitudes in the thousands need.
+    pub(crate) const FINE_SCALES: Self = Self { scales: &[2, 0, 6], margin: 8, least_peak: 10 };
 }
 
 /// One of a cell's 16 scales, in the units of the search.

@@ -2,12 +2,13 @@
 
 use crate::bitstream::colour::Excursions;
 use crate::pyrowave::encode::dwt::UNIT;
-use crate::pyrowave::{BitDepth, Colour, PixelFormat};
+use crate::pyrowave::{BitDepth, Colour, Matrix, PixelFormat};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Layout {
     Codes(Codes),
     Rgb(Mix),
+    Bt601(MatrixChange),
 }
 
 /// A component that is stored as it is coded.
@@ -32,6 +33,50 @@ impl Codes {
             depth,
             shift: if format == PixelFormat::P010 { 6 } else { 0 },
             gain: (f64::from(UNIT << 17) / f64::from((1 << depth.bits()) - 1)).round() as u32,
+        }
+    }
+}
+
+/// A component of BT.709 that is made from those of BT.601.
+///
+/// Both matrices agree on grey, so the new sample is the old one plus a correction that depends on
+/// chroma alone: `(Cb - grey) * weights[0] + (Cr - grey) * weights[1]`, with each product rounded.
+/// For the luma of 4:2:0, the corrections of the four nearest chroma samples are interpolated.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct MatrixChange {
+    /// The component that is made.
+    pub(super) own: Codes,
+    /// Cb and Cr.
+    pub(super) chroma: [Codes; 2],
+    /// The chroma sample of no colour.
+    pub(super) grey: i16,
+    /// With 15 fractional bits.
+    pub(super) weights: [i16; 2],
+}
+
+impl MatrixChange {
+    pub(super) fn new(format: PixelFormat, colour: Colour, component: usize) -> Self {
+        let (red, blue) = Matrix::Bt601.red_and_blue();
+        let (new_red, new_blue) = Matrix::Bt709.red_and_blue();
+        let Excursions { luma_span, grey, chroma_span, .. } = colour.excursions();
+        let correction = |(cb, cr): (f64, f64)| {
+            // These are R', G', B' and the new Y', each less the old Y'.
+            let (r, b) = (2.0 * (1.0 - red) * cr, 2.0 * (1.0 - blue) * cb);
+            let g = -(red * r + blue * b) / (1.0 - red - blue);
+            let luma = new_red * r + (1.0 - new_red - new_blue) * g + new_blue * b;
+            match component {
+                0 => luma * luma_span / chroma_span,
+                1 => (b - luma) / (2.0 * (1.0 - new_blue)) - cb,
+                _ => (r - luma) / (2.0 * (1.0 - new_red)) - cr,
+            }
+        };
+        let codes = |component| Codes::new(format, colour.reference_bit_depth(), component);
+        Self {
+            own: codes(component),
+            chroma: [codes(1), codes(2)],
+            grey: ((grey - 0.5) * f64::from(UNIT)).round() as i16,
+            weights: [(1.0, 0.0), (0.0, 1.0)]
+                .map(|unit| (correction(unit) * 32768.0).round() as i16),
         }
     }
 }
