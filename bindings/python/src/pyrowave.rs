@@ -20,5 +20,5 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<stream::Reader>()?;
     module.add_function(wrap_pyfunction!(stream::decode, module)?)?;
     module.add_function(wrap_pyfunction!(encoder::encode, module)?)?;
-    module.add_function(wrap_pyfunction!(oracle::find_mismatch, module)?)
+    oracle::register(module)
 }

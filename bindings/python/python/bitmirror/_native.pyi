@@ -5,7 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 from typing_extensions import Self, Unpack
 
-from ._records import EncodedFrame, Frame, Progress, StreamInfo, Totals
+from ._records import DispatchInputs, EncodedFrame, Frame, Progress, StreamInfo, Totals
 from ._types import (
     Array,
     AssemblerOptions,
@@ -13,6 +13,7 @@ from ._types import (
     DecoderOptions,
     EncoderOptions,
     Execution,
+    FilePath,
     Planes,
     ReaderOptions,
     Source,
@@ -27,9 +28,16 @@ __all__ = [
     "Reader",
     "__version__",
     "backends",
+    "check_kit",
+    "compare_file",
+    "compare_folder",
     "decode",
+    "dispatch_inputs",
+    "dump",
     "encode",
     "find_mismatch",
+    "stages",
+    "write_kit",
 ]
 __version__: str
 
@@ -52,6 +60,32 @@ def find_mismatch(
     tolerance: int,
     **options: Unpack[Execution],
 ) -> str | None: ...
+def compare_file(
+    stream: Source,
+    name: str,
+    candidate: FilePath,
+    layout: tuple[str | None, str | None],
+    tolerance: int,
+    explain: tuple[bool, int | None],
+    **options: Unpack[Execution],
+) -> tuple[bool, str, str]: ...
+def compare_folder(
+    stream: Source,
+    name: str,
+    folder: FilePath,
+    frame: int,
+    tolerance: int,
+    **options: Unpack[Execution],
+) -> tuple[bool, str, str]: ...
+def stages(
+    stream: Source, frame: int, **options: Unpack[Execution]
+) -> dict[str, NDArray[np.float32]]: ...
+def dispatch_inputs(stream: Source, frame: int) -> DispatchInputs: ...
+def dump(stream: Source, folder: FilePath, frame: int, **options: Unpack[Execution]) -> None: ...
+def write_kit(folder: FilePath) -> int: ...
+def check_kit(
+    kit: FilePath, port: FilePath, tolerance: int, **options: Unpack[Execution]
+) -> tuple[bool, str]: ...
 
 @final
 class Reader:

@@ -165,3 +165,37 @@ class Dispatch:
     offset: int
     parameters: Parameters
     tables: tuple[NDArray[np.uint32], NDArray[np.uint32]]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class WaveletDispatch:
+    """One launch of one of PyroWave's two GPU kernels."""
+
+    kernel: str
+    """`wavelet_dequant`, which reads the payload and the offsets, or `idwt`."""
+    reads: list[str]
+    """For `idwt`, the stages that it reads as LL, HL, LH and HH."""
+    writes: str
+    """The stage that it writes."""
+    dc_shift: bool
+    """Whether it adds 0.5, as `idwt` does at the last level of a plane."""
+    threadgroups: tuple[int, int]
+    """The size of its grid. That of `idwt` is transposed: the first number counts rows of tiles."""
+    threads: int
+    """The threads in each threadgroup."""
+    parameters: dict[str, int | float]
+    """The members of its parameter block, in the order in which the original kernel takes them."""
+    parameter_block: NDArray[np.uint32]
+    """The bits of those members."""
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class DispatchInputs:
+    """Everything that the GPU is given to decode one frame."""
+
+    payload: NDArray[np.uint8]
+    """The records of the blocks and then 16 zeros."""
+    offsets: NDArray[np.uint32]
+    """For each block, the 32-bit word of `payload` at which it starts, or 0xffffffff if absent."""
+    dispatches: list[WaveletDispatch]
+    """One dispatch for each stage, in an order in which they can run."""

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 Array: TypeAlias = NDArray[Any]
 Bytes: TypeAlias = bytes | bytearray | memoryview | Array
 Planes: TypeAlias = Sequence[Array] | Array
-Source: TypeAlias = str | PathLike[str] | IO[bytes] | Bytes
+FilePath: TypeAlias = str | PathLike[str]
+Source: TypeAlias = FilePath | IO[bytes] | Bytes
 Precision: TypeAlias = int | str | None
 
 

@@ -1,18 +1,33 @@
 """The oracle, for the test suite of a PyroWave decoder."""
 
+import json
 import math
+import os
 from collections import deque
-from collections.abc import Iterable, Iterator
-from typing import TypeAlias
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from . import _native
 from ._errors import InvalidArgumentError
-from ._records import Frame
-from ._types import Array, Bytes, Precision, Source
+from ._records import DispatchInputs, Frame, WaveletDispatch
+from ._types import Array, Bytes, Execution, FilePath, Precision, Source
 
-__all__ = ["assert_matches"]
+__all__ = [
+    "DispatchInputs",
+    "WaveletDispatch",
+    "assert_kit_passes",
+    "assert_matches",
+    "assert_stages_match",
+    "compare",
+    "dispatch_inputs",
+    "dump",
+    "stages",
+    "write_kit",
+]
 
 Pixels: TypeAlias = Bytes | Frame | Iterable["Pixels"]
 
@@ -44,6 +59,118 @@ def assert_matches(
         raise AssertionError("the stream has no frames to compare")
     if left := sum(array.nbytes for array in candidate.arrays):
         raise AssertionError(f"pixels has {left} bytes more than the {candidate.frames} frames")
+
+
+def assert_stages_match(
+    stream: Source,
+    stages: FilePath | Mapping[str, Array],
+    *,
+    frame: int = 0,
+    arith: str = "spec",
+    tolerance: int = 0,
+    precision: Precision = None,
+) -> None:
+    """Raises AssertionError with the first wrong stage unless all of `stages` are right.
+
+    `stages` is a folder of .npy files, or arrays by names such as "y-level2-hl". Stages that it
+    lacks are not compared. `tolerance` counts steps of float16.
+    """
+    __tracebackhide__ = True
+    with TemporaryDirectory() as scratch:
+        folder = scratch if isinstance(stages, Mapping) else stages
+        for name, array in stages.items() if isinstance(stages, Mapping) else ():
+            if Path(name).name != name or name.startswith("."):
+                raise InvalidArgumentError(f"{name!r} is not the name of a stage")
+            np.save(Path(scratch, name), array)
+        passes, words, _ = _native.compare_folder(
+            stream, _name(stream), folder, frame, tolerance, arith=arith, precision=precision
+        )
+    if not passes:
+        raise AssertionError(words)
+
+
+def compare(
+    stream: Source,
+    candidate: FilePath,
+    *,
+    explain: bool = False,
+    frame: int | None = None,
+    arith: str = "spec",
+    tolerance: int = 0,
+    format: str | None = None,
+    stride: int | str | None = None,
+    precision: Precision = None,
+) -> dict[str, Any]:
+    """The report of `bitmirror compare --json`, whose flags the keywords are.
+
+    `candidate` is a file of y4m, .npy or raw frames, or a folder of stages.
+    """
+    options: Execution = {"arith": arith, "precision": precision}
+    name = _name(stream)
+    if Path(candidate).is_dir():
+        if explain or format is not None or stride is not None:
+            raise InvalidArgumentError("explain, format and stride are not for a folder")
+        result = _native.compare_folder(stream, name, candidate, frame or 0, tolerance, **options)
+    else:
+        if frame is not None and not explain:
+            raise InvalidArgumentError("frame needs explain or a folder of stages")
+        layout = (format, None if stride is None else str(stride))
+        result = _native.compare_file(
+            stream, name, candidate, layout, tolerance, (explain, frame), **options
+        )
+    report: dict[str, Any] = json.loads(result[2])
+    return report
+
+
+def stages(
+    stream: Source, frame: int = 0, *, arith: str = "spec", precision: Precision = None
+) -> dict[str, Array]:
+    """Every texture between a frame's blocks and its picture, as float32, by name."""
+    return _native.stages(stream, frame, arith=arith, precision=precision)
+
+
+def dispatch_inputs(stream: Source, frame: int = 0) -> DispatchInputs:
+    """The buffers and the parameters with which a GPU makes the stages of a frame."""
+    return _native.dispatch_inputs(stream, frame)
+
+
+def dump(
+    stream: Source,
+    folder: FilePath,
+    frame: int = 0,
+    *,
+    arith: str = "spec",
+    precision: Precision = None,
+) -> None:
+    """Writes a frame's stages and the inputs of its dispatches, as `bitmirror dump` does."""
+    _native.dump(stream, folder, frame, arith=arith, precision=precision)
+
+
+def write_kit(folder: FilePath) -> int:
+    """Writes the conformance kit, as `bitmirror vectors` does, and returns the number of cases."""
+    return _native.write_kit(folder)
+
+
+def assert_kit_passes(
+    kit: FilePath,
+    port: FilePath,
+    *,
+    arith: str = "spec",
+    tolerance: int = 0,
+    precision: Precision = None,
+) -> None:
+    """Raises AssertionError with the report of `bitmirror vectors --check` unless the port passes.
+
+    The folder `port` has its outputs under the paths that the expected ones have in `kit`.
+    """
+    __tracebackhide__ = True
+    passes, words = _native.check_kit(kit, port, tolerance, arith=arith, precision=precision)
+    if not passes:
+        raise AssertionError(words)
+
+
+def _name(stream: Source) -> str:
+    return os.fspath(stream) if isinstance(stream, str | os.PathLike) else "the stream"
 
 
 def _arrays(pixels: Pixels) -> Iterator[Array]:
