@@ -33,6 +33,8 @@ mod reference;
 
 pub use interval::{pow_interval, pq_to_scrgb_interval};
 pub use pixel::{Pixel, Rgb10A2};
+#[cfg(feature = "files")]
+pub(crate) use pq::BT2020_TO_BT709;
 pub use pq::{pow, pq_to_linear};
 
 use crate::simd::Engine;

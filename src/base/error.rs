@@ -45,6 +45,16 @@ pub enum Reason {
     UnwritableExtension,
     /// A frame has too many samples for [`explain`](crate::oracle::explain). It can still be compared.
     TooLargeToExplain,
+    /// An option does not suit the file or the frame, as `nv12` does not suit 4:4:4.
+    UnsuitableOption,
+    /// 4:2:0 was asked for, but a side of the picture is odd.
+    OddSize,
+    /// `scrgb` was asked for, but the video is not BT.2020 PQ.
+    NotHdr,
+    /// A file has primaries, a transfer curve or a matrix that cannot be converted.
+    UnknownColour,
+    /// The job needs one of FFmpeg's programs, which is not installed.
+    NoFfmpeg,
     /// Anything else. The [kind](Error::kind) and the message describe it.
     Other,
 }

@@ -11,7 +11,7 @@ use same_file::Handle;
 use self::replacement::Replacement;
 #[cfg(feature = "internal")]
 pub use self::replacement::{describe_unfinished, interruption};
-use super::path::{duplicate, identity, is_pipe_or_device, is_standard};
+use super::path::{duplicate, identity, is_plain_file, is_standard};
 use crate::{Error, Reason, Result};
 
 /// An unbuffered output that replaces an existing file only when it is [finished](Self::finish).
@@ -47,6 +47,10 @@ pub struct Output {
     file: Option<File>,
     /// Present if `file` is a partial file that is to take the place of an existing one.
     replacement: Option<Replacement>,
+    /// Nothing more is written here, so the file must not be created or emptied again.
+    is_closed: bool,
+    /// Nothing was at `path` when a child process was told to write it.
+    is_created_by_child: bool,
 }
 
 impl Output {
@@ -55,7 +59,13 @@ impl Output {
     /// # Errors
     /// `path` is one of `inputs`, under any name.
     pub fn create(path: &Path, inputs: &[&Path]) -> Result<Self> {
-        let output = Self { path: path.into(), file: None, replacement: None };
+        let output = Self {
+            path: path.into(),
+            file: None,
+            replacement: None,
+            is_closed: false,
+            is_created_by_child: false,
+        };
         if let Some(written) = identity(path, Handle::stdout)
             && inputs.iter().any(|input| identity(input, Handle::stdin).as_ref() == Some(&written))
         {
@@ -79,7 +89,10 @@ impl Output {
     /// # Errors
     /// The file cannot be created, or the old one cannot be replaced.
     pub fn finish(mut self) -> Result<()> {
-        self.file()?;
+        if !self.is_closed {
+            self.file()?;
+        }
+        // Windows needs the file closed before it is renamed.
         self.close();
         let outcome = self.replacement.take().map_or(Ok(()), Replacement::commit);
         Ok(outcome.map_err(|error| self.explain("replace", &error))?)
@@ -92,17 +105,22 @@ impl Output {
 
     /// Whether the path is that of a file with something in it.
     pub fn would_overwrite(&self) -> bool {
-        // These name a file that the shell has opened for us, and that it expects us to write to.
-        let descriptors = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"];
-        !is_standard(&self.path)
-            && !descriptors.iter().any(|prefix| self.path.starts_with(prefix))
-            && !is_pipe_or_device(&self.path)
-            && fs::metadata(&self.path).is_ok_and(|found| found.is_file() && found.len() > 0)
+        is_plain_file(&self.path) && fs::metadata(&self.path).is_ok_and(|found| found.len() > 0)
     }
 
-    /// Closes the file, which Windows needs before it is renamed.
-    fn close(&mut self) {
-        self.file = None;
+    /// Leaves the writing to a child process, and returns the path for it to write.
+    pub(super) fn delegate(&mut self) -> Result<&Path> {
+        if self.would_overwrite() {
+            self.file()?;
+        }
+        self.close();
+        self.is_created_by_child = fs::symlink_metadata(&self.path).is_err();
+        Ok(self.partial_path().unwrap_or(&self.path))
+    }
+
+    /// Ends the writing, so that a series of outputs can wait for `finish` without open files.
+    pub(super) fn close(&mut self) {
+        (self.file, self.is_closed) = (None, true);
     }
 
     fn name(&self) -> String {
@@ -129,6 +147,16 @@ impl Output {
 
     fn explain(&self, action: &str, error: &io::Error) -> io::Error {
         io::Error::new(error.kind(), format!("cannot {action} {}: {error}", self.name()))
+    }
+}
+
+impl Drop for Output {
+    /// Removes the empty file that a child process leaves if it fails at once.
+    fn drop(&mut self) {
+        if self.is_created_by_child && fs::metadata(&self.path).is_ok_and(|found| found.len() == 0)
+        {
+            let _ = fs::remove_file(&self.path);
+        }
     }
 }
 

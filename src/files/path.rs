@@ -1,12 +1,12 @@
 //! What a file's name means: `-` is a standard stream, and an extension promises a format.
 
 use std::fs::File;
-use std::io;
+use std::io::{self, Chain, Cursor, Read};
 use std::path::Path;
 
 use same_file::Handle;
 
-use crate::{Error, Reason, Result};
+use crate::{Error, FileKind, Reason, Result};
 
 /// Whether `path` is `-`, which stands for standard input or output.
 pub fn is_standard(path: &Path) -> bool {
@@ -53,13 +53,33 @@ pub fn open(path: &Path) -> Result<File> {
     file.map_err(|error| Error::from(error).context(format!("cannot open {}", input_name(path))))
 }
 
+/// An input whose first bytes have been looked at, and are given again.
+pub(super) type Peeked<R> = Chain<Cursor<Vec<u8>>, R>;
+
+/// Tells the format of an input by its first bytes.
+pub(super) fn peek<R: Read>(mut input: R) -> io::Result<(Option<FileKind>, Peeked<R>)> {
+    let mut start = Vec::new();
+    input.by_ref().take(FileKind::SIGNATURE_BYTES as u64).read_to_end(&mut start)?;
+    Ok((FileKind::of(&start), Cursor::new(start).chain(input)))
+}
+
+/// Whether `path` is a regular file's own name, by which it can be renamed or opened by a child.
+pub(super) fn is_plain_file(path: &Path) -> bool {
+    // These stand for files that the shell has opened for this process.
+    let descriptors = ["/dev/stdin", "/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"];
+    !is_standard(path)
+        && !descriptors.iter().any(|prefix| path.starts_with(prefix))
+        && !is_pipe_or_device(path)
+        && path.is_file()
+}
+
 /// Makes a plain file of a standard stream. `io::Stdout` would search every frame for line ends.
 pub(super) fn duplicate(handle: io::Result<Handle>) -> io::Result<File> {
     handle?.as_file().try_clone()
 }
 
 /// Whether something other than a regular file or a folder is at `path`.
-pub(super) fn is_pipe_or_device(path: &Path) -> bool {
+fn is_pipe_or_device(path: &Path) -> bool {
     // Asking for the metadata of a Windows pipe would use up a connection to it.
     path.as_os_str().as_encoded_bytes().starts_with(br"\\.\")
         || path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir())

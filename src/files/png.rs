@@ -1,4 +1,6 @@
-//! Pictures as PNG.
+//! Writing PNG, and in `read` reading it.
+
+pub(super) mod read;
 
 use crate::pyrowave::{Colour, PixelFormat, Primaries, Shape, Transfer};
 use crate::{Error, Result};
@@ -11,7 +13,7 @@ pub fn encode(pixels: &[u8], width: usize, height: usize, colour: ColorType) -> 
 }
 
 /// Encodes a packed frame of `rgba` or `rgba16`. Only 8-bit sRGB, which viewers assume, is untagged.
-pub fn encode_frame(
+pub(super) fn encode_frame(
     pixels: &[u8],
     shape: Shape,
     format: PixelFormat,

@@ -93,11 +93,7 @@ impl Candidate {
             (_, Some(stride)) => Layout::Padded(stride),
             (_, None) => Layout::Raw,
         };
-        let usual = match info.bit_depth.unwrap_or(8) {
-            ..=8 => PixelFormat::Yuv8,
-            9 | 10 => PixelFormat::Yuv10,
-            _ => PixelFormat::Yuv16,
-        };
+        let usual = PixelFormat::planes_for(info.bit_depth.unwrap_or(8));
         Ok(Self {
             format: layout.format(path, raw.format, usual)?,
             name,

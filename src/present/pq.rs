@@ -11,7 +11,7 @@ pub(super) const C3: f32 = 2392.0 / 128.0;
 pub(super) const PEAK: f32 = 125.0;
 
 /// Rounded to six decimals, as the shader has it.
-pub(super) const BT2020_TO_BT709: [[f32; 3]; 3] = [
+pub(crate) const BT2020_TO_BT709: [[f32; 3]; 3] = [
     [1.660_491, -0.587_641, -0.072_850],
     [-0.124_550, 1.132_9, -0.008_349],
     [-0.018_151, -0.100_579, 1.118_73],

@@ -109,7 +109,7 @@ fn y4m_has_the_streams_rate_depth_range_and_siting() {
         assert!(body == frames.flat_map(|frame| [b"FRAME\n", frame].concat()).collect::<Bytes>());
     }
     let empty = run(&pwv1(&[]), "decode in -o -").ends(0, "").out;
-    assert!(empty.starts_with(b"YUV4MPEG2 W320 H180 ") && empty.ends_with(b"LIMITED\n"));
+    assert!(empty.starts_with(b"YUV4MPEG2 W320 H180 ") && empty.ends_with(b"XCICP=1,1,1\n"));
 }
 
 #[test]

@@ -48,7 +48,7 @@ fn shape() -> Shape {
 }
 
 fn y4m(tags: &str, pixels: &[u8], frames: usize) -> Vec<u8> {
-    let header = format!("YUV4MPEG2 W200 H120 {tags}\n").into_bytes();
+    let header = format!("YUV4MPEG2 W200 H120 {tags} XCICP=1,1,1\n").into_bytes();
     [header, [b"FRAME\n", pixels].concat().repeat(frames)].concat()
 }
 
@@ -111,12 +111,7 @@ fn twelve_bits_become_sixteen() {
 }
 
 #[test]
-fn y4m_that_cannot_be_coded_gets_the_option_that_converts_it() {
-    assert_refused("", &y4m("C422", &[], 1), 1, "-pix_fmt yuv444p");
-    assert_refused("", &y4m("C422p10", &[], 1), 1, "-pix_fmt yuv444p10le -strict -1");
-    assert_refused("", &y4m("Cmono", &[], 1), 1, "-pix_fmt yuv420p");
-    assert_refused("", &y4m("C444alpha", &[], 1), 1, "-pix_fmt yuv444p");
-    assert_refused("", b"YUV4MPEG2 W9 H6 C420jpeg\n", 1, "-vf crop=8:6");
+fn input_that_cannot_be_coded_is_refused_with_the_flag_that_helps() {
     assert_refused("", b"YUV4MPEG2 W16000 H16000\nFRAME\n", 1, "--max-pixels");
     assert_refused("", &y4m("Ip", &[], 0), 1, "no frames");
     assert_refused("", b"", 1, "empty");
@@ -163,7 +158,11 @@ fn every_kind_of_png_gives_its_pixels() {
             encoder.set_palette((0..=255).flat_map(|grey| [grey; 3]).collect::<Vec<u8>>());
         }
         let bytes = kind.samples() * depth as usize / 8;
-        let stored: Vec<u8> = greys.iter().flat_map(|&grey| vec![grey; bytes]).collect();
+        let alpha = (1 - kind.samples() % 2) * depth as usize / 8;
+        let stored: Vec<u8> = greys
+            .iter()
+            .flat_map(|&grey| [vec![grey; bytes - alpha], vec![255; alpha]].concat())
+            .collect();
         encoder.write_header().unwrap().write_image_data(&stored).unwrap();
 
         let (info, frames) = encoded("--frame-bytes 9000", &file);

@@ -4,6 +4,7 @@ use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
+use bitmirror::files::Pixels;
 use bitmirror::pyrowave::{Decoder, FrameHeader, PixelFormat, Shape};
 use bitmirror::{Arithmetic, Execution, Threading};
 use serde_json::json;
@@ -14,9 +15,8 @@ use crate::shared::colour::ColourArgs;
 use crate::shared::downscale::DownscaleArgs;
 use crate::shared::execution::{ArithmeticArgs, ExecutionArgs};
 use crate::shared::exit::usage;
-use crate::shared::files;
-use crate::shared::pixels::{Pixels, blame_usage};
-use crate::shared::stream::{FormatName, StreamArgs, default_format};
+use crate::shared::stream::StreamArgs;
+use crate::shared::{files, pixels};
 
 /// How much of a stream is held in memory and decoded over and over.
 const MAX_FRAMES: usize = 120;
@@ -26,8 +26,8 @@ pub struct Args {
     #[command(flatten)]
     stream: StreamArgs,
     /// The pixel format [default: planes at the container's depth, else yuv8]
-    #[arg(long, value_enum)]
-    format: Option<FormatName>,
+    #[arg(long, value_parser = pixels::formats())]
+    format: Option<PixelFormat>,
     /// How long to measure
     #[arg(long, value_name = "S", default_value = "2", value_parser = parse_seconds)]
     seconds: Duration,
@@ -40,7 +40,7 @@ pub struct Args {
     downscale: DownscaleArgs,
     #[command(flatten)]
     execution: ExecutionArgs,
-    /// Time the encoder instead, on what `encode` reads: y4m, raw frames or a PNG
+    /// Time the encoder instead, on what `encode` reads
     #[arg(long)]
     encode: bool,
     #[command(flatten)]
@@ -68,7 +68,7 @@ fn time_encoder(args: &Args, execution: Execution) -> Result<ExitCode> {
     }
     let request = Request {
         input: &args.stream.input,
-        format: args.format.map(PixelFormat::from),
+        format: args.format,
         encoding: &args.encoding,
         colour: &args.colour,
         options: args.stream.options(execution),
@@ -80,7 +80,8 @@ fn time_encoder(args: &Args, execution: Execution) -> Result<ExitCode> {
 
 fn time_decoder(args: &Args, execution: Execution) -> Result<ExitCode> {
     let mut reader = args.stream.open(execution)?;
-    let format = args.format.map_or(default_format(&reader.info()), PixelFormat::from);
+    let format =
+        args.format.unwrap_or(PixelFormat::planes_for(reader.info().bit_depth.unwrap_or(8)));
     let mut frames: Vec<(FrameHeader, Vec<u8>)> = Vec::new();
     while frames.len() < MAX_FRAMES
         && let Some(frame) = reader.next_frame().map_err(|error| args.stream.fault(error))?
@@ -95,12 +96,12 @@ fn time_decoder(args: &Args, execution: Execution) -> Result<ExitCode> {
 
     let downscale = args.downscale.get();
     let mut decoder = Decoder::new(args.stream.options(execution).with_downscale(downscale))?;
-    let mut pixels = Pixels::new(format);
+    let mut pixels = Pixels::default();
     measure(args, execution, (shape, format), None, |turn| {
         let (header, bytes) = &frames[turn % frames.len()];
-        let picture =
-            pixels.picture(header.shape.downscaled(downscale), args.colour.apply(header.colour));
-        let picture = picture.map_err(blame_usage)?;
+        let colour = args.colour.overrides().apply(header.colour);
+        let picture = pixels.picture(format, header.shape.downscaled(downscale), colour);
+        let picture = picture.map_err(crate::decode::explain)?;
         let start = Instant::now();
         decoder.decode(bytes, picture)?;
         Ok(start.elapsed())

@@ -20,7 +20,7 @@ use crate::shared::execution::{ArithmeticArgs, ExecutionArgs};
 use crate::shared::exit::{blame_flags, conclude, usage, verdict, warn};
 use crate::shared::losses::Losses;
 use crate::shared::stages::read_frame;
-use crate::shared::stream::{FormatName, StreamArgs};
+use crate::shared::stream::StreamArgs;
 
 const PLANES: [&str; 3] = ["Y", "Cb", "Cr"];
 
@@ -32,8 +32,8 @@ pub struct Args {
     candidate: PathBuf,
     /// The Y'CbCr format of a raw candidate [default: its extension, such as .yuv10; else planes
     /// at the container's depth; else yuv8]
-    #[arg(long, value_enum)]
-    format: Option<FormatName>,
+    #[arg(long, value_parser = crate::shared::pixels::formats())]
+    format: Option<bitmirror::pyrowave::PixelFormat>,
     /// The bytes from one row of a raw candidate to the next, as LUMA or LUMA,CHROMA. Each may be
     /// followed by xROWS, if the planes have spare rows too
     #[arg(long, value_name = "BYTES")]
@@ -129,7 +129,7 @@ fn measure(args: &Args, execution: Execution) -> Result<StreamComparison> {
         options.explain = Some(args.frame.map_or(FrameToExplain::Worst, FrameToExplain::Number));
     }
     let mut layout = RawLayout::default();
-    (layout.format, layout.stride) = (args.format.map(Into::into), args.stride);
+    (layout.format, layout.stride) = (args.format, args.stride);
     let with_hint = |error: bitmirror::Error| match error.reason() {
         Reason::TooLargeToExplain => {
             anyhow::anyhow!("{error}; compare this stream without --explain and --report")

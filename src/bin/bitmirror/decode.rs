@@ -1,47 +1,49 @@
 //! `bitmirror decode`.
 
-mod ffmpeg;
-mod pattern;
-mod target;
-mod writer;
-
-use std::io::Read;
 use std::num::NonZeroU64;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, bail};
-use bitmirror::ErrorKind;
-use bitmirror::pyrowave::{Decoder, Frame, PixelFormat, Reader};
+use anyhow::{Result, bail};
+use bitmirror::files::{Destination, VideoWriter, WriteOptions};
+use bitmirror::pyrowave::PixelFormat;
+use bitmirror::{ErrorKind, Execution, Reason};
 
 use crate::shared::colour::ColourArgs;
 use crate::shared::downscale::DownscaleArgs;
 use crate::shared::execution::{ArithmeticArgs, ExecutionArgs};
-use crate::shared::losses::{Losses, count};
-use crate::shared::pixels::{Pixels, blame_usage};
+use crate::shared::losses::count;
 use crate::shared::progress::Progress;
-use crate::shared::stream::{FormatName, StreamArgs, default_format, planes_of};
-use crate::shared::{exit, files};
-use target::Target;
-use writer::Writer;
+use crate::shared::stream::StreamArgs;
+use crate::shared::{exit, files, pixels};
 
 #[derive(clap::Args)]
 pub struct Args {
-    #[command(flatten)]
-    stream: StreamArgs,
-    /// NAME.y4m, NAME.yuv, NAME.FORMAT (such as NAME.nv12), NAME.png or NAME-%04d.png; - is standard output
+    /// NAME.mp4, .mkv, .mov, .webm, .gif or .jpg through FFmpeg; NAME.png or NAME-%04d.png; NAME.y4m;
+    /// bare pixels as NAME.yuv, .raw, .bin or .FORMAT (such as .nv12); - is y4m on standard output
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
     /// The pixel format [default: OUT's extension; else planes at the stream's depth, or yuv8]
-    #[arg(long, value_enum)]
-    format: Option<FormatName>,
-    /// Write bare pixels instead of y4m
+    #[arg(long, value_parser = pixels::formats())]
+    format: Option<PixelFormat>,
+    /// Write bare pixels, whatever OUT is called
     #[arg(long)]
     raw: bool,
+    #[command(flatten)]
+    arithmetic: ArithmeticArgs,
+    #[command(flatten)]
+    frames: FrameArgs,
+}
+
+/// The flags that choose the frames and how to decode them, which `play` has too.
+#[derive(clap::Args)]
+pub struct FrameArgs {
+    #[command(flatten)]
+    pub stream: StreamArgs,
     /// Pass over the first N frames
     #[arg(long, value_name = "N", default_value_t = 0)]
     skip: u64,
-    /// Stop after writing N frames
+    /// Stop after N frames
     #[arg(long, value_name = "N")]
     frames: Option<NonZeroU64>,
     /// Decode what is sound of a damaged frame, warn, and go on
@@ -50,127 +52,102 @@ pub struct Args {
     #[command(flatten)]
     downscale: DownscaleArgs,
     #[command(flatten)]
-    arithmetic: ArithmeticArgs,
+    pub execution: ExecutionArgs,
     #[command(flatten)]
-    execution: ExecutionArgs,
-    #[command(flatten)]
-    colour: ColourArgs,
+    pub colour: ColourArgs,
 }
 
-pub fn run(args: Args) -> Result<ExitCode> {
-    let target = Target::choose(&args.output, args.format.map(PixelFormat::from), args.raw)?;
-    if target.is_one_picture() && args.frames.is_some_and(|frames| frames.get() > 1) {
-        return Err(exit::usage("a PNG file holds one frame; use a name like frame-%04d.png"));
+pub fn run(Args { output, format, raw, arithmetic, frames }: Args) -> Result<ExitCode> {
+    let mut options = WriteOptions::default();
+    (options.format, options.raw, options.colour) = (format, raw, frames.colour.overrides());
+    let destination =
+        Destination::file(&output, options, &[&frames.stream.input]).map_err(explain)?;
+    if destination.is_one_picture() && frames.frames.is_some_and(|frames| frames.get() > 1) {
+        return Err(exit::usage("a picture file holds one frame; use a name like frame-%04d.png"));
     }
-    let execution = args.execution.start(args.arithmetic.get()?)?;
-    let input = files::open(&args.stream.input)?;
-    let progress = Progress::new(&input);
-    let mut reader = args.stream.read(input, execution)?;
-    let info = reader.info();
-    let planes =
-        args.colour.bit_depth.map_or(default_format(&info), |depth| planes_of(depth.bits()));
-    let limit = if target.is_one_picture() { Some(NonZeroU64::MIN) } else { args.frames };
-    let mut job = Job {
-        decoder: Decoder::new(args.stream.options(execution).with_downscale(args.downscale.get()))?,
-        pixels: Pixels::new(planes),
-        writer: Writer::new(&target, &args.stream.input, info.frame_rate)?,
-        target: &target,
-        planes,
-        losses: Losses::default(),
-        progress,
-        args: &args,
+    frames.decode_to(destination, frames.execution.start(arithmetic.get()?)?)
+}
+
+/// An error of the writer, with the flag that would help.
+pub fn explain(error: bitmirror::Error) -> anyhow::Error {
+    let hint = match error.reason() {
+        // Past the first frame, it is the stream that has changed, and the flags were sound.
+        _ if error.frame().is_some_and(|number| number > 0) => return error.into(),
+        Reason::UnwritableExtension => "; --raw writes bare pixels under any name",
+        Reason::NotHdr => {
+            "; if this stream is that without saying so, add --primaries bt2020 --transfer pq \
+             --matrix bt2020"
+        }
+        Reason::UnsuitableOption => "",
+        _ => return error.into(),
     };
-
-    let outcome = job.copy_frames(&mut reader, limit.map_or(u64::MAX, NonZeroU64::get));
-    let Job { writer, mut losses, progress, .. } = job;
-    losses.note_dropped(&reader);
-    drop(progress);
-    let name = files::input_name(&args.stream.input);
-    if let Some(summary) = losses.summary() {
-        exit::warn(format_args!("{name}: {summary}"));
-    }
-    outcome?;
-
-    if losses.frames == 0 {
-        let length = count(reader.frames_read(), "frame");
-        if reader.frames_read() > args.skip {
-            bail!("{name}: no frame could be decoded");
-        } else if args.skip > 0 {
-            bail!("{name} has {length}, so --skip {} leaves none", args.skip);
-        }
-        let colour = args.colour.apply(info.colour.unwrap_or_default());
-        let shape = info.shape.map(|shape| shape.downscaled(args.downscale.get()));
-        writer.finish_empty(shape, target.format(colour, planes), colour)?;
-        return Ok(ExitCode::SUCCESS);
-    }
-    writer.finish()?;
-    if limit != args.frames && !matches!(reader.salvage_frame(), Ok(None)) {
-        exit::warn(format_args!(
-            "{name} has more frames than the one written; for all, use a name like frame-%04d.png"
-        ));
-    }
-    Ok(ExitCode::SUCCESS)
+    exit::usage(format!("{error}{hint}"))
 }
 
-struct Job<'a> {
-    args: &'a Args,
-    decoder: Decoder,
-    pixels: Pixels,
-    writer: Writer<'a>,
-    target: &'a Target<'a>,
-    /// The planar format of the stream's depth.
-    planes: PixelFormat,
-    /// Of the frames that were written.
-    losses: Losses,
-    progress: Progress,
-}
+impl FrameArgs {
+    /// Gives the chosen frames to `destination`, and reports what was lost on the way.
+    pub fn decode_to(&self, destination: Destination, execution: Execution) -> Result<ExitCode> {
+        let is_cut_short = destination.is_one_picture() && self.frames.is_none();
+        let limit = if is_cut_short { 1 } else { self.frames.map_or(u64::MAX, NonZeroU64::get) };
+        let mut reader = self.stream.open(execution)?;
+        let options = self.stream.options(execution).with_downscale(self.downscale.get());
+        let mut writer = VideoWriter::new(destination, reader.info(), options)?;
+        let (progress, mut written) = (Progress::new(Some(&self.stream.input)), 0);
 
-impl Job<'_> {
-    fn copy_frames(&mut self, reader: &mut Reader<impl Read>, limit: u64) -> Result<()> {
-        while self.losses.frames < limit {
-            let number = reader.frames_read();
-            let is_wanted = number >= self.args.skip;
-            let is_strict = is_wanted && !self.args.keep_going;
-            let read = match is_strict {
-                true => reader.next_frame().map(|frame| frame.map(|frame| (frame, None))),
-                false => reader.salvage_frame(),
-            };
-            let (frame, fault) = match read {
-                Ok(None) => break,
-                Ok(Some((frame, fault))) => (Some(frame), fault),
-                Err(error) => (None, Some(error)),
-            };
-            if let Some(fault) = fault {
-                if is_strict || fault.kind() == ErrorKind::Io {
-                    return Err(self.args.stream.fault(fault));
-                } else if is_wanted {
-                    let fate = if frame.is_some() { "decoding the rest" } else { "leaving it out" };
-                    self.progress.warn(format_args!("{} ({fate})", self.args.stream.fault(fault)));
+        let mut copy_frames = || {
+            while written < limit {
+                let number = reader.frames_read();
+                let is_wanted = number >= self.skip;
+                let is_strict = is_wanted && !self.keep_going;
+                let read = match is_strict {
+                    true => reader.next_frame().map(|frame| frame.map(|frame| (frame, None))),
+                    false => reader.salvage_frame(),
+                };
+                let (frame, fault) = match read {
+                    Ok(None) => break,
+                    Ok(Some((frame, fault))) => (Some(frame), fault),
+                    Err(error) => (None, Some(error)),
+                };
+                if let Some(fault) = fault {
+                    if is_strict || fault.kind() == ErrorKind::Io {
+                        return Err(self.stream.fault(fault));
+                    } else if is_wanted {
+                        let fate =
+                            if frame.is_some() { "decoding the rest" } else { "leaving it out" };
+                        progress.warn(format_args!("{} ({fate})", self.stream.fault(fault)));
+                    }
                 }
+                if let Some(frame) = frame.filter(|_| is_wanted) {
+                    writer.write(&frame, number).map_err(explain)?;
+                    writer.take_notes().iter().for_each(|note| progress.warn(note));
+                    written += 1;
+                } else if !is_wanted {
+                    reader.clear_totals();
+                }
+                progress.show(reader.frames_read(), reader.bytes_read());
             }
-            if let Some(frame) = frame.filter(|_| is_wanted) {
-                self.write(&frame, number)?;
-            }
-            self.progress.show(reader.frames_read(), reader.bytes_read());
-        }
-        Ok(())
-    }
-
-    fn write(&mut self, frame: &Frame<'_>, number: u64) -> Result<()> {
-        let header = frame.header();
-        let shape = header.shape.downscaled(self.args.downscale.get());
-        let colour = self.args.colour.apply(header.colour);
-        let format = self.target.format(colour, self.planes);
-        if self.pixels.format() != format {
-            self.pixels = Pixels::new(format);
-        }
-        let picture = match (self.pixels.picture(shape, colour), self.losses.frames) {
-            (picture, 0) => picture.map_err(blame_usage)?,
-            (picture, _) => picture.with_context(|| format!("frame {number}"))?,
+            Ok(())
         };
-        self.decoder.decode_frame(frame, picture)?;
-        self.writer.write(&mut self.pixels, shape, colour, number, &self.progress)?;
-        self.losses.add(frame.counts());
-        Ok(())
+        let outcome = copy_frames();
+        drop(progress);
+        let name = files::input_name(&self.stream.input);
+        if let Some(summary) = reader.totals().warning() {
+            exit::warn(format_args!("{name}: {summary}"));
+        }
+        outcome?;
+
+        if written == 0 && reader.frames_read() > self.skip {
+            bail!("{name}: no frame could be decoded");
+        } else if written == 0 && self.skip > 0 {
+            let length = count(reader.frames_read(), "frame");
+            bail!("{name} has {length}, so --skip {} leaves none", self.skip);
+        }
+        writer.finish()?.iter().for_each(exit::warn);
+        if is_cut_short && !matches!(reader.salvage_frame(), Ok(None)) {
+            exit::warn(format_args!(
+                "{name} has more frames than the one written; for all, use a name like frame-%04d.png"
+            ));
+        }
+        Ok(ExitCode::SUCCESS)
     }
 }

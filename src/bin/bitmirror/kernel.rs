@@ -37,7 +37,7 @@ pub struct Args {
     name: Name,
     /// Raw little-endian f32, or - for standard input
     input: PathBuf,
-    /// Where the raw little-endian results go, or - for standard output
+    /// Where the raw little-endian results go: NAME.raw, .bin, .f32 or .u32, or - for standard output
     #[arg(short, long)]
     output: PathBuf,
     /// What an inverse transform adds to R, G and B: three numbers, or one for all [default: 0]
@@ -62,6 +62,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     if args.addends.is_some() && !matches!(args.name, Name::InverseRct | Name::InverseIct) {
         return Err(usage("only inverse-rct and inverse-ict take --addends"));
     }
+    bitmirror::files::check_extension(&args.output, &["raw", "bin", "f32", "u32"])?;
     let execution = args.execution.start(args.arithmetic.get()?)?;
     let values = read(&args)?;
     let results = compute(args.name, values, args.addends.unwrap_or_default(), execution)?;

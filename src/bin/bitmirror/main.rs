@@ -9,6 +9,7 @@ mod encode;
 mod gpu;
 mod info;
 mod kernel;
+mod play;
 mod shared;
 mod vectors;
 
@@ -31,10 +32,12 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Decode a PyroWave stream to y4m, raw planes or PNG
+    /// Decode a PyroWave stream to a video, pictures or bare pixels
     Decode(decode::Args),
-    /// Encode y4m, raw frames or a PNG as a PyroWave stream
+    /// Encode a video, a picture or raw frames as a PyroWave stream
     Encode(encode::Args),
+    /// Show a PyroWave stream in a window, through ffplay
+    Play(decode::FrameArgs),
     /// Describe a PyroWave stream: size, colour, rate and damage
     Info(info::Args),
     /// Time this machine's decoding or encoding, one frame at a time
@@ -66,6 +69,7 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
     match command {
         Command::Decode(args) => decode::run(args),
         Command::Encode(args) => encode::run(args),
+        Command::Play(args) => play::run(args),
         Command::Info(args) => info::run(args),
         Command::Bench(args) => bench::run(args),
         Command::Compare(args) => compare::run(args),

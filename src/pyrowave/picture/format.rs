@@ -30,6 +30,15 @@ pub enum PixelFormat {
 }
 
 impl PixelFormat {
+    /// The planar format that holds samples of this many bits: `yuv8`, `yuv10` or `yuv16`.
+    pub fn planes_for(bits: u8) -> Self {
+        match bits {
+            ..=8 => Self::Yuv8,
+            9 | 10 => Self::Yuv10,
+            _ => Self::Yuv16,
+        }
+    }
+
     /// The bytes in a row, and the number of rows, of each plane of a picture.
     pub fn plane_sizes(self, shape: Shape) -> impl ExactSizeIterator<Item = (usize, usize)> {
         let bytes_per_pixel: &[usize] = match self {

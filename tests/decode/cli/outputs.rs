@@ -52,18 +52,14 @@ fn an_extension_that_names_a_format_gets_that_format() {
         let name = format!("a.{}", format.to_uppercase());
         assert!(run(&plain(), &format!("decode in -o {name}")).ends(0, "").read(&name) == raw);
     }
-    let overruled = run(&plain(), "decode in -o a.nv12 --format rgba --frames 1");
+    let overruled = run(&plain(), "decode in -o a.nv12 --format rgba --raw --frames 1");
     assert_eq!(overruled.ends(0, "its name says nv12").read("a.nv12").len(), 320 * 180 * 4);
 }
 
 #[test]
-fn y4m_that_would_mislead_gets_a_warning_with_ffmpegs_flags() {
-    let sdr = "| ffmpeg -colorspace bt709 -color_primaries bt709 -color_trc bt709 -i - a.mp4";
-    let hdr = "-colorspace bt2020nc -color_primaries bt2020 -color_trc smpte2084";
-    assert!(run(&plain(), "decode in -o a.mp4").ends(0, sdr).read("a.mp4").starts_with(b"YUV4"));
-    run(&plain(), "decode in -o a;b.jpg").ends(0, "format=rgb24 -frames:v 1 'a;b.jpg'");
-    for name in ["-", "a.y4m", "a.mkv"] {
-        run(&plain(), &format!("decode in -o {name} {HDR}")).ends(0, hdr);
+fn y4m_that_other_programs_would_misread_gets_a_warning() {
+    for name in ["-", "a.y4m"] {
+        run(&plain(), &format!("decode in -o {name} {HDR}")).ends(0, "decode to .mkv or .mp4");
     }
     run(&plain(), &format!("decode in -o a.yuv {HDR}")).ends(0, "");
     run(&plain(), "decode in -o a").ends(0, "");
@@ -85,7 +81,7 @@ fn deep_and_hdr_pictures_become_tagged_png_files() {
         assert!(png(file) == (bits, tag, raw), "{flags}");
     }
     let shallow = run(&plain(), &format!("decode in -o %%%3d.png --format rgba {HDR}"));
-    assert!(matches!(png(shallow.read("%002.png")), (8, Some([9, 16]), _)));
+    assert!(matches!(png(shallow.read("%002.png")), (8, None, _)));
 }
 
 #[test]

@@ -2,15 +2,14 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
-use bitmirror::pyrowave::{Chroma, Effort, Encoder, Options, PixelFormat, Shape};
+use anyhow::{Context, Result, anyhow};
+use bitmirror::Reason;
+use bitmirror::files::{Note, ReadOptions, Video, VideoReader};
+use bitmirror::pyrowave::{Chroma, Effort, Encoder, Options, PixelFormat};
 use clap::ValueEnum;
 
 use crate::shared::colour::ColourArgs;
-use crate::shared::exit::usage;
-
-/// Frames a second, for `--bitrate` with an input that has no rate.
-const USUAL_RATE: (u32, u32) = (60, 1);
+use crate::shared::exit::{usage, warn};
 
 /// The bytes of a frame without blocks.
 const LEAST_BUDGET: usize = 8;
@@ -44,21 +43,25 @@ pub struct EncodeArgs {
     effort: Option<EffortName>,
     /// The size of raw frames
     #[arg(long, value_name = "WxH", value_parser = parse_size, requires = "format")]
-    pub size: Option<(usize, usize)>,
-    /// The chroma sampling of raw planes, or to convert RGB to [default: 4:2:0, but 4:4:4 for PNG]
+    size: Option<(usize, usize)>,
+    /// The chroma sampling of raw planes, or to convert to [default: 4:2:0 for raw frames and
+    /// 4:2:0 video, else 4:4:4]
     #[arg(long, value_enum)]
     chroma: Option<ChromaName>,
-    /// Frames a second, as in 60 or 60000/1001 [default: the y4m file's, else 60]
+    /// Frames a second, as in 60 or 60000/1001 [default: the input's, else 60]
     #[arg(long, alias = "fps", value_name = "RATE", value_parser = parse_rate)]
     frame_rate: Option<(u32, u32)>,
+    /// Do not stretch non-square pixels, and do not deinterlace
+    #[arg(long)]
+    as_stored: bool,
 }
 
 impl EncodeArgs {
     /// Whether any of these flags was given.
     pub fn is_given(&self) -> bool {
-        let Self { frame_bytes, bitrate, effort, size, chroma, frame_rate } = self;
+        let Self { frame_bytes, bitrate, effort, size, chroma, frame_rate, as_stored } = self;
         let given = [effort.is_some(), size.is_some(), chroma.is_some(), frame_rate.is_some()];
-        frame_bytes.is_some() || bitrate.is_some() || given.contains(&true)
+        frame_bytes.is_some() || bitrate.is_some() || *as_stored || given.contains(&true)
     }
 
     pub fn effort(&self) -> Effort {
@@ -68,26 +71,16 @@ impl EncodeArgs {
         }
     }
 
-    pub fn chroma(&self) -> Option<Chroma> {
+    fn chroma(&self) -> Option<Chroma> {
         self.chroma.map(|name| match name {
             ChromaName::Halved => Chroma::Yuv420,
             ChromaName::Full => Chroma::Yuv444,
         })
     }
 
-    /// The rate of a video whose file says `stated`.
-    pub fn frame_rate(&self, stated: Option<(u32, u32)>) -> (u32, u32) {
-        self.frame_rate.or(stated).unwrap_or(USUAL_RATE)
-    }
-
-    /// The rate of a still picture: none, unless the flags give it one.
-    pub fn still_rate(&self) -> Option<(u32, u32)> {
-        self.frame_rate
-    }
-
     /// The most bytes for each frame.
-    pub fn budget(&self, shape: Shape, frame_rate: Option<(u32, u32)>) -> Result<usize> {
-        let (frames, seconds) = self.frame_rate(frame_rate);
+    pub fn budget(&self, video: Video) -> Result<usize> {
+        let (frames, seconds) = video.frame_rate.unwrap_or(Video::USUAL_RATE);
         let of_bitrate = |bits: u64| {
             let bytes = u128::from(bits) * u128::from(seconds) / (8 * u128::from(frames));
             usize::try_from(bytes).unwrap_or(usize::MAX)
@@ -96,7 +89,7 @@ impl EncodeArgs {
             Some(bytes @ ..LEAST_BUDGET) => Err(usage(format!(
                 "the budget is {bytes} bytes a frame, but a frame's header alone takes {LEAST_BUDGET}"
             ))),
-            budget => Ok(budget.unwrap_or(shape.default_frame_bytes())),
+            budget => Ok(budget.unwrap_or(video.shape.default_frame_bytes())),
         }
     }
 }
@@ -117,14 +110,40 @@ impl Request<'_> {
         Ok(encoder)
     }
 
-    /// Checks a size, before there is any memory for it.
-    pub fn shape(&self, width: usize, height: usize, chroma: Chroma) -> Result<Shape> {
-        let (shape, limit) = (Shape::new(width, height, chroma)?, self.options.max_pixels);
-        ensure!(
-            (width * height) as u64 <= limit,
-            "a frame of {width}x{height} is over the limit of {limit} pixels; --max-pixels raises it"
-        );
-        Ok(shape)
+    /// Opens the input, and tells the user what is assumed or converted.
+    pub fn open(&self) -> Result<VideoReader> {
+        let EncodeArgs { size, frame_rate, as_stored, .. } = *self.encoding;
+        let mut options = ReadOptions::default();
+        options.raw =
+            self.format.zip(size).map(|(format, (width, height))| (format, width, height));
+        (options.chroma, options.colour) = (self.encoding.chroma(), self.colour.overrides());
+        (options.frame_rate, options.as_stored) = (frame_rate, as_stored);
+        options.max_pixels = self.options.max_pixels;
+        let mut reader = VideoReader::open(self.input, options).map_err(explain)?;
+        for note in reader.take_notes() {
+            let is_matrix = matches!(note, Note::AssumedMatrix(_));
+            let hint = if is_matrix { "; --matrix bt601 or bt2020 names another" } else { "" };
+            warn(format_args!("{note}{hint}"));
+        }
+        Ok(reader)
+    }
+}
+
+/// An error in opening the input, with the flag that would help.
+fn explain(error: bitmirror::Error) -> anyhow::Error {
+    match error.reason() {
+        Reason::UnsuitableOption => usage(error),
+        Reason::OddSize => usage(format!("{error}; --chroma 4:4:4 takes any")),
+        Reason::TooManyPixels => anyhow!("{error}; --max-pixels raises it"),
+        Reason::UnknownFormat => anyhow!("{error}; raw frames need --size and --format"),
+        Reason::NoFfmpeg => anyhow!(
+            "{error}; without it, encode reads PNG, y4m of 4:2:0 or 4:4:4, and raw frames with \
+             --size and --format"
+        ),
+        Reason::UnknownColour => {
+            anyhow!("{error}; --primaries, --transfer and --matrix overrule what the file says")
+        }
+        _ => error.into(),
     }
 }
 

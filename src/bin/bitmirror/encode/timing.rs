@@ -3,14 +3,13 @@
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
+use bitmirror::files::{Video, input_name};
 use bitmirror::pyrowave::{Encoder, PixelFormat, Shape};
 
 use super::args::Request;
-use super::pictures::{Pictures, Video};
-use crate::shared::files;
 
 /// No more pictures are read once this many bytes of them are in memory.
-const MAX_BYTES: u64 = 256 << 20;
+const MAX_BYTES: usize = 256 << 20;
 
 /// The first pictures of an input, to be encoded over and over.
 pub struct Clip {
@@ -22,17 +21,17 @@ pub struct Clip {
 
 impl Clip {
     pub fn load(request: &Request<'_>, max_frames: usize) -> Result<Self> {
-        let mut input = Pictures::open(files::open(request.input)?, request)?;
+        let mut input = request.open()?;
         let video = input.video();
-        let budget = request.encoding.budget(video.shape, video.frame_rate)?;
+        let budget = request.encoding.budget(video)?;
         let (mut pictures, mut pixels) = (Vec::new(), Vec::new());
         while pictures.len() < max_frames
-            && input.bytes_read() < MAX_BYTES
+            && pictures.len() * video.format.packed_len(video.shape) < MAX_BYTES
             && input.read(&mut pixels)?
         {
             pictures.push(std::mem::take(&mut pixels));
         }
-        ensure!(!pictures.is_empty(), "{} has no frames", files::input_name(request.input));
+        ensure!(!pictures.is_empty(), "{} has no frames", input_name(request.input));
         Ok(Self { video, pictures, encoder: request.encoder()?, budget })
     }
 

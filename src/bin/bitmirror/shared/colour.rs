@@ -2,11 +2,12 @@
 
 use std::str::FromStr;
 
+use bitmirror::files::ColourOverrides;
 use bitmirror::pyrowave::{BitDepth, Colour, Matrix, Primaries, Range, Siting, Transfer};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "Colour (by default, as the stream says)")]
+#[command(next_help_heading = "Colour (by default, as the input says)")]
 pub struct ColourArgs {
     /// The Y'CbCr matrix
     #[arg(long, value_parser = one_of(Matrix::ALL, Matrix::name))]
@@ -25,18 +26,16 @@ pub struct ColourArgs {
     transfer: Option<Transfer>,
     /// The bits of the samples that were encoded, which define black, white and grey: 8 to 16
     #[arg(long, value_name = "BITS", value_parser = bit_depth)]
-    pub bit_depth: Option<BitDepth>,
+    bit_depth: Option<BitDepth>,
 }
 
 impl ColourArgs {
-    pub fn apply(&self, mut colour: Colour) -> Colour {
-        colour.matrix = self.matrix.unwrap_or(colour.matrix);
-        colour.range = self.range.unwrap_or(colour.range);
-        colour.siting = self.siting.unwrap_or(colour.siting);
-        colour.primaries = self.primaries.unwrap_or(colour.primaries);
-        colour.transfer = self.transfer.unwrap_or(colour.transfer);
-        colour.bit_depth = self.bit_depth.or(colour.bit_depth);
-        colour
+    pub fn overrides(&self) -> ColourOverrides {
+        let mut given = ColourOverrides::default();
+        (given.matrix, given.range, given.siting) = (self.matrix, self.range, self.siting);
+        (given.primaries, given.transfer) = (self.primaries, self.transfer);
+        given.bit_depth = self.bit_depth;
+        given
     }
 }
 

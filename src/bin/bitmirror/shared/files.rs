@@ -4,7 +4,7 @@ use std::io::{self, Read, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result};
-pub use bitmirror::files::{Output, has_extension, input_name, open};
+pub use bitmirror::files::{Output, input_name, open};
 
 /// The whole of an input.
 pub fn read(path: &Path) -> Result<Vec<u8>> {

@@ -1,8 +1,8 @@
 //! The progress bar, which only a terminal sees.
 
 use std::fmt::Display;
-use std::fs::File;
 use std::io::{self, IsTerminal};
+use std::path::Path;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
@@ -11,9 +11,11 @@ use super::exit;
 pub struct Progress(Option<ProgressBar>);
 
 impl Progress {
-    pub fn new(input: &File) -> Self {
+    /// The bar measures against the size of `input`. Without a file, it only counts frames.
+    pub fn new(input: Option<&Path>) -> Self {
         Self(io::stderr().is_terminal().then(|| {
-            let len = input.metadata().ok().filter(|file| file.is_file()).map(|file| file.len());
+            let file = input.and_then(|path| path.metadata().ok());
+            let len = file.filter(|file| file.is_file()).map(|file| file.len());
             let (bar, template) = match len {
                 Some(len) => (ProgressBar::new(len), "{msg} {wide_bar} {percent}% {eta}"),
                 None => (ProgressBar::no_length(), "{msg} {spinner} {elapsed}"),

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 /// A path whose file name may hold `%d`, `%3d` or `%03d` for a number, and `%%` for a percent sign.
-pub struct Pattern<'a> {
+pub(super) struct Pattern<'a> {
     path: &'a Path,
     /// Empty if the name is not Unicode.
     pieces: Vec<Piece>,
@@ -15,7 +15,7 @@ enum Piece {
 }
 
 impl<'a> Pattern<'a> {
-    pub fn new(path: &'a Path) -> Self {
+    pub(super) fn new(path: &'a Path) -> Self {
         let mut name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
         let mut pieces = Vec::new();
         while let Some((piece, rest)) = first_piece(name) {
@@ -25,11 +25,11 @@ impl<'a> Pattern<'a> {
         Self { path, pieces }
     }
 
-    pub fn is_numbered(&self) -> bool {
+    pub(super) fn is_numbered(&self) -> bool {
         self.pieces.iter().any(|piece| matches!(piece, Piece::Number { .. }))
     }
 
-    pub fn path(&self, number: u64) -> PathBuf {
+    pub(super) fn path(&self, number: u64) -> PathBuf {
         if self.pieces.is_empty() {
             return self.path.into();
         }

@@ -1,0 +1,92 @@
+//! An input that FFmpeg reads: a file by its name, or else a pipe that we feed.
+
+use std::fs::File;
+use std::io::{Read, Seek};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use super::{Process, command, copy_while_read, read_back, scratch_file, url};
+use crate::files::path::is_plain_file;
+use crate::{FileContent, FileKind, Result};
+
+pub(in crate::files) enum Source {
+    Named(PathBuf),
+    Piped {
+        /// What `ffprobe` has been given, which `ffmpeg` must get again.
+        seen: File,
+        rest: Box<dyn Read + Send>,
+        /// The format needs seeking, so FFmpeg keeps a copy of what it has read.
+        is_cached: bool,
+    },
+}
+
+impl Source {
+    /// `content` gives the file at `path` from its first byte, in case that cannot be opened again.
+    pub(in crate::files) fn new(
+        path: &Path,
+        kind: Option<FileKind>,
+        content: impl Read + Send + 'static,
+    ) -> Result<Self> {
+        // FFmpeg would take a picture called `a%d.jpg` for the series a1.jpg, a2.jpg and so on.
+        let is_pattern = path.as_os_str().as_encoded_bytes().contains(&b'%')
+            && kind.map(FileKind::content) != Some(FileContent::Container);
+        if is_plain_file(path) && !is_pattern {
+            return Ok(Self::Named(path.into()));
+        }
+        Self::piped(content, matches!(kind, Some(FileKind::Mp4 | FileKind::Png)))
+    }
+
+    pub(in crate::files) fn piped(
+        content: impl Read + Send + 'static,
+        is_cached: bool,
+    ) -> Result<Self> {
+        Ok(Self::Piped { seen: scratch_file()?, rest: Box::new(content), is_cached })
+    }
+
+    /// Runs `ffprobe`, and returns what it prints. A pipe can be probed only once.
+    pub(super) fn probe(&mut self, arguments: &str) -> Result<Vec<u8>> {
+        let mut report = scratch_file()?;
+        let mut command = command("ffprobe", arguments);
+        let mut process = Process::start(self.add_to(&mut command).stdout(report.try_clone()?))?;
+        if let Self::Piped { seen, rest, .. } = self {
+            copy_while_read(rest, &mut process.take_input(), seen)?;
+        }
+        process.finish()?;
+        Ok(read_back(&mut report, u64::MAX)?)
+    }
+
+    /// The first bytes of the input, as far as they can be had without consuming them.
+    pub(super) fn start_of_file(&mut self, limit: u64) -> Result<Vec<u8>> {
+        Ok(match self {
+            Self::Named(path) => read_back(&mut File::open(path)?, limit)?,
+            Self::Piped { seen, .. } => read_back(seen, limit)?,
+        })
+    }
+
+    /// Starts `ffmpeg` with these arguments before and after the input, writing to a pipe.
+    pub(super) fn convert(self, before: &str, after: &str) -> Result<Process> {
+        let mut command = command("ffmpeg", &format!("-nostdin {before}"));
+        self.add_to(&mut command).args(after.split_whitespace()).arg("pipe:1");
+        let mut process = Process::start(command.stdout(Stdio::piped()))?;
+        if let Self::Piped { mut seen, rest, .. } = self {
+            seen.rewind()?;
+            process.feed(seen.chain(rest))?;
+        }
+        Ok(process)
+    }
+
+    /// The list of protocols keeps a playlist from making FFmpeg open a network address.
+    fn add_to<'a>(&self, command: &'a mut Command) -> &'a mut Command {
+        command.arg("-protocol_whitelist");
+        match self {
+            Self::Named(path) => command.args(["file", "-i"]).arg(url(path)),
+            Self::Piped { is_cached: false, .. } => {
+                command.args(["pipe", "-i", "pipe:0"]).stdin(Stdio::piped())
+            }
+            Self::Piped { .. } => {
+                let arguments = ["cache,pipe", "-read_ahead_limit", "-1", "-i", "cache:pipe:0"];
+                command.args(arguments).stdin(Stdio::piped())
+            }
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! `bitmirror play`, on a screen that Xvfb provides.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Stdio};
+use std::time::{Duration, Instant};
+
+use crate::patches::{self, PATCHES};
+use crate::scratch::{Scratch, is_installed, succeed};
+
+/// A program that ends with the test.
+struct Running(Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        // Unlike `kill`, this signal lets Xvfb remove its socket.
+        let _ = std::process::Command::new("sh")
+            .arg("-c")
+            .arg(format!("kill {}", self.0.id()))
+            .output();
+        let _ = self.0.wait();
+    }
+}
+
+#[test]
+fn the_window_shows_the_right_colours() {
+    if !is_installed("ffplay") || !is_installed("Xvfb") {
+        return;
+    }
+    let scratch = Scratch::new();
+    patches::write_stream(&scratch, "in.pwv1", 1);
+    let mut server =
+        scratch.program("Xvfb", "-displayfd 1 -nolisten tcp -screen 0 128x32x24 -fbdir .");
+    let mut server = Running(server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap());
+    let mut number = String::new();
+    BufReader::new(server.0.stdout.take().unwrap()).read_line(&mut number).unwrap();
+    let mut player = scratch.command("play in.pwv1");
+    player.env("DISPLAY", format!(":{}", number.trim())).env("SDL_VIDEODRIVER", "x11");
+    let mut player = Running(player.stderr(Stdio::null()).spawn().unwrap());
+
+    // The screen's file ends with its pixels, as B, G, R and a spare byte.
+    let shows_patches = || {
+        let screen = scratch.read("Xvfb_screen0");
+        let row = &screen[screen.len() - 16 * 512..];
+        PATCHES.iter().enumerate().all(|(index, patch)| {
+            patch.iter().rev().zip(&row[64 * index + 32..]).all(|(a, b)| a.abs_diff(*b) <= 3)
+        })
+    };
+    let start = Instant::now();
+    while !shows_patches() {
+        assert!(start.elapsed().as_secs() < 60 && player.0.try_wait().unwrap().is_none());
+        std::thread::sleep(Duration::from_millis(100));
+    }
+}
+
+#[test]
+fn a_piped_stream_takes_its_own_time_and_ends() {
+    if !is_installed("ffplay") {
+        return;
+    }
+    let scratch = Scratch::new();
+    patches::write_stream(&scratch, "in.pwv1", 12);
+    let mut player = scratch.command("play - <in.pwv1");
+    player.env("SDL_VIDEODRIVER", "dummy");
+    let start = Instant::now();
+    succeed(player);
+    assert!(start.elapsed() >= Duration::from_secs(1));
+}
