@@ -10,7 +10,7 @@
 //!
 //! Taps are summed from +0.0, x fastest, then y, then z, each with the weight (wx · wy) · wz.
 //! A tap of weight zero adds +0.0 even if its texel is infinite or NaN. Weights keep all their
-//! bits, whereas sampler hardware keeps about eight.
+//! bits, whereas sampler hardware keeps about eight: [`sample_interval`] says what it may return.
 //!
 //! # Contraction
 //! With [`Contraction::Fused`](crate::Contraction), `sum + texel · weight` is one fma, and so is
@@ -32,6 +32,7 @@
 
 mod component;
 mod fast;
+mod interval;
 mod plan;
 mod reference;
 mod sampler;
@@ -41,6 +42,7 @@ use rayon::prelude::*;
 
 pub use crate::shader::AddressMode;
 pub use component::Component;
+pub use interval::{FilterPrecision, sample_interval};
 pub(crate) use reference::bilinear;
 pub use sampler::{BorderColour, Coordinates, Dialect, Filter, Lookup, MipFilter, Point, Sampler};
 pub use texture::{Layout, Texels, Texture};

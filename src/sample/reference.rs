@@ -103,7 +103,7 @@ fn resolve(axis: &Axis, index: i32) -> Option<usize> {
     axis.mode.resolve(index.into(), axis.size as usize)
 }
 
-fn fetch(plan: &Plan<'_>, level: &Level, layer: u32, index: [i32; 3]) -> Bits {
+pub(super) fn fetch(plan: &Plan<'_>, level: &Level, layer: u32, index: [i32; 3]) -> Bits {
     let layout = plan.image.layout;
     let mut texel = layer.min(layout.layer_count() - 1) as usize;
     let mut outside = None;

@@ -11,6 +11,7 @@ mod mct;
 mod present;
 mod sample;
 mod sample_backends;
+mod sample_intervals;
 
 use bitmirror::{Backend, Execution, Threading};
 use proptest::prelude::*;
