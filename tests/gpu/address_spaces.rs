@@ -1,4 +1,4 @@
-//! The shaders compiled as C++ for OpenCL, which checks address spaces as Metal will.
+//! The shaders compiled as C++ for OpenCL, which checks address spaces and types as Metal will.
 
 use std::process::Command;
 
@@ -58,5 +58,36 @@ fn a_wrong_or_missing_address_space_is_caught() {
     ] {
         let Some(objections) = objections(&altered(file, from, to)) else { return };
         assert!(objections.contains(complaint), "{to}: {objections}");
+    }
+}
+
+#[test]
+fn a_call_or_a_constructor_that_metal_refuses_is_caught() {
+    let kernel = |statement: &str| {
+        format!(
+            "#include <metal_stdlib>
+            using namespace metal;
+            kernel void k(texture2d<float, access::read> flat, texture2d_array<float, access::write> layers) {{
+                float2 pair; uint2 at; int i; uint u; half h; {statement};
+            }}"
+        )
+    };
+    for (right, wrong) in [
+        ("min(i, int(u))", "min(i, u)"),
+        ("fmax(float(h), 1.0f)", "fmax(h, 1.0f)"),
+        ("clamp(pair, pair, pair)", "clamp(pair, at, at)"),
+        ("floor(pair)", "floor(at)"),
+        ("popcount(at)", "popcount(pair)"),
+        ("float3(pair, i)", "float4(pair, i)"),
+        ("float4(pair, pair)", "float4(pair, at)"),
+        ("float2(at)", "float3(at)"),
+        ("as_type<float>(u)", "as_type<float>(h)"),
+        ("flat.read(at)", "flat.read(pair)"),
+        ("flat.read(at)", "flat.write(float4(h), at)"),
+        ("layers.write(float4(h), at, u)", "layers.write(float4(h), at)"),
+    ] {
+        let Some(objections_to_right) = objections(&kernel(right)) else { return };
+        assert_eq!(objections_to_right, "", "{right}");
+        assert!(objections(&kernel(wrong)).unwrap().contains("error"), "{wrong}");
     }
 }
