@@ -72,7 +72,8 @@ pub(super) fn inverse_ict_pinned(
     let rgb = [alu.fma(cr, CR_IN_RED, y), green, alu.fma(cb, CB_IN_BLUE, y)];
     match rounding {
         Rounding::None => add(rgb, addends, alu),
-        Rounding::NearestEven => add(rgb.map(f32::round_ties_even), addends, alu),
+        // The original rounds by way of an integer, so its zeros are always positive.
+        Rounding::NearestEven => add(rgb.map(|x| x.round_ties_even() + 0.0), addends, alu),
     }
 }
 
