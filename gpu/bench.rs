@@ -28,14 +28,14 @@ pub enum Timing {
 /// One large input to a kernel, ready on both sides.
 pub struct Workload<'a> {
     kernel: &'static str,
-    device: &'a dyn Device,
+    device: &'a (dyn Device + 'static),
     job: Job,
     /// The work as it was last timed on the device.
     recorded: Option<(Timing, Box<dyn Recording>)>,
 }
 
 impl<'a> Workload<'a> {
-    pub(super) fn new(kernel: &'static str, device: &'a dyn Device, job: Job) -> Self {
+    pub(super) fn new(kernel: &'static str, device: &'a (dyn Device + 'static), job: Job) -> Self {
         Self { kernel, device, job, recorded: None }
     }
 
@@ -85,7 +85,7 @@ impl<'a> Workload<'a> {
                     Timing::Device => Work { dispatches: &self.job.dispatches, ..Work::default() },
                     _ => self.job.with_transfers(),
                 };
-                other.insert((timing, self.device.record(&work)?))
+                other.insert((timing, self.device.prepare(&work)?))
             }
         };
         let start = Instant::now();

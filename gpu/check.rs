@@ -98,6 +98,7 @@ pub(super) fn check(rig: Rig, subject: &Subject, arithmetic: Arithmetic) -> Resu
     if let [shader] = rig.shaders {
         verdict.origin += &shader.reordering(&jobs[0].dispatches[0].kernel.order);
     }
+    verdict.origin += jobs.iter().find_map(|job| job.form).unwrap_or_default();
     for mut job in jobs {
         job.run_reference(rig, arithmetic.with_precision(rig.precision))?;
         let seen = rig.device.run(&job.with_transfers())?;

@@ -4,11 +4,12 @@
 //! parameters from data and inputs from outputs, and often their names tell the rest.
 
 use crate::gpu::device::Order;
-use crate::gpu::translate::{Binding, Entry, Table};
+use crate::gpu::source::BUFFER_SIZES_SLOT;
+use crate::gpu::translate::{Binding, Contents, Entry, Table};
 
 /// The order in which `theirs` takes what `ours` takes, or why it cannot be bound.
 pub(super) fn fit(theirs: &Entry, ours: &Entry) -> Result<Order, String> {
-    for (count, binding) in theirs.bindings().enumerate() {
+    for (count, binding) in theirs.bindings().enumerate().filter(|(_, b)| !is_buffer_sizes(b)) {
         let same_slot =
             |other: &Binding| (other.table, other.index) == (binding.table, binding.index);
         if !ours.bindings().any(same_slot) {
@@ -35,7 +36,7 @@ pub(super) fn fit(theirs: &Entry, ours: &Entry) -> Result<Order, String> {
         }
         best_permutation(&likenesses, &mut Vec::new()).1
     });
-    Ok(Order { buffers, textures })
+    Ok(Order { buffers, textures, measured: measured_buffers(theirs)? })
 }
 
 /// For people, each of their parameters that `order` binds otherwise than our shader's.
@@ -50,8 +51,31 @@ pub(super) fn describe(theirs: &Entry, ours: &Entry, order: &Order) -> String {
     if moved.is_empty() { String::new() } else { format!(", with {}", moved.join(", ")) }
 }
 
+/// Whether it is naga's struct of buffer sizes, which has no counterpart in our shaders.
+fn is_buffer_sizes(binding: &Binding) -> bool {
+    binding.index == BUFFER_SIZES_SLOT && says(binding, &["_mslBufferSizes"])
+}
+
 fn in_table(entry: &Entry, table: Table) -> impl Iterator<Item = &Binding> {
-    entry.bindings().filter(move |binding| binding.table == table)
+    entry.in_table(table).filter(|binding| !is_buffer_sizes(binding))
+}
+
+/// The indices of the buffers whose sizes `theirs` takes, if it takes any. naga gives its struct a
+/// member for each buffer without a fixed length, in the order of the parameters.
+fn measured_buffers(theirs: &Entry) -> Result<Option<Vec<usize>>, String> {
+    let Some(sizes) = theirs.bindings().find(|binding| is_buffer_sizes(binding)) else {
+        return Ok(None);
+    };
+    let open = in_table(theirs, Table::Buffer).filter(|b| b.contents == Contents::OpenArray);
+    let indices: Vec<_> = open.map(|binding| binding.index).collect();
+    match &sizes.contents {
+        Contents::Struct { members, .. } if members.len() == indices.len() => Ok(Some(indices)),
+        _ => Err(format!(
+            "_mslBufferSizes has the sizes of buffers that {0} does not take; \
+             `naga --entry-point {0} --compact` leaves those out",
+            theirs.name
+        )),
+    }
 }
 
 /// How much speaks for `theirs` being `ours`.
@@ -60,7 +84,7 @@ fn likeness(theirs: &Binding, ours: &Binding) -> i32 {
     let could_not_write = is_writable(ours) && !is_writable(theirs);
     4 * i32::from(theirs.name.eq_ignore_ascii_case(&ours.name))
         + 2 * i32::from(last_word(&theirs.name).eq_ignore_ascii_case(last_word(&ours.name)))
-        + 2 * agree(&|binding| says(binding, &["*", "texture2d_array"]))
+        + 2 * agree(&is_array)
         + agree(&|binding| says(binding, &["constant"]))
         + agree(&is_writable)
         - 100 * i32::from(could_not_write)
@@ -68,6 +92,10 @@ fn likeness(theirs: &Binding, ours: &Binding) -> i32 {
 
 fn says(binding: &Binding, words: &[&str]) -> bool {
     binding.declared_as.iter().any(|word| words.contains(&&word[..]))
+}
+
+fn is_array(binding: &Binding) -> bool {
+    binding.contents == Contents::OpenArray || says(binding, &["*", "texture2d_array"])
 }
 
 fn is_writable(binding: &Binding) -> bool {

@@ -95,6 +95,8 @@ pub(super) struct Job {
     pub outputs: Vec<Output>,
     /// Replaces the demand for equal bits.
     pub intervals: Option<Intervals>,
+    /// Which of several accepted forms of its kernel this is, as a clause for the verdict.
+    pub form: Option<&'static str>,
     /// Whether the CPU can also do the work in [`Arithmetic::FIXED`].
     pub has_fixed: bool,
     /// What changes from frame to frame, unlike parameters and tables.
@@ -272,6 +274,7 @@ impl Draft<'_> {
             dispatches,
             outputs,
             intervals: None,
+            form: None,
             has_fixed: false,
             inputs,
             cpu: Box::new(cpu),

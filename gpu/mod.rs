@@ -21,6 +21,7 @@ mod frames;
 mod interface;
 mod job;
 mod jobs;
+mod parameters;
 mod probe;
 mod shaders;
 #[cfg(test)]
@@ -49,7 +50,8 @@ use source::Source;
 #[cfg(feature = "internal")]
 #[doc(hidden)]
 pub fn translated(msl: &str) -> Result<String> {
-    Ok(translate::translate(&Source::new("fuzzed.metal", msl), &[true])?.text)
+    let source = translate::with_explicit_parameters(&Source::new("fuzzed.metal", msl));
+    Ok(translate::translate(&translate::with_function_constant(&source), &[true])?.text)
 }
 
 /// A device, and the shaders to run on it. It prints as the device's description.

@@ -7,7 +7,9 @@ use super::device::{Device, Dispatch, Format, Handle, Image, Kernel, Order};
 use super::source::Source;
 use crate::base::arithmetic::same_bits;
 use crate::base::rng::Rng;
-use crate::{Arithmetic, Contraction, Error, HalfStore, Result, Subnormals, UnormStore};
+use crate::{
+    Arithmetic, Contraction, Error, ErrorKind, HalfStore, Reason, Result, Subnormals, UnormStore,
+};
 
 const GROUP: usize = 64;
 const TRIALS: usize = 16 * GROUP;
@@ -16,7 +18,7 @@ const TRIALS: usize = 16 * GROUP;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Probe {
-    /// The lanes in a simdgroup, or 0 if the device has no working simdgroups.
+    /// The lanes in a simdgroup, or 0 if the device has no simdgroup functions.
     pub simdgroup_width: u32,
     /// The arithmetic that fits it best.
     pub arithmetic: Arithmetic,
@@ -26,8 +28,8 @@ pub struct Probe {
     pub texture_loads: Subnormals,
     /// What a store to an f32 texture does with subnormals.
     pub texture_stores: Subnormals,
-    /// How a simdgroup function failed, if it did, as it may on a virtual GPU. Kernels that need
-    /// one are then skipped.
+    /// Why the device refused a simdgroup function, if it lacks them, as an old or a virtual GPU
+    /// may. Kernels that need one are then skipped.
     pub simdgroup_failure: Option<String>,
 }
 
@@ -51,7 +53,12 @@ pub(super) fn probe(device: &(dyn Device + 'static)) -> Result<Probe> {
     let with_simdgroups = prober("").and_then(|prober| Ok((prober.simdgroup_width()?, prober)));
     let (simdgroup_width, mut prober, simdgroup_failure) = match with_simdgroups {
         Ok((width, prober)) => (width, prober, None),
-        Err(error) => (0, prober("#define WITHOUT_SIMDGROUPS\n")?, Some(error.to_string())),
+        // Only a missing feature may skip kernels: the device says that it has no simdgroup sums,
+        // and it refuses to compile one. Wrong sums and failed runs are errors on any device.
+        Err(error) if error.reason() == Reason::ShaderRejected && !device.promises_simdgroups() => {
+            (0, prober("#define WITHOUT_SIMDGROUPS\n")?, Some(error.to_string()))
+        }
+        Err(error) => return Err(error),
     };
     let (contraction, subnormals) = prober.alu()?;
     let (half_store, unorm_store) = (prober.half_store()?, prober.unorm_store()?);
@@ -125,8 +132,10 @@ impl Prober<'_> {
             let lanes = (thread - thread % width.max(1)..=thread).filter(is_active);
             let expected: u32 = lanes.map(|lane| lane + 1).sum();
             if sum != expected {
-                let cause = format!("a prefix sum gave {sum} in thread {thread}, not {expected}");
-                return Err(Error::unsupported(cause));
+                let cause = format!(
+                    "the device's simd_prefix_inclusive_sum gave {sum} in thread {thread}, not {expected}"
+                );
+                return Err(Error::new(ErrorKind::Io, cause));
             }
         }
         Ok(width)

@@ -6,8 +6,9 @@ use std::rc::Rc;
 
 use super::device::{Device, Handle, Kernel, Order};
 use super::interface;
+use super::parameters::{self, Revision};
 use super::source::Source;
-use super::translate::{self, Entry};
+use super::translate::{self, Entry, Table};
 use crate::{Error, Precision, Result};
 
 macro_rules! bundled {
@@ -45,6 +46,7 @@ struct Function {
 
 /// The kernel functions of `source`.
 fn functions(source: Source) -> Vec<Rc<Function>> {
+    let source = translate::with_explicit_parameters(&source);
     let kernels = translate::kernels(&source);
     let file = Rc::new(File { source, modules: RefCell::default() });
     let function = |(name, entry)| Rc::new(Function { name, entry, file: file.clone() });
@@ -59,6 +61,8 @@ pub(super) struct Shader {
     ours: Rc<Function>,
     /// Whether its file has the kernel that is given function constant 0.
     takes_constant: bool,
+    /// The functions of its file that are taken for kernels, if there may be others.
+    claimed_in_file: Option<Vec<String>>,
 }
 
 impl Shader {
@@ -89,14 +93,36 @@ impl Shader {
         entries.map(|(theirs, ours)| interface::describe(theirs, ours, order)).unwrap_or_default()
     }
 
-    fn order(&self) -> Result<Order> {
+    /// What `compare` makes of its declaration and ours, with an error placed in its file.
+    fn beside_ours<T: Default>(
+        &self,
+        compare: impl FnOnce(&Entry, &Entry) -> Result<T, String>,
+    ) -> Result<T> {
         let (Some(theirs), Some(ours)) = (&self.function.entry, &self.ours.entry) else {
-            return Ok(Order::default());
+            return Ok(T::default());
         };
-        interface::fit(theirs, ours).map_err(|cause| {
+        compare(theirs, ours).map_err(|cause| {
             let file = &self.function.file.source.name;
             Error::malformed(format!("{file}:{}: {cause}", theirs.line))
         })
+    }
+
+    fn order(&self) -> Result<Order> {
+        self.beside_ours(interface::fit)
+    }
+
+    /// The layout in which it takes its parameters.
+    pub fn revision(&self) -> Result<Revision> {
+        let order = self.order()?;
+        self.beside_ours(|theirs, ours| parameters::revision(theirs, ours, &order))
+    }
+
+    /// Whether it has a parameter for the buffer that our shader has at `index`.
+    pub fn takes_buffer(&self, index: usize) -> Result<bool> {
+        let order = self.order()?;
+        let is_it = |theirs: usize| order.buffers.get(theirs) == Some(&index);
+        let takes = |entry: &Entry| entry.in_table(Table::Buffer).any(|theirs| is_it(theirs.index));
+        Ok(self.function.entry.as_ref().is_none_or(takes))
     }
 
     /// The kernel, ready to dispatch. `constant` and `precision` matter to `idwt` alone, and the
@@ -107,6 +133,8 @@ impl Shader {
         constant: bool,
         precision: Precision,
     ) -> Result<Kernel> {
+        // A struct of parameters that no job can fill is an error.
+        self.revision()?;
         let order = self.order()?;
         let File { source, modules } = &*self.function.file;
         let macros = match precision {
@@ -120,8 +148,14 @@ impl Shader {
         let mut modules = modules.borrow_mut();
         let module = match modules.get(&key) {
             Some(module) => module.clone(),
-            None => device
-                .compile(&Source::new(&source.name, &[macros, &source.text].concat()), &key.0)?,
+            None => {
+                let mut source = Source::new(&source.name, &[macros, &source.text].concat());
+                if self.takes_constant {
+                    source = translate::with_function_constant(&source);
+                }
+                device
+                    .compile(&Source { kernels: self.claimed_in_file.clone(), ..source }, &key.0)?
+            }
         };
         modules.insert(key, module.clone());
         Ok(Kernel { module, name: self.function.name.clone(), order })
@@ -142,7 +176,8 @@ impl Shaders {
         let shader = |&kernel: &&'static str| {
             let ours = functions.iter().find(|function| function.name == kernel);
             let ours = ours.expect("every kernel has a built-in shader").clone();
-            Shader { kernel, function: ours.clone(), ours, takes_constant: kernel == SPECIALISED }
+            let takes_constant = kernel == SPECIALISED;
+            Shader { kernel, function: ours.clone(), ours, takes_constant, claimed_in_file: None }
         };
         Self { bundled: kernels.iter().map(shader).collect(), foreign: Vec::new() }
     }
@@ -164,7 +199,12 @@ impl Shaders {
         let mut foreign = Vec::new();
         for ours in &self.bundled {
             let found = files.iter().flat_map(|(_, file)| claimants(ours.kernel, file, entries));
-            let shader = |function| Shader { function, ours: ours.ours.clone(), ..*ours };
+            let shader = |function| Shader {
+                function,
+                ours: ours.ours.clone(),
+                claimed_in_file: None,
+                ..*ours
+            };
             let mut found: Vec<_> = found.map(shader).collect();
             // SPIRV-Cross calls every entry point `main0`, so only the bindings tell them apart.
             let is_shared = |shader: &Shader| {
@@ -186,7 +226,10 @@ impl Shaders {
                 )));
             }
             let takes_constant = foreign.iter().any(|s| in_file(s) && s.kernel == SPECIALISED);
+            let claimed = foreign.iter().filter(|shader| in_file(shader));
+            let claimed: Vec<_> = claimed.map(|shader| shader.function.name.clone()).collect();
             for shader in foreign.iter_mut().filter(|shader| in_file(shader)) {
+                shader.claimed_in_file = Some(claimed.clone());
                 shader.takes_constant = takes_constant;
             }
         }

@@ -17,25 +17,33 @@ fn simulated(flags: &[&str], files: &[&str]) -> Gpu {
     gpu
 }
 
-/// A device whose compiler lacks the one simdgroup function that our shaders call.
-struct WithoutSimdgroups(Box<dyn Device>);
+/// A device on which the one simdgroup function that our shaders call is `replacement`.
+struct OddSimdgroups {
+    host: Box<dyn Device>,
+    replacement: &'static str,
+    is_promised: bool,
+}
 
-impl Device for WithoutSimdgroups {
+impl Device for OddSimdgroups {
     fn description(&self) -> String {
-        self.0.description()
+        self.host.description()
+    }
+
+    fn promises_simdgroups(&self) -> bool {
+        self.is_promised
     }
 
     fn compile(&self, source: &Source, constants: &[bool]) -> Result<Handle> {
-        let text = source.text.replace("simd_prefix_inclusive_sum", "undeclared");
-        self.0.compile(&Source::new(&source.name, &text), constants)
+        let text = source.text.replace("simd_prefix_inclusive_sum", self.replacement);
+        self.host.compile(&Source { text, ..source.clone() }, constants)
     }
 
     fn allocate(&self, image: Option<Image>, contents: &[u8]) -> Result<Handle> {
-        self.0.allocate(image, contents)
+        self.host.allocate(image, contents)
     }
 
     fn record(&self, work: &Work) -> Result<Box<dyn Recording>> {
-        self.0.record(work)
+        self.host.record(work)
     }
 }
 
@@ -76,10 +84,25 @@ fn a_device_with_apples_stores_and_flushing_passes() {
 #[test]
 fn without_simdgroups_only_the_kernels_that_need_them_are_skipped() {
     let mut gpu = simulated(&[], &["dequant.metal", "detile.metal"]);
-    gpu.device = Box::new(WithoutSimdgroups(gpu.device));
+    gpu.device =
+        Box::new(OddSimdgroups { host: gpu.device, replacement: "undeclared", is_promised: false });
     let probe = gpu.probe().unwrap();
     assert!(probe.simdgroup_failure.is_some() && probe.misfits.is_empty(), "{probe:?}");
     let lines: Vec<_> = verdicts(&gpu, probe.arithmetic).iter().map(Verdict::to_string).collect();
     assert!(lines[0].starts_with("SKIPPED  wavelet_dequant: "), "{lines:?}");
     assert!(lines[1].starts_with("ok       detile: "), "{lines:?}");
+}
+
+#[test]
+fn any_other_trouble_with_simdgroups_is_an_error() {
+    for (replacement, is_promised, complaint) in [
+        ("undeclared", true, "does not compile"),
+        ("simd_sum", false, "in thread 0, not 1"),
+        ("*(device uint *)(1l << 40) + ", false, "crashed"),
+    ] {
+        let mut gpu = simulated(&[], &[]);
+        gpu.device = Box::new(OddSimdgroups { host: gpu.device, replacement, is_promised });
+        let error = gpu.probe().unwrap_err().to_string();
+        assert!(error.contains(complaint), "{error}");
+    }
 }

@@ -5,12 +5,16 @@
 //! kernel. Every token stays on its line, so a compiler's messages point into the user's file.
 
 mod entries;
+mod implicit;
+mod layout;
 mod rules;
 mod tokens;
 
 use super::source::Source;
 use crate::Result;
 pub(super) use entries::{Binding, Entry, Table};
+pub(super) use implicit::{with_explicit_parameters, with_function_constant};
+pub(super) use layout::{Contents, Member};
 use tokens::Tokens;
 
 macro_rules! runtime {
@@ -53,12 +57,16 @@ pub(super) fn uses_simdgroups(source: &Source) -> bool {
 /// Translates `source`, giving its function constants the values of `constants`, by index.
 pub(super) fn translate(source: &Source, constants: &[bool]) -> Result<Translation> {
     let mut tokens = Tokens::new(source);
-    let entries = entries::find(&tokens).map(|name| entries::read(&tokens, name));
+    let is_wanted = |&name: &usize| {
+        source.kernels.as_ref().is_none_or(|wanted| wanted.iter().any(|k| k == tokens.text(name)))
+    };
+    let entries = entries::find(&tokens).filter(is_wanted).map(|name| entries::read(&tokens, name));
     let entries = entries.collect::<Result<Vec<_>>>()?;
     rules::apply(&mut tokens, constants)?;
-    // Inside `metal`, its names hide the global ones that CUDA and libc declare.
+    // Inside `metal`, its names hide the global ones that CUDA and libc declare. In a namespace
+    // without a name, no code is generated for functions that the wanted kernels do not call.
     let mut text = format!(
-        "{METAL_STDLIB}namespace metal::shader {{\n{}{tokens}\n}}\n",
+        "{METAL_STDLIB}namespace metal::shader {{ namespace {{\n{}{tokens}\n}} }}\n",
         source.line_directive(1)
     );
     for entry in &entries {
@@ -162,7 +170,8 @@ mod tests {
             struct S { int f() thread { return 'a'; } }; /* c */\
             [[kernel]] void k(device S *s [[buffer(0)]]) { threadgroup int t; \"\\\"\"; v.xy; 1e+3; }";
         for (end, _) in text.char_indices() {
-            let _ = translate(&Source::new("test.metal", &text[..end]), &[]);
+            let source = with_explicit_parameters(&Source::new("test.metal", &text[..end]));
+            let _ = translate(&with_function_constant(&source), &[]);
         }
         assert!(
             matches!(&kernels(&Source::new("test.metal", text))[..], [(k, Some(_))] if k == "k")

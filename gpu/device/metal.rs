@@ -14,8 +14,8 @@ use objc2::runtime::ProtocolObject;
 use objc2_foundation::{NSRange, NSString};
 use objc2_metal::{
     MTLBuffer, MTLCommandQueue, MTLCompileOptions, MTLComputePipelineState,
-    MTLCreateSystemDefaultDevice, MTLDataType, MTLDevice, MTLFunctionConstantValues, MTLLibrary,
-    MTLMathFloatingPointFunctions, MTLMathMode, MTLPixelFormat, MTLResourceOptions,
+    MTLCreateSystemDefaultDevice, MTLDataType, MTLDevice, MTLFunctionConstantValues, MTLGPUFamily,
+    MTLLibrary, MTLMathFloatingPointFunctions, MTLMathMode, MTLPixelFormat, MTLResourceOptions,
     MTLSamplerAddressMode, MTLSamplerDescriptor, MTLSamplerState, MTLStorageMode, MTLTexture,
     MTLTextureDescriptor, MTLTextureType, MTLTextureUsage,
 };
@@ -24,7 +24,7 @@ use super::memory::{Format, Handle, Image, Memory};
 use super::traits::{Device, Recording};
 use super::work::{Dispatch, Work};
 use crate::gpu::source::Source;
-use crate::{Error, Result};
+use crate::{Error, Reason, Result};
 use commands::{Allocation, Commands, Object, failed, made};
 
 // Without this framework, a command-line program has no default device.
@@ -142,7 +142,10 @@ impl Metal {
                 )
                 .map_err(failed)?;
             let pipeline = self.device.newComputePipelineStateWithFunction_error(&function);
-            pipelines.insert(name.clone(), pipeline.map_err(failed)?);
+            // This is where the GPU's own compiler runs, and where a missing feature shows.
+            let pipeline =
+                pipeline.map_err(|error| failed(error).because(Reason::ShaderRejected))?;
+            pipelines.insert(name.clone(), pipeline);
         }
         let threads: usize = dispatch.group_size.iter().product();
         if threads > pipelines[name].maxTotalThreadsPerThreadgroup() {
@@ -155,6 +158,10 @@ impl Metal {
 impl Device for Metal {
     fn description(&self) -> String {
         self.device.name().to_string()
+    }
+
+    fn promises_simdgroups(&self) -> bool {
+        [MTLGPUFamily::Apple7, MTLGPUFamily::Mac2].iter().any(|&f| self.device.supportsFamily(f))
     }
 
     fn compile(&self, source: &Source, constants: &[bool]) -> Result<Handle> {

@@ -44,6 +44,8 @@ kernel void subset(device uint *failures [[buffer(0)]],
     EXPECT(all(as_type<ushort2>(EXTREMES) == ushort2(0x8002, 0x7bff)));
     array<int, 3> list = {1, 2, 3};
     EXPECT(list[2] == 3 && list.size() == 3);
+    packed_float3 tight = float3(one, 2, 3);
+    EXPECT(sizeof(tight) == 12 && tight[1] == 2.0f && all(float3(tight) == float3(1, 2, 3)));
     Box<int> box = {3};
     EXPECT(box.get() == 3);
 
@@ -64,6 +66,7 @@ kernel void subset(device uint *failures [[buffer(0)]],
     EXPECT(exp2(3.0f * one) == 8.0f && precise::log2(8.0f * one) == 3.0f);
     EXPECT(fma(4097.0f * one, 4097.0f, -16785408.0f) == 1.0f);
     EXPECT(isinf(one / float(zero)) && !isinf(one) && fmin(0.0f / float(zero), one) == one);
+    EXPECT(all(isfinite(float3(one, one / float(zero), 0.0f / float(zero))) == bool3(true, false, false)));
     EXPECT(select(1, 2, zero == 0u) == 2 && max(zero, 7u) == 7u);
     EXPECT(all(sign(ties) == float2(1, -1)) && step(2.0f, one) == 0.0f && ldexp(one, -2) == 0.25f);
     EXPECT(mix(one, 5.0f, 0.25f) == 2.0f && dot(ties, ties) == 8.5f && fast::max(one, 2.0f) == 2.0f);

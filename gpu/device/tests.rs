@@ -1,8 +1,9 @@
-//! What `host` and `cuda` promise beyond running our shaders.
+//! What the devices promise beyond running our shaders.
 
 use std::io::Write;
 
 use super::*;
+use crate::ErrorKind;
 use crate::gpu::shaders::BUNDLED;
 use crate::gpu::source::Source;
 use crate::gpu::translate::translate;
@@ -25,6 +26,7 @@ fn runs_the_subset(device: Box<dyn Device>) {
         Dispatch::covering(kernel, [1; 3], [16, 4, 1]).bind(&[&failures], &[&ramp, &codes]);
     let lines: Vec<u32> = device.result(dispatch, &failures).unwrap();
     assert_eq!(lines, [0; 64], "failing lines, by thread");
+    assert_eq!(device.take_hazards(), []);
 }
 
 #[test]
@@ -43,6 +45,21 @@ fn a_gpu_newer_than_nvrtc_gets_the_newest_architecture_that_nvrtc_has() {
 #[test]
 fn cuda_runs_the_subset() {
     open(DeviceKind::Cuda).map_or_else(|error| skip("the subset on cuda", error), runs_the_subset);
+}
+
+/// This is what shows that our stand-in for Metal's library agrees with the real one.
+#[test]
+fn metal_runs_the_subset() {
+    let device = match open(DeviceKind::Metal) {
+        Err(error) if error.kind() == ErrorKind::Unsupported => {
+            return skip("the subset on metal", error);
+        }
+        outcome => outcome.unwrap(),
+    };
+    match crate::gpu::probe::probe(&*device).unwrap().simdgroup_failure {
+        Some(reason) => skip("the subset on metal", reason),
+        None => runs_the_subset(device),
+    }
 }
 
 /// NVRTC needs no GPU, so this runs on more machines than the device does.

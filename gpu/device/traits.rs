@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use super::hazard::Hazard;
 use super::memory::{Handle, Image, Memory};
-use super::work::{Dispatch, Work};
-use crate::gpu::source::Source;
+use super::work::{Dispatch, Order, Work};
+use crate::gpu::source::{BUFFER_SIZES_SLOT, Source};
 use crate::{Error, ErrorKind, Result};
 
 /// [`Work`] that is ready to run, with its transfers staged in memory that the device can reach.
@@ -29,6 +29,11 @@ pub(in crate::gpu) trait Device {
 
     fn record(&self, work: &Work) -> Result<Box<dyn Recording>>;
 
+    /// Whether its maker says that it has simdgroup sums. Some virtual GPUs have them all the same.
+    fn promises_simdgroups(&self) -> bool {
+        true
+    }
+
     /// The first hazard of each kind since the last call, if this device looks for them.
     fn take_hazards(&self) -> Vec<Hazard> {
         Vec::new()
@@ -48,9 +53,27 @@ impl dyn Device {
         Ok(Memory { handle: self.allocate(image, contents)?, bytes, image })
     }
 
+    /// Makes `work` ready to run, with the sizes of buffers for the kernels that take them.
+    pub fn prepare(&self, work: &Work) -> Result<Box<dyn Recording>> {
+        let mut dispatches = work.dispatches.to_vec();
+        for dispatch in &mut dispatches {
+            let Order { buffers, measured: Some(measured), .. } = &dispatch.kernel.order else {
+                continue;
+            };
+            let size = |&index: &usize| dispatch.buffers[buffers[index]].bytes as u32;
+            let sizes: Vec<_> = measured.iter().map(size).collect();
+            // It also fills the unused slots below its own.
+            dispatch
+                .buffers
+                .resize(BUFFER_SIZES_SLOT + 1, self.buffer(bytemuck::cast_slice(&sizes))?);
+        }
+        let (uploads, downloads) = (work.uploads.clone(), work.downloads.clone());
+        self.record(&Work { uploads, dispatches: &dispatches, downloads })
+    }
+
     /// Does `work` once, and returns its downloads.
     pub fn run(&self, work: &Work) -> Result<Vec<Vec<u8>>> {
-        let mut recording = self.record(work)?;
+        let mut recording = self.prepare(work)?;
         recording.replay()?;
         recording.downloaded()
     }

@@ -16,6 +16,8 @@ pub(in crate::gpu) struct Kernel {
 pub(in crate::gpu) struct Order {
     pub buffers: Vec<usize>,
     pub textures: Vec<usize>,
+    /// The kernel's indices of the buffers whose sizes it takes in one more buffer, if it does.
+    pub measured: Option<Vec<usize>>,
 }
 
 /// One launch. Sampler 0 is always a nearest, normalised, mirrored-repeat one.
@@ -53,7 +55,7 @@ impl Dispatch {
 
     /// Its buffers, and its textures, by the kernel's indices.
     pub(super) fn bound(&self) -> [impl Iterator<Item = &Memory>; 2] {
-        let Order { buffers, textures } = &self.kernel.order;
+        let Order { buffers, textures, .. } = &self.kernel.order;
         [(&self.buffers, buffers), (&self.textures, textures)].map(|(list, order)| {
             (0..list.len()).map(move |index| &list[*order.get(index).unwrap_or(&index)])
         })

@@ -7,7 +7,9 @@ use super::subject::Subject;
 use crate::cases::mct::{self as inputs, Planes, Rgb8};
 use crate::gpu::device::Dispatch;
 use crate::gpu::job::{Element, Job, Layout, Rig};
-use crate::{Plane, PlaneMut, Result, mct};
+use crate::gpu::parameters::Revision;
+use crate::mct::Rounding;
+use crate::{Arithmetic, Plane, PlaneMut, Result, mct};
 
 const FORWARD_RCT: &str = "j2k_forward_rct";
 const FORWARD_ICT: &str = "j2k_forward_ict";
@@ -24,13 +26,15 @@ pub(super) const SUBJECTS: &[Subject] = &[
     Subject {
         name: FORWARD_ICT,
         entries: &[FORWARD_ICT],
-        cases: |rig| cases(rig, &[Transform::ForwardIct]),
+        cases: |rig| {
+            cases(rig, &[closer_form(rig, Transform::ForwardIct, Transform::PinnedForwardIct)?])
+        },
         workloads: |rig| workloads(rig, &[Transform::ForwardIct]),
     },
     Subject {
         name: INVERSE,
         entries: &[INVERSE],
-        cases: |rig| cases(rig, &[mct::REVERSIBLE, mct::IRREVERSIBLE, 7].map(Transform::Inverse)),
+        cases: inverse_cases,
         workloads: |rig| {
             workloads(rig, &[mct::REVERSIBLE, mct::IRREVERSIBLE].map(Transform::Inverse))
         },
@@ -51,11 +55,17 @@ const PLANE_NAMES: [&str; 3] = ["plane 0", "plane 1", "plane 2"];
 /// A code and a detail that no kernel writes, then the two reserved words.
 const STALE_STATUS: [u32; 4] = [9, 9, 9, 9];
 
+/// The index of the status among the buffers of the three transforms.
+const STATUS_BUFFER: usize = 4;
+
 #[derive(Clone, Copy)]
 enum Transform {
     ForwardRct,
     ForwardIct,
     Inverse(u32),
+    /// Later versions of j2k-metal pin the ICT's order of evaluation with explicit `fma`.
+    PinnedForwardIct,
+    PinnedInverseIct(Rounding),
 }
 
 fn set_status(status: &mut [u8], code: u32, detail: u32) {
@@ -65,28 +75,41 @@ fn set_status(status: &mut [u8], code: u32, detail: u32) {
 fn job(rig: Rig, transform: Transform, case: &Planes) -> Result<Job> {
     let (length, addends) = (case.planes[0].len(), case.addends);
     let [first, second, third] = addends.map(f32::to_bits);
+    let forward = [length as u32, 0, 0, 0, 0, 0];
+    let inverse = |code, rounds: bool| [length as u32, code, first, second, third, rounds.into()];
     let (entry, suffix, parameters) = match transform {
-        Transform::ForwardRct => (FORWARD_RCT, String::new(), [length as u32, 0, 0, 0, 0]),
-        Transform::ForwardIct => (FORWARD_ICT, String::new(), [length as u32, 0, 0, 0, 0]),
-        Transform::Inverse(code) => {
-            (INVERSE, format!(", transform {code}"), [length as u32, code, first, second, third])
+        Transform::ForwardRct => (FORWARD_RCT, String::new(), forward),
+        Transform::ForwardIct => (FORWARD_ICT, String::new(), forward),
+        Transform::PinnedForwardIct => (FORWARD_ICT, ", pinned ICT".into(), forward),
+        Transform::Inverse(code) => (INVERSE, format!(", transform {code}"), inverse(code, false)),
+        Transform::PinnedInverseIct(Rounding::None) => {
+            (INVERSE, ", pinned ICT".into(), inverse(mct::IRREVERSIBLE, false))
+        }
+        Transform::PinnedInverseIct(_) => {
+            (INVERSE, ", pinned ICT, rounded".into(), inverse(mct::IRREVERSIBLE, true))
         }
     };
+    // j2k-metal 0.13.1's inverse has no status.
+    let has_status = entry != INVERSE || rig.shader(entry).takes_buffer(STATUS_BUFFER)?;
     let mut draft = rig.draft(format!("{}{suffix}", case.name));
     let mut plane = |i: usize| draft.in_place(PLANE_NAMES[i], Element::F32, &case.planes[i]);
     let (a, b, c) = (plane(0)?, plane(1)?, plane(2)?);
     let status = draft.in_place("status", Element::U32, &STALE_STATUS)?;
     let dispatch = Dispatch::covering(rig.kernel(entry)?, [length, 1, 1], ROW_GROUP)
         .bind(&[&a, &b, &c, &rig.constants(&parameters)?, &status], &[]);
-    Ok(draft.finish(vec![dispatch], move |[a, b, c, status], execution| {
+    let mut job = draft.finish(vec![dispatch], move |[a, b, c, status], execution| {
         let planes = [a, b, c].map(cast_slice_mut);
         match transform {
             Transform::ForwardRct => mct::forward_rct(planes, execution)?,
             Transform::ForwardIct => mct::forward_ict(planes, execution)?,
+            Transform::PinnedForwardIct => mct::forward_ict_pinned(planes, execution)?,
+            Transform::PinnedInverseIct(rounding) => {
+                return mct::inverse_ict_pinned(planes, rounding, addends, execution);
+            }
             Transform::Inverse(code) => {
                 // The inverse writes its status only when it fails.
                 let failure = mct::inverse(planes, code, addends, execution)?;
-                if failure.code != 0 {
+                if failure.code != 0 && has_status {
                     set_status(status, failure.code, failure.detail);
                 }
                 return Ok(());
@@ -94,13 +117,43 @@ fn job(rig: Rig, transform: Transform, case: &Planes) -> Result<Job> {
         }
         set_status(status, 0, 0);
         Ok(())
-    }))
+    });
+    let is_pinned =
+        matches!(transform, Transform::PinnedForwardIct | Transform::PinnedInverseIct(_));
+    job.form = is_pinned.then_some(", with the pinned ICT");
+    Ok(job)
 }
 
 fn cases(rig: Rig, transforms: &[Transform]) -> Result<Vec<Job>> {
     let cases = inputs::planes();
     let pairs = transforms.iter().flat_map(|&transform| cases.iter().map(move |c| (transform, c)));
     pairs.map(|(transform, case)| job(rig, transform, case)).collect()
+}
+
+/// Whichever of two forms of the ICT has more results in common with the shader under test, so that
+/// a shader with a fault is still judged by its own form.
+fn closer_form(rig: Rig, plain: Transform, pinned: Transform) -> Result<Transform> {
+    let case = Planes::samples("trial", 256, 8);
+    let arithmetic = rig.probe.map_or(Arithmetic::SPEC, |probe| probe.arithmetic);
+    let equal_results = |transform| -> Result<usize> {
+        let mut job = job(rig, transform, &Planes { addends: [0.0; 3], ..case.clone() })?;
+        job.run_reference(rig, arithmetic)?;
+        let seen = rig.device.run(&job.with_transfers())?.concat();
+        let expected = job.outputs.iter().flat_map(|output| output.on_cpu().chunks(4));
+        Ok(seen.chunks(4).zip(expected).filter(|(seen, expected)| seen == expected).count())
+    };
+    Ok(if equal_results(pinned)? > equal_results(plain)? { pinned } else { plain })
+}
+
+fn inverse_cases(rig: Rig) -> Result<Vec<Job>> {
+    let pinned = Transform::PinnedInverseIct(Rounding::None);
+    let irreversible = closer_form(rig, Transform::Inverse(mct::IRREVERSIBLE), pinned)?;
+    let mut transforms =
+        vec![Transform::Inverse(mct::REVERSIBLE), irreversible, Transform::Inverse(7)];
+    if rig.shader(INVERSE).revision()? == Revision::WithRounding {
+        transforms.push(Transform::PinnedInverseIct(Rounding::NearestEven));
+    }
+    cases(rig, &transforms)
 }
 
 fn workloads(rig: Rig, transforms: &[Transform]) -> Result<Vec<Job>> {
@@ -117,7 +170,11 @@ fn deinterleave(rig: Rig, case: Rgb8) -> Result<Job> {
     let mut plane = |i: usize| draft.output_buffer(PLANE_NAMES[i], layout);
     let (a, b, c) = (plane(0)?, plane(1)?, plane(2)?);
     let status = draft.in_place("status", Element::U32, &STALE_STATUS)?;
-    let parameters = words([columns, rows, stride, width, height, 3, 1, offset as usize, 0]);
+    let mut parameters =
+        words([columns, rows, stride, width, height, 3, 1, offset as usize, 0]).to_vec();
+    if rig.shader(DEINTERLEAVE).revision()? == Revision::WithBitDepth {
+        parameters.insert(7, u8::BITS);
+    }
     let dispatch = Dispatch::covering(rig.kernel(DEINTERLEAVE)?, [width, height, 1], TILE_GROUP)
         .bind(&[&source, &a, &b, &c, &rig.constants(&parameters)?, &status], &[]);
     Ok(draft.finish(vec![dispatch], move |[a, b, c, status], execution| {

@@ -1,5 +1,13 @@
 // MSL's scalar types.
 
+// The host inlines every call of a kernel (see MSL_ENTRY). Large functions that never touch buffers
+// or threadgroup memory are spared, which makes compiling several times as fast.
+#ifdef __CUDACC_RTC__
+#define MSL_OUT_OF_LINE
+#else
+#define MSL_OUT_OF_LINE __attribute__((__noinline__))
+#endif
+
 namespace metal {
 
 using uchar = unsigned char;
@@ -47,7 +55,7 @@ inline float half_value(ushort bits) {
     return x;
 }
 #else
-inline ushort half_bits(float x) {
+MSL_OUT_OF_LINE inline ushort half_bits(float x) {
     uint sign = as_type<uint>(x) >> 16 & 0x8000, size = as_type<uint>(x) & 0x7fffffff;
     if (size >= 0x47800000) return sign | (size > 0x7f800000 ? 0x7e00 : 0x7c00);
     // A float near 0.5 has the spacing of subnormal halves, so the sum does the rounding.
@@ -55,7 +63,7 @@ inline ushort half_bits(float x) {
     return sign | (size - 0x38000000 + 0xfff + (size >> 13 & 1)) >> 13;
 }
 
-inline float half_value(ushort bits) {
+MSL_OUT_OF_LINE inline float half_value(ushort bits) {
     uint size = bits & 0x7fff;
     float x = size < 0x400 ? size * 0x1p-24f
                            : as_type<float>((size << 13) + (size < 0x7c00 ? 112 << 23 : 224 << 23));

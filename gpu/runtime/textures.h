@@ -66,7 +66,7 @@ template <class T> class Texture {
 protected:
     using Colour = vec<T, 4>;
 
-    Colour load(uint2 at, uint layer, uint level) const {
+    MSL_OUT_OF_LINE Colour load(uint2 at, uint layer, uint level) const {
         if (!holds(at, layer) || level != 0) return Colour(0, 0, 0, image.format < msl::rgba8_unorm);
         switch (image.format) {
         case msl::r8_unorm: return Colour(texel<uchar>(at, layer) / 255.0f, 0, 0, 1);
@@ -81,7 +81,7 @@ protected:
         }
     }
 
-    void store(Colour colour, uint2 at, uint layer, uint level) const {
+    MSL_OUT_OF_LINE void store(Colour colour, uint2 at, uint layer, uint level) const {
         if (!holds(at, layer) || level != 0) return;
         float4 value = float4(colour);
         switch (image.format) {
@@ -97,6 +97,7 @@ protected:
         }
     }
 
+    MSL_OUT_OF_LINE
     vec<T, 4> quad(sampler how, float2 uv, uint layer, int2 offset, component channel) const {
         int2 size = int2(image.width, image.height);
         if (how.coordinates == coord::normalized) uv *= float2(size);
@@ -106,8 +107,8 @@ protected:
         layer = min(layer, image.layers - 1);
         uint4 x = uint4(left, right, right, left), y = uint4(bottom, bottom, top, top);
 
-        // A shader may have a dozen gathers, each inlined. So the formats of PyroWave's bands get
-        // straight code, which runs fast, and the others a loop, which compiles fast.
+        // A shader may have a dozen gathers, and CUDA inlines each. So the formats of PyroWave's bands
+        // get straight code, which runs fast, and the others a loop, which compiles fast.
         auto taps = [&](auto stored) {
             auto tap = [&](int i) { return texel<decltype(stored)>(uint2(x[i], y[i]), layer); };
             return float4(tap(0), tap(1), tap(2), tap(3));
@@ -130,6 +131,7 @@ public:
     explicit Texture(msl::Image image) : image(image) {}
     uint get_width(uint = 0) const { return image.width; }
     uint get_height(uint = 0) const { return image.height; }
+    uint get_num_mip_levels() const { return 1; }
 };
 
 // Texels are addressed by a uint2 or a ushort2.

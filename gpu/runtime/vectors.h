@@ -86,6 +86,28 @@ private:
 MSL_VECTORS(bool) MSL_VECTORS(char) MSL_VECTORS(uchar) MSL_VECTORS(short) MSL_VECTORS(ushort)
 MSL_VECTORS(int) MSL_VECTORS(uint) MSL_VECTORS(half) MSL_VECTORS(float)
 
+// A vector without padding, for structs. Arithmetic needs a conversion to the ordinary kind.
+template <class T, int N> struct packed_vec {
+    T components[N];
+
+    packed_vec() = default;
+    constexpr packed_vec(vec<T, N> p) : components{} {
+        for (int i = 0; i < N; i++) components[i] = p[i];
+    }
+    constexpr operator vec<T, N>() const {
+        using V = vec<T, N>;
+        MSL_EACH(V, components[i])
+    }
+    constexpr T &operator[](int i) { return components[i]; }
+    constexpr const T &operator[](int i) const { return components[i]; }
+};
+
+#define MSL_PACKED_VECTORS(T) \
+    using packed_##T##2 = packed_vec<T, 2>; using packed_##T##3 = packed_vec<T, 3>; \
+    using packed_##T##4 = packed_vec<T, 4>;
+MSL_PACKED_VECTORS(char) MSL_PACKED_VECTORS(uchar) MSL_PACKED_VECTORS(short) MSL_PACKED_VECTORS(ushort)
+MSL_PACKED_VECTORS(int) MSL_PACKED_VECTORS(uint) MSL_PACKED_VECTORS(half) MSL_PACKED_VECTORS(float)
+
 template <class T, size_t N> struct array {
     T elements[N];
     constexpr T &operator[](size_t i) { return elements[i]; }

@@ -1,7 +1,9 @@
 //! Finds the kernels of a file, and writes for each a function that supplies its arguments.
 
 use std::fmt;
+use std::ops::Range;
 
+use super::layout::{self, Contents};
 use super::tokens::Tokens;
 use crate::Result;
 use crate::gpu::source::{BUFFER_SLOTS, TEXTURE_SLOTS};
@@ -32,7 +34,7 @@ pub(in crate::gpu) enum Table {
 }
 
 /// Each table's attribute, and how many of its entries the `host` and `cuda` devices have.
-const TABLES: [(Table, &str, usize); 4] = [
+pub(super) const TABLES: [(Table, &str, usize); 4] = [
     (Table::Buffer, "buffer", BUFFER_SLOTS),
     (Table::Texture, "texture", TEXTURE_SLOTS),
     (Table::Sampler, "sampler", 1),
@@ -46,6 +48,8 @@ pub(in crate::gpu) struct Binding {
     pub name: String,
     /// The tokens of its type, with a `typedef` or `using` spelled out.
     pub declared_as: Vec<String>,
+    /// What it points to, if it is a buffer.
+    pub contents: Contents,
     /// The token that starts its attribute.
     at: usize,
 }
@@ -80,12 +84,22 @@ pub(super) fn find<'a>(tokens: &'a Tokens) -> impl Iterator<Item = usize> + 'a {
     })
 }
 
-/// The kernel whose name is the token at `name`.
-pub(super) fn read(tokens: &Tokens, name: usize) -> Result<Entry> {
+/// One parameter of a kernel, as indices of tokens.
+pub(super) struct Declaration {
+    /// All of it, between the commas or parentheses.
+    pub tokens: Range<usize>,
+    /// Its type and its name.
+    pub words: Vec<usize>,
+    /// The first word of its attribute, such as `buffer`.
+    pub attribute: Option<usize>,
+}
+
+/// The parameters of the kernel whose name is the token at `name`.
+pub(super) fn declarations(tokens: &Tokens, name: usize) -> Vec<Declaration> {
     let (open, close) = (name + 1, tokens.past_group(name + 1) - 1);
-    let (mut arguments, mut declaration) = (Vec::new(), Vec::new());
+    let (mut declarations, mut words) = (Vec::new(), Vec::new());
     let (mut attribute, mut angle_depth) = (None, 0);
-    let mut at = open + 1;
+    let (mut start, mut at) = (open + 1, open + 1);
     while at <= close && close > open + 1 {
         match tokens.text(at) {
             "[" if tokens.are(at, &["[", "["]) => {
@@ -93,17 +107,29 @@ pub(super) fn read(tokens: &Tokens, name: usize) -> Result<Entry> {
                 at = tokens.past_group(at) - 1;
             }
             text if at == close || (text == "," && angle_depth == 0) => {
-                let missing = || tokens.refuse(at, "a kernel parameter without an attribute");
-                let attribute = attribute.take().ok_or_else(missing)?;
-                arguments.push(argument(tokens, &std::mem::take(&mut declaration), attribute)?);
+                let (words, attribute) = (std::mem::take(&mut words), attribute.take());
+                declarations.push(Declaration { tokens: start..at, words, attribute });
+                start = at + 1;
             }
             text => {
                 angle_depth += i32::from(text == "<") - i32::from(text == ">");
-                declaration.push(text);
+                words.push(at);
             }
         }
         at += 1;
     }
+    declarations
+}
+
+/// The kernel whose name is the token at `name`.
+pub(super) fn read(tokens: &Tokens, name: usize) -> Result<Entry> {
+    let arguments = declarations(tokens, name).into_iter().map(|parameter| {
+        let missing =
+            || tokens.refuse(parameter.tokens.end, "a kernel parameter without an attribute");
+        let words: Vec<_> = parameter.words.iter().map(|&at| tokens.text(at)).collect();
+        argument(tokens, &words, parameter.attribute.ok_or_else(missing)?)
+    });
+    let arguments = arguments.collect::<Result<_>>()?;
     Ok(Entry { name: tokens.text(name).into(), line: tokens.line(name), arguments })
 }
 
@@ -120,6 +146,7 @@ fn argument(tokens: &Tokens, declaration: &[&str], at: usize) -> Result<Argument
             index,
             name: (*name).into(),
             declared_as,
+            contents: layout::contents(tokens, words),
             at,
         }));
     }
@@ -154,6 +181,10 @@ impl Entry {
             Argument::Bound(binding) => Some(binding),
             Argument::Position(_) => None,
         })
+    }
+
+    pub fn in_table(&self, table: Table) -> impl Iterator<Item = &Binding> {
+        self.bindings().filter(move |binding| binding.table == table)
     }
 
     pub(super) fn wrapper(&self, tokens: &Tokens) -> Result<String> {

@@ -55,6 +55,8 @@ pub enum Reason {
     UnknownColour,
     /// The job needs one of FFmpeg's programs, which is not installed.
     NoFfmpeg,
+    /// A device's compiler refused a shader.
+    ShaderRejected,
     /// Anything else. The [kind](Error::kind) and the message describe it.
     Other,
 }

@@ -105,3 +105,66 @@ fn a_flag_that_would_do_nothing_is_refused() {
     let (code, text) = outcome(&mut bitmirror(&["check", "--device", "cuda", "--simd-width", "8"]));
     assert!(code == 2 && text.contains("--device host"), "{text}");
 }
+
+#[test]
+fn a_file_in_nagas_style_passes() {
+    // naga gives no indices, passes threadgroup memory and the buffers' sizes as parameters, and
+    // has no function constants.
+    let detile = altered(
+        "detile.metal",
+        "kernel void",
+        "struct _mslBufferSizes { uint size0; };
+            typedef uint Words[1];\nkernel void",
+    )
+    .replace("const device uint *tiled [[buffer(0)]]", "device Words const& tiled [[user(fake0)]]")
+    .replace("[[buffer(3)]]", "[[user(fake0)]], constant _mslBufferSizes& sizes [[user(fake0)]]")
+    .replace("= tiled[", "= sizes.size0 < 4u * (from + 1u) ? 0u : tiled[");
+    let idwt = altered("idwt.metal", "[[function_constant(0)]]", "= false")
+        .replace("threadgroup LinePair rows[TILE / 2];", "")
+        .replace(
+            "kernel void idwt(",
+            "typedef LinePair Rows[TILE / 2];\nkernel void idwt(threadgroup Rows& rows,",
+        );
+    let (code, text) = check(&[&detile, &idwt], &[]);
+    assert!(
+        code == 0 && text.contains("ok       detile") && text.contains("ok       idwt"),
+        "{text}"
+    );
+}
+
+#[test]
+fn the_later_layouts_and_the_pinned_ict_of_j2k_metal_are_followed() {
+    let forward = "fma(float3(0.114f, 0.5f, -0.08131f), float3(rgb.b), fma(float3(0.299f, -0.16875f, 0.5f), \
+        float3(rgb.r), float3(0.587f, -0.33126f, -0.41869f) * rgb.g))";
+    let inverse = "float3(fma(cr, 1.402f, luma), fma(cr, -0.71414f, fma(cb, -0.34413f, luma)), fma(cb, 1.772f, luma))";
+    let text = altered("mct.metal", "float addends[3];", "float addends[3]; uint round_centered;")
+        .replace("int sample_offset;", "uint bit_depth; int sample_offset; uint signed_samples;")
+        .replace("int(bytes[0])", "int(bytes[0] & ((1u << job.bit_depth) - 1u))")
+        .replace("return (float3(0.299f", &format!("return {forward}; (float3(0.299f"))
+        .replace("return float3(1.402f", &format!("return {inverse}; float3(1.402f"))
+        .replace(
+            "inverse_ict(luma[at], cb[at], cr[at])",
+            "select(inverse_ict(luma[at], cb[at], cr[at]), rint(inverse_ict(luma[at], cb[at], cr[at])) + 0.0f, \
+             bool3(job.round_centered != 0u))",
+        );
+    let faulty = text.replace("fma(cr, -0.71414f", "fma(cr, -0.714136f");
+    let (code, text) = check(&[&text, &faulty], &[]);
+    assert_eq!(text.lines().filter(|line| line.starts_with("ok ")).count(), 7, "{text}");
+    assert!(has_line(&text, "ok       j2k_forward_ict", "0.metal, with the pinned ICT)"), "{text}");
+    assert!(
+        code == 1 && has_line(&text, "DIFFERS  j2k_inverse_mct", "1.metal, with the pinned ICT)"),
+        "{text}"
+    );
+}
+
+#[test]
+fn parameters_of_an_unknown_size_are_an_error() {
+    for (file, member, complaint) in [
+        // The new member fits in the struct's padding, so `sizeof` stays the same.
+        ("dequant.metal", "int layer;", "Band, the parameters of wavelet_dequant, has 24 bytes"),
+        ("mct.metal", "uint transform;", "or 24 bytes with round_centered at byte 20"),
+    ] {
+        let (code, text) = check(&[&altered(file, member, &format!("int extra; {member}"))], &[]);
+        assert!(code == 1 && text.contains(complaint) && !text.contains("DIFFERS"), "{text}");
+    }
+}
