@@ -147,9 +147,10 @@ fn check_frame(
     let mut rng = Rng::new(seed);
     let frame = cases::frame::random(shape, recipe, &mut rng);
     let earlier = cases::frame::random(shape, &Recipe { blocks: 30, ..Recipe::ANYTHING }, &mut rng);
+    let is_scrgb = format == PixelFormat::ScRgb;
     let colour = Colour {
-        primaries: Primaries::Bt2020,
-        transfer: Transfer::Pq,
+        primaries: if is_scrgb || rng.percent(70) { Primaries::Bt2020 } else { Primaries::Bt709 },
+        transfer: if is_scrgb || seed % 2 == 1 { Transfer::Pq } else { Transfer::Sdr },
         matrix: Matrix::ALL[rng.within(0..=2) as usize],
         range: if rng.percent(50) { Range::Full } else { Range::Limited },
         siting: if rng.percent(50) { Siting::Centre } else { Siting::Left },
@@ -207,6 +208,29 @@ fn every_format_in_each_arithmetic() {
             let decoding = Decoding { format, arithmetic, downscale: Downscale::None };
             let shape = Shape::new(134, 126, Chroma::Yuv420).unwrap();
             check_frame(fast_backends(), shape, decoding, &recipe, seed);
+        }
+    }
+}
+
+#[test]
+fn tone_mapping_and_downscaled_chroma_in_each_arithmetic() {
+    let recipe = Recipe { blocks: 40, cells: 30, ..Recipe::ORDINARY };
+    let shape = Shape::new(602, 38, Chroma::Yuv420).unwrap();
+    for arithmetic in ARITHMETICS {
+        // Odd seeds make a PQ stream.
+        for (format, downscale, seed) in [
+            (PixelFormat::Rgba, Downscale::None, 1),
+            (PixelFormat::Bgra, Downscale::Half, 3),
+            (PixelFormat::YuvF32, Downscale::Quarter, 4),
+            (PixelFormat::Nv12, Downscale::Eighth, 6),
+        ] {
+            check_frame(
+                fast_backends(),
+                shape,
+                Decoding { format, arithmetic, downscale },
+                &recipe,
+                seed,
+            );
         }
     }
 }

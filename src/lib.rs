@@ -40,6 +40,8 @@ mod bitstream;
 mod cases;
 #[cfg(test)]
 mod equivalence;
+#[cfg(test)]
+mod headroom;
 mod number;
 mod shader;
 mod simd;

@@ -31,14 +31,13 @@ mod pixel;
 mod pq;
 mod reference;
 
+pub(crate) use fast::light_of_pq_codes;
 pub use interval::{pow_interval, pq_to_scrgb_interval};
 pub use pixel::{Pixel, Rgb10A2};
-#[cfg(feature = "files")]
 pub(crate) use pq::BT2020_TO_BT709;
 pub use pq::{pow, pq_to_linear};
 
 use crate::simd::Engine;
-use crate::simd::Isa;
 use crate::{Error, Execution, Plane, PlaneMut, Result};
 use pass::{Shader, Stripe};
 
@@ -108,12 +107,6 @@ pub fn pq_to_scrgb<S: Pixel, T: Pixel>(
     execution: Execution,
 ) -> Result<()> {
     shade(Shader::PqToScrgb, source, target, execution)
-}
-
-/// [`pq_to_scrgb`] on one row, for the fast decoder. It calls no more than it needs, so that a
-/// program that only decodes is linked without the sampler.
-pub(crate) fn pq_row_to_scrgb<S: Pixel, T: Pixel>(isa: Isa, source: &[S], target: &mut [T]) {
-    fast::shade_row(isa, Shader::PqToScrgb, source, target, &mut fast::Run::new());
 }
 
 /// Fills `target` with one colour.

@@ -4,6 +4,7 @@ mod columns;
 mod level;
 mod lifting;
 mod rows;
+mod sink;
 mod strip;
 
 use bytemuck::{Zeroable, cast_slice, cast_slice_mut};
@@ -15,6 +16,7 @@ use crate::simd::{DerivedOps, F16Memory, F16Ops, FullWidth, FullWidthKernel, Isa
 use crate::simd::{Lookahead, store_clipped, window};
 use crate::{Coefficient, Execution, Plane, PlaneMut};
 pub(crate) use level::Level;
+pub(crate) use sink::{ByteRows, LowBandRows, RowSink};
 pub(crate) use strip::{Request, Strip};
 
 /// The public kernel: a whole level from four planes.
@@ -57,7 +59,7 @@ impl<T: Coefficient> FullWidthKernel for Stripe<'_, T> {
                     }
                     level.lift(&request, ahead);
                 }
-                level.next_pair(pair.as_chunks_mut::<1>().0, 0, ahead);
+                level.next_pair(&mut pair[..], ahead);
             }
             let targets = self.output.row_mut(y).chunks_mut(Float::<S>::LANES);
             for (target, samples) in targets.zip(&pair) {

@@ -1,10 +1,11 @@
-//! The `fixed` arithmetic: i16 with 12 fractional bits, whose sums saturate.
+//! The `fixed` arithmetic: i16 whose scale depends on the sample's class, and whose sums wrap.
 
 use std::marker::PhantomData;
 
 use super::traits::{CELL, Dequantiser, Number, Pair, Step};
 use crate::bitstream::wavelet::fixed::{
-    ALPHA_FRACTION, BAND_GAINS, BETA, DELTA, GAMMA, K_SQUARED_FRACTION, ONE,
+    BAND_GAINS, BETA, ByClass, DELTA, FROM_LOW_BAND, GAMMA, HALF, LEVEL_GAINS, LOW_BAND_FACTORS,
+    ONE, TO_LOW_BAND, WHITE, class, gains_to, weight,
 };
 use crate::simd::{DerivedOps, F32, FullWidth, I16, I32, U8, Width256};
 
@@ -12,9 +13,63 @@ use crate::simd::{DerivedOps, F32, FullWidth, I16, I32, U8, Width256};
 pub(crate) struct Fixed<S>(pub(crate) S);
 
 impl<S: FullWidth> Fixed<S> {
+    /// `v` times a weight of 15 fractional bits, to nearest.
     #[inline(always)]
     pub(crate) fn times(self, v: I16<S>, weight: i16) -> I16<S> {
         self.0.mul_q15(v, self.0.splat16(weight))
+    }
+
+    /// For each lane of row `y`, the value that its class has in `values`.
+    #[inline(always)]
+    fn by_class(self, values: ByClass, y: usize) -> I16<S> {
+        // An index that depends on `y` would put the table on the stack, inside the hot loops.
+        if y == 0 {
+            self.alternating(values[0], values[1])
+        } else {
+            self.alternating(values[1], values[2])
+        }
+    }
+
+    #[inline(always)]
+    fn alternating(self, even: i16, odd: i16) -> I16<S> {
+        self.0.splat32(i32::from(odd) << 16 | i32::from(even as u16)).cast()
+    }
+
+    /// For each lane of a paired vector of columns of the parity `x`, the value that its class has
+    /// in `values`.
+    #[inline(always)]
+    fn paired_by_class(self, values: ByClass, x: usize) -> I16<S> {
+        let (s, upper, lower) = (self.0, values[class(x, 0)], values[class(x, 1)]);
+        match S::SHORT_RUN {
+            1 => self.alternating(upper, lower),
+            _ => s.pair_shorts(s.splat16(upper), s.splat16(lower))[0],
+        }
+    }
+
+    /// Samples of row `y`, clamped to the picture's range, times eight and times their class's
+    /// weight in `gains`.
+    #[inline(always)]
+    pub(crate) fn clamp_and_scale(self, samples: I16<S>, y: usize, gains: ByClass) -> I16<S> {
+        let s = self.0;
+        let (low, high) =
+            (self.by_class([-HALF[0], -HALF[1], -HALF[2]], y), self.by_class(HALF, y));
+        s.mul_q15(s.shift_left16(s.min16(s.max16(samples, low), high), 3), self.by_class(gains, y))
+    }
+
+    /// Codes of at most 10 bits from samples of row `y`, not yet clamped.
+    #[inline(always)]
+    fn codes<const BITS: u32>(self, samples: I16<S>, y: usize) -> I16<S> {
+        let gains = const { gains_to(((1 << BITS) - 1) as f64) };
+        let shifted = self.0.add_saturating(samples, self.by_class(HALF, y));
+        self.0.mul_q15(shifted, self.by_class(gains, y))
+    }
+
+    /// Clamps levels to 0..=[`WHITE`], and turns them into 16-bit codes.
+    #[inline(always)]
+    pub(crate) fn levels_to_shorts(self, levels: I16<S>) -> I16<S> {
+        let (s, levels) = (self.0, self.0.clamp16(levels, 0, WHITE));
+        // Times 65535 / 8192 is times eight, less 1 in the upper half of the range.
+        s.sub16(s.shift_left16(levels, 3), self.times(s.sub16(levels, s.splat16(1)), 4))
     }
 }
 
@@ -50,24 +105,28 @@ impl<S: FullWidth> Number for Fixed<S> {
     }
 
     #[inline(always)]
+    fn neighbour(self, step: Step, samples: I16<S>) -> I16<S> {
+        // These neighbours are the largest values of all, and their sum could overflow.
+        if matches!(step, Step::Beta) { self.times(samples, BETA) } else { samples }
+    }
+
+    #[inline(always)]
     fn sum(self, a: I16<S>, b: I16<S>) -> I16<S> {
-        self.0.add_saturating(a, b)
+        self.0.add16(a, b)
     }
 
     #[inline(always)]
     fn lift(self, step: Step, samples: I16<S>, sums: I16<S>) -> I16<S> {
         match step {
-            Step::Delta => self.0.sub_saturating(samples, self.times(sums, DELTA)),
-            Step::Gamma => self.0.sub_saturating(samples, self.times(sums, GAMMA)),
-            Step::Beta => self.sum(samples, self.times(sums, BETA)),
-            Step::Alpha => self.sum(self.sum(samples, sums), self.times(sums, ALPHA_FRACTION)),
+            Step::Delta => self.sum(samples, self.times(sums, DELTA)),
+            Step::Gamma => self.sum(samples, self.times(sums, GAMMA)),
+            Step::Beta | Step::Alpha => self.sum(samples, sums),
         }
     }
 
     #[inline(always)]
     fn lift_zeros(self, sums: I16<S>) -> I16<S> {
-        // A negated weight would round ties the other way. The product is too small to saturate.
-        self.0.sub16(self.0.zeros(), self.times(sums, GAMMA))
+        self.times(sums, GAMMA)
     }
 
     #[inline(always)]
@@ -91,40 +150,62 @@ impl<S: FullWidth> Number for Fixed<S> {
     }
 
     #[inline(always)]
-    fn to_low_band(self, samples: I16<S>) -> I16<S> {
-        self.sum(samples, self.times(samples, K_SQUARED_FRACTION))
+    fn weave_bytes(self, even: &[I16<S>], odd: &[I16<S>]) -> U8<S> {
+        let (s, mut codes) = (self.0, [even[0], odd[0]]);
+        for (x, codes) in codes.iter_mut().enumerate() {
+            let shifted = s.add_saturating(*codes, self.paired_by_class(HALF, x));
+            *codes = s.mul_q15(shifted, self.paired_by_class(const { gains_to(255.0) }, x));
+        }
+        s.weave_bytes(codes[0], codes[1])
+    }
+
+    #[inline(always)]
+    fn to_low_band(self, samples: I16<S>, y: usize) -> I16<S> {
+        let raised = self.0.mul16(samples, self.by_class(LOW_BAND_FACTORS, y));
+        self.0.mul_q15(raised, self.by_class(TO_LOW_BAND, y))
+    }
+
+    #[inline(always)]
+    fn unpack_output(self, samples: I16<S>, y: usize) -> I16<S> {
+        self.to_low_band(samples, y)
+    }
+
+    #[inline(always)]
+    fn pack_output(self, samples: I16<S>, y: usize) -> I16<S> {
+        self.0.mul_q15(samples, self.by_class(FROM_LOW_BAND, y))
+    }
+
+    #[inline(always)]
+    fn blend(self, own: I16<S>, other: I16<S>, share: f32) -> I16<S> {
+        self.sum(own, self.times(self.0.sub16(other, own), weight(share.into())))
     }
 
     #[inline(always)]
     fn bytes(self, pairs: &[Pair<Self>], y: usize) -> U8<S> {
-        let half = self.0.splat16(ONE / 2);
-        self.0.shorts_to_u8([
-            self.times(self.sum(pairs[0][y], half), 255 * 8),
-            self.times(self.sum(pairs[1][y], half), 255 * 8),
-        ])
+        self.0.shorts_to_u8([self.codes::<8>(pairs[0][y], y), self.codes::<8>(pairs[1][y], y)])
     }
 
     #[inline(always)]
     fn shorts(self, pairs: &[Pair<Self>], y: usize, bits: u32) -> I16<S> {
-        let s = self.0;
-        let unit = s.add16(s.clamp16(pairs[0][y], -ONE / 2, ONE / 2), s.splat16(ONE / 2));
         if bits == 10 {
-            return self.times(unit, 1023 * 8);
+            return self.0.clamp16(self.codes::<10>(pairs[0][y], y), 0, 1023);
         }
-        // The code is 16 * unit, less 1 in the upper half. That half begins 9 steps above the
-        // middle, because the format rounds the product with 65535 to f32 first.
-        s.sub16(s.shift_left16(unit, 4), self.times(s.sub16(unit, s.splat16(9)), 8))
+        let centred = self.clamp_and_scale(pairs[0][y], y, LEVEL_GAINS);
+        self.levels_to_shorts(self.sum(centred, self.0.splat16(WHITE / 2)))
     }
 
     #[inline(always)]
-    fn floats(self, samples: I16<S>) -> [F32<S>; 2] {
+    fn floats(self, samples: I16<S>, y: usize) -> [F32<S>; 2] {
         let s = self.0;
         // As the upper half of an i32, a sample keeps its sign and grows by 2^16.
         let [first, second] = s.zip_quads(s.zip16(s.zeros(), samples));
-        let (scale, half) = (s.splat(1.0 / 65536.0 / f32::from(ONE)), s.splat(0.5));
+        let [even, odd] =
+            [class(0, y), class(1, y)].map(|class| (1.0 / ONE[class]) as f32 / 65536.0);
+        let (scales, half) =
+            (s.zip32(s.splat(even).cast(), s.splat(odd).cast())[0].cast(), s.splat(0.5));
         [
-            s.exact_mul_add(s.to_float(first.cast()), scale, half),
-            s.exact_mul_add(s.to_float(second.cast()), scale, half),
+            s.add(s.mul(s.to_float(first.cast()), scales), half),
+            s.add(s.mul(s.to_float(second.cast()), scales), half),
         ]
     }
 }

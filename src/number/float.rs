@@ -56,6 +56,11 @@ impl<S: FullWidth> Number for Float<S> {
     }
 
     #[inline(always)]
+    fn neighbour(self, _: Step, samples: F32<S>) -> F32<S> {
+        samples
+    }
+
+    #[inline(always)]
     fn sum(self, a: F32<S>, b: F32<S>) -> F32<S> {
         self.0.add(a, b)
     }
@@ -92,8 +97,35 @@ impl<S: FullWidth> Number for Float<S> {
     }
 
     #[inline(always)]
-    fn to_low_band(self, samples: S::F16Ops) -> S::F16Ops {
+    fn weave_bytes(self, even: &[F32<S>], odd: &[F32<S>]) -> U8<S> {
+        let (s, mut codes) = (self.0, [self.0.zeros(); 2]);
+        for (codes, columns) in codes.iter_mut().zip([even, odd]) {
+            let packed = s
+                .pack_i16(self.codes(s.narrow(columns[0]), 8), self.codes(s.narrow(columns[1]), 8));
+            // Where a quad is a run of one row, the pack has left paired shorts already.
+            *codes = if S::FLOAT_RUN == 1 { s.in_order(packed) } else { packed };
+        }
+        s.weave_bytes(codes[0], codes[1])
+    }
+
+    #[inline(always)]
+    fn to_low_band(self, samples: S::F16Ops, _: usize) -> S::F16Ops {
         samples
+    }
+
+    #[inline(always)]
+    fn unpack_output(self, samples: S::F16Ops, _: usize) -> F32<S> {
+        self.0.widen(samples)
+    }
+
+    #[inline(always)]
+    fn pack_output(self, samples: F32<S>, _: usize) -> S::F16Ops {
+        self.0.narrow(samples)
+    }
+
+    #[inline(always)]
+    fn blend(self, own: F32<S>, other: F32<S>, share: f32) -> F32<S> {
+        self.0.add(own, self.0.mul(self.0.sub(other, own), self.0.splat(share)))
     }
 
     #[inline(always)]
@@ -112,7 +144,7 @@ impl<S: FullWidth> Number for Float<S> {
     }
 
     #[inline(always)]
-    fn floats(self, samples: S::F16Ops) -> F32<S> {
+    fn floats(self, samples: S::F16Ops, _: usize) -> F32<S> {
         self.0.canonical(self.0.add(self.0.widen(samples), self.0.splat(0.5)))
     }
 }

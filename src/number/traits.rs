@@ -52,8 +52,10 @@ pub(crate) trait Number: Copy + Send + Sync + 'static {
     fn load_even(self, samples: Self::Stored) -> Value<Self>;
     /// High-pass samples, as the first lifting step takes them.
     fn load_odd(self, samples: Self::Stored) -> Value<Self>;
+    /// What `step` makes of each neighbour before it adds the two.
+    fn neighbour(self, step: Step, samples: Value<Self>) -> Value<Self>;
     fn sum(self, a: Value<Self>, b: Value<Self>) -> Value<Self>;
-    /// One step on `samples`, given the sums of their two neighbours.
+    /// One step on `samples`, given the sums of their two [neighbours](Self::neighbour).
     fn lift(self, step: Step, samples: Value<Self>, sums: Value<Self>) -> Value<Self>;
     /// [`Step::Gamma`] on samples that are zero. The result may differ in the sign of a zero.
     fn lift_zeros(self, sums: Value<Self>) -> Value<Self>;
@@ -64,15 +66,25 @@ pub(crate) trait Number: Copy + Send + Sync + 'static {
     fn right_neighbours(self, v: Value<Self>, after: Value<Self>) -> Value<Self>;
     /// Ends the horizontal pass: paired vectors of even and odd columns become two rows.
     fn weave(self, even: Value<Self>, odd: Value<Self>) -> Pair<Self>;
-    /// A level's output, as the LL band of the next.
-    fn to_low_band(self, samples: Self::Stored) -> Self::Stored;
+    /// Like [`weave`](Self::weave) followed by [`bytes`](Self::bytes), in fewer operations. It reads
+    /// as many vectors as fill a register, whose first half is then the upper row.
+    fn weave_bytes(self, even: &[Value<Self>], odd: &[Value<Self>]) -> U8<Self::Simd>;
+    /// Row `y` of a level's output, as the LL band of the next level.
+    fn to_low_band(self, samples: Self::Stored, y: usize) -> Self::Stored;
+
+    /// Row `y` of a level's output in a form where any two samples can be [blended](Self::blend).
+    fn unpack_output(self, samples: Self::Stored, y: usize) -> Value<Self>;
+    /// The inverse of [`unpack_output`](Self::unpack_output).
+    fn pack_output(self, samples: Value<Self>, y: usize) -> Self::Stored;
+    /// Moves `own` toward `other` by `share` of the distance.
+    fn blend(self, own: Value<Self>, other: Value<Self>, share: f32) -> Value<Self>;
 
     /// A register of 8-bit codes, from row `y` of as many of `pairs` as fill it.
     fn bytes(self, pairs: &[Pair<Self>], y: usize) -> U8<Self::Simd>;
     /// The same with codes of 10 or 16 bits.
     fn shorts(self, pairs: &[Pair<Self>], y: usize, bits: u32) -> I16<Self::Simd>;
-    /// Samples on the scale where codes run from 0 to 1.
-    fn floats(self, samples: Self::Stored) -> Self::Floats;
+    /// Samples of row `y`, on the scale where codes run from 0 to 1.
+    fn floats(self, samples: Self::Stored, y: usize) -> Self::Floats;
 }
 
 /// Turns *odd numbers* into coefficients. For a magnitude m the odd number is 2m + 1 with the

@@ -13,13 +13,14 @@ use super::pq::BT2020_TO_BT709;
 use crate::Plane;
 use crate::simd::{Isa, Kernel, LANES, Simd};
 use colour::{Colour, RUN, twice};
+pub(crate) use curve::light_of_pq_codes;
 use resize::Resizer;
 
 #[repr(align(32))]
-pub(super) struct Run([Colour; RUN]);
+struct Run([Colour; RUN]);
 
 impl Run {
-    pub(super) fn new() -> Self {
+    fn new() -> Self {
         Self([[0.0; 4]; RUN])
     }
 
@@ -79,7 +80,7 @@ pub(super) fn shade<S: Pixel, T: Pixel>(
     }
 }
 
-pub(super) fn shade_row<S: Pixel, T: Pixel>(
+fn shade_row<S: Pixel, T: Pixel>(
     isa: Isa,
     shader: Shader,
     source: &[S],

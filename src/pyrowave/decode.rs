@@ -2,6 +2,7 @@
 
 pub(crate) mod fast;
 pub(crate) mod reference;
+mod tone_curve;
 mod weights;
 
 use super::receive::frame::Parser;

@@ -184,6 +184,12 @@ impl FullWidth for Avx512 {
     }
 
     #[inline(always)]
+    fn weave_bytes(self, even: I16, odd: I16) -> U8 {
+        const BY_ROW: [u8; 16] = [0, 8, 2, 10, 4, 12, 6, 14, 1, 9, 3, 11, 5, 13, 7, 15];
+        self.in_order(self.look_up(self.pack_u8(even, odd), must_cast([BY_ROW; 4])))
+    }
+
+    #[inline(always)]
     fn unpair_shorts(self, first: I16, second: I16) -> [I16; 2] {
         let [upper, lower] = self.unzip16(first, second);
         [self.in_order(upper), self.in_order(lower)]

@@ -38,6 +38,7 @@ pub(crate) fn store_clipped<T: Copy>(values: &[T], target: &mut [T]) {
 }
 
 #[cold]
+#[inline(never)]
 fn store_part<T: Copy>(values: &[T], target: &mut [T]) {
     target.copy_from_slice(&values[..target.len()]);
 }

@@ -68,6 +68,15 @@ pub(crate) trait FullWidth: F16Ops {
         self.zip_quads(self.zip16(even, odd))
     }
 
+    /// Like [`weave_shorts`](Self::weave_shorts), clamped to u8. The upper row is the first half of
+    /// the result, and the lower row the second.
+    #[inline(always)]
+    fn weave_bytes(self, even: I16<Self>, odd: I16<Self>) -> U8<Self> {
+        // The zips compile to one shuffle.
+        let packed = self.pack_u8(even, odd);
+        self.zip8(packed, self.zip64(packed.cast(), packed.cast())[1].cast())[0]
+    }
+
     /// The inverse of [`pair_shorts`](Self::pair_shorts).
     #[inline(always)]
     fn unpair_shorts(self, first: I16<Self>, second: I16<Self>) -> [I16<Self>; 2] {

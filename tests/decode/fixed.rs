@@ -4,7 +4,8 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use bitmirror::pyrowave::{
-    Decoder, Downscale, Frame, Options, Picture, PixelFormat, Reader, Shape,
+    Chroma, Colour, Decoder, Downscale, Encoder, Frame, Options, Picture, PixelFormat, Reader,
+    Shape, Siting, SourcePicture,
 };
 use bitmirror::{Arithmetic, ErrorKind, Execution, mct};
 
@@ -75,7 +76,7 @@ fn planes(bytes: &[u8], shape: Shape) -> Vec<Vec<Vec<f64>>> {
 }
 
 #[test]
-fn a_downscaled_picture_is_the_low_band_of_the_whole_one() {
+fn downscaled_luma_is_the_low_band_of_the_whole_picture() {
     let transposed = |rows: Vec<Vec<f64>>| -> Vec<Vec<f64>> {
         (0..rows[0].len()).map(|x| rows.iter().map(|row| row[x]).collect()).collect()
     };
@@ -85,11 +86,11 @@ fn a_downscaled_picture_is_the_low_band_of_the_whole_one() {
             let shape = frame.header().shape.downscaled(Downscale::new(divisor).unwrap());
             planes(&decode(frame, PixelFormat::YuvF32, arithmetic, divisor), shape)
         };
-        let mut expected = picture(Arithmetic::SPEC, 1);
+        let mut expected = picture(Arithmetic::SPEC, 1).remove(0);
         for divisor in [2, 4, 8] {
-            expected = expected.into_iter().map(|plane| halve(halve(plane))).collect();
+            expected = halve(halve(expected));
             for arithmetic in [Arithmetic::SPEC, Arithmetic::FIXED] {
-                let (got, expected) = (picture(arithmetic, divisor).concat(), expected.concat());
+                let got = picture(arithmetic, divisor).remove(0);
                 assert_eq!(got.len(), expected.len());
                 // Analysis undoes synthesis but for its roundings, which are under a code.
                 let mut pairs = got.iter().flatten().zip(expected.iter().flatten());
@@ -97,6 +98,38 @@ fn a_downscaled_picture_is_the_low_band_of_the_whole_one() {
             }
         }
     });
+}
+
+/// All three planes hold one linear ramp, so chroma must equal the luma at the place that its siting
+/// names, at every size.
+#[test]
+fn downscaled_chroma_lies_where_its_siting_says() {
+    let shape = Shape::new(256, 256, Chroma::Yuv420).unwrap();
+    for (siting, first_column) in [(Siting::Centre, 0.5), (Siting::Left, 0.0)] {
+        let mut colour = Colour::default();
+        colour.siting = siting;
+        let ramp = |x: f64, y: f64| (((x + y) / 512.0 * 65535.0).round() as u16).to_le_bytes();
+        let luma = (0..256 * 256).map(|i| ramp((i % 256).into(), (i / 256).into()));
+        let chroma = (0..128 * 128)
+            .map(|i| ramp(f64::from(i % 128 * 2) + first_column, f64::from(i / 128 * 2) + 0.5));
+        let pixels: Vec<u8> = luma.chain(chroma.clone()).chain(chroma).flatten().collect();
+        let source = SourcePicture::packed(PixelFormat::Yuv16, shape, &pixels).unwrap();
+        let mut encoder = Encoder::new(Options::default()).unwrap();
+        let bytes = encoder.encode(source.with_colour(colour), 1 << 20).unwrap().data().to_vec();
+        let mut reader = Reader::new(&bytes[..], Options::default()).unwrap();
+        let frame = reader.next_frame().unwrap().unwrap();
+        for arithmetic in [Arithmetic::SPEC, Arithmetic::FIXED] {
+            for divisor in [2, 4, 8] {
+                let small = shape.downscaled(Downscale::new(divisor).unwrap());
+                let planes =
+                    planes(&decode(&frame, PixelFormat::YuvF32, arithmetic, divisor), small);
+                let (at, pixel) = (small.width() / 4, divisor as f64 / 512.0);
+                let expected = planes[0][2 * at][2 * at] + (first_column + 0.5) * pixel;
+                let pixels_off = (planes[1][at][at] - expected) / pixel;
+                assert!(pixels_off.abs() < 0.15, "{siting} at 1/{divisor}: {pixels_off}");
+            }
+        }
+    }
 }
 
 #[test]

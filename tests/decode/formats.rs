@@ -1,10 +1,10 @@
 //! The pixel formats that have no hashes, held against the planar ones that do.
 
 use bitmirror::pyrowave::{
-    BitDepth, Chroma, Colour, Decoder, FrameHeader, Matrix, Options, Picture, PixelFormat, Range,
-    Shape, Siting,
+    BitDepth, Chroma, Colour, Decoder, Encoder, FrameHeader, Matrix, Options, Picture, PixelFormat,
+    Primaries, Range, Shape, Siting, SourcePicture, Transfer,
 };
-use bitmirror::{Backend, ErrorKind, Execution};
+use bitmirror::{Arithmetic, Backend, ErrorKind, Execution};
 
 use crate::streams::{Bytes, packets};
 
@@ -135,6 +135,43 @@ fn rgb_follows_the_depth_range_and_matrix() {
             }
         }
     }
+}
+
+/// The limited-range 10-bit codes are those of BT.709's black, white, red, green and blue, with
+/// white at 203 nits, worked out from BT.2087 and BT.2100.
+#[test]
+fn an_sdr_picture_at_203_nits_comes_back_from_pq_as_srgb() {
+    let mut colour = Colour::default();
+    (colour.primaries, colour.transfer) = (Primaries::Bt2020, Transfer::Pq);
+    (colour.matrix, colour.range) = (Matrix::Bt2020, Range::Limited);
+    let shape = Shape::new(8, 8, Chroma::Yuv444).unwrap();
+    for (codes, lit) in [
+        ([64u16, 512, 512], [false; 3]),
+        ([573, 512, 512], [true; 3]),
+        ([392, 438, 608], [true, false, false]),
+        ([529, 424, 474], [false, true, false]),
+        ([277, 667, 540], [false, false, true]),
+    ] {
+        let planes = codes.map(|code| code.to_le_bytes().repeat(64)).concat();
+        let source = SourcePicture::packed(PixelFormat::Yuv10, shape, &planes).unwrap();
+        let mut encoder = Encoder::new(Options::default()).unwrap();
+        let frame = encoder.encode(source.with_colour(colour), 1 << 16).unwrap();
+        for arithmetic in [Arithmetic::SPEC, Arithmetic::FIXED] {
+            let options =
+                Options::default().with_execution(Execution::default().with_arithmetic(arithmetic));
+            let mut pixels = [0; 4 * 64];
+            let picture = Picture::packed(PixelFormat::Rgba, shape, &mut pixels).unwrap();
+            Decoder::new(options).unwrap().decode(frame.data(), picture).unwrap();
+            // Half a 10-bit code of a bright channel is several 8-bit codes of a dark one beside it.
+            let darkest = if lit == [false; 3] { 0 } else { 24 };
+            let is_right = |c: usize| if lit[c] { pixels[c] >= 215 } else { pixels[c] <= darkest };
+            assert!((0..3).all(is_right), "{codes:?} gives {:?}", &pixels[..3]);
+            assert!(lit != [true; 3] || pixels[0].abs_diff(pixels[2]) <= 1);
+        }
+    }
+    let label = PixelFormat::Rgba.decoded_colour(colour);
+    assert_eq!((label.primaries, label.transfer), (Primaries::Bt709, Transfer::Sdr));
+    assert_eq!(PixelFormat::Rgba16.decoded_colour(colour), colour);
 }
 
 #[test]

@@ -9,8 +9,9 @@ use std::ops::Range;
 use super::columns::Columns;
 use super::lifting::TURN;
 use super::rows;
+use super::sink::RowSink;
 use super::strip::{Request, Strip};
-use crate::number::{CELL, Number, Pair};
+use crate::number::{CELL, Number};
 use crate::simd::Lookahead;
 
 /// Band rows on either side that reach an output row.
@@ -50,7 +51,7 @@ impl<N: Number> Level<N> {
         }
     }
 
-    /// The length of a pair of output rows, in [`Pair`]s.
+    /// The length of a pair of output rows, in vectors.
     pub(crate) fn output_len(&self) -> usize {
         (2 * self.width.div_ceil(N::LANES)).next_multiple_of(TURN)
     }
@@ -81,14 +82,8 @@ impl<N: Number> Level<N> {
         self.next_row += request.rows.len();
     }
 
-    /// Writes the next two rows to element `place` of each array of `output`. Arrays of more than
-    /// one pair are the stacks of the next level's LL band.
-    pub(crate) fn next_pair<const PAIRS: usize>(
-        &mut self,
-        output: &mut [[Pair<N>; PAIRS]],
-        place: usize,
-        ahead: &mut Lookahead,
-    ) {
+    /// Writes the next two rows to `sink`.
+    pub(crate) fn next_pair(&mut self, sink: impl RowSink<N>, ahead: &mut Lookahead) {
         // A band row completes the pair that lies `REACH` above it.
         let completed_by = self.next_pair + REACH;
         let slot = match completed_by.checked_sub(self.height) {
@@ -99,14 +94,7 @@ impl<N: Number> Level<N> {
             }
         };
         let [even, odd] = &self.columns;
-        rows::lift(
-            self.number,
-            [even.pair(slot), odd.pair(slot)],
-            &self.detailed,
-            output,
-            place,
-            ahead,
-        );
+        rows::lift(self.number, [even.pair(slot), odd.pair(slot)], &self.detailed, sink, ahead);
         self.next_pair += 1;
     }
 }

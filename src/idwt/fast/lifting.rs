@@ -30,7 +30,7 @@ macro_rules! each {
 ///
 /// Each step is taken by `LEN` vectors before the next step: see [`Number::LOCKSTEP`].
 #[derive(Clone, Copy)]
-pub(super) struct Lifting<N: Number> {
+pub(crate) struct Lifting<N: Number> {
     odd: Value<N>,
     after_delta: Value<N>,
     after_gamma: Value<N>,
@@ -91,9 +91,10 @@ impl<N: Number> Lifting<N> {
         odd: &[N::Stored; LEN],
     ) -> Lifted<N, LEN> {
         let odd = each!(|i| n.load_odd(odd[i]));
-        let (odd, sums) = delay::<N, ALONG_ROWS, LEFT, LEN>(n, &mut self.odd, odd);
+        let (odd, sums) = delay::<N, ALONG_ROWS, LEFT, LEN>(n, Step::Delta, &mut self.odd, odd);
         let even = each!(|i| n.lift(Step::Delta, n.load_even(even[i]), sums[i]));
-        let (even, sums) = delay::<N, ALONG_ROWS, RIGHT, LEN>(n, &mut self.after_delta, even);
+        let (even, sums) =
+            delay::<N, ALONG_ROWS, RIGHT, LEN>(n, Step::Gamma, &mut self.after_delta, even);
         self.last_steps::<ALONG_ROWS, LEN>(n, even, each!(|i| n.lift(Step::Gamma, odd[i], sums[i])))
     }
 
@@ -104,7 +105,8 @@ impl<N: Number> Lifting<N> {
         even: &[N::Stored; LEN],
     ) -> Lifted<N, LEN> {
         let even = each!(|i| n.load_even(even[i]));
-        let (even, sums) = delay::<N, ALONG_ROWS, RIGHT, LEN>(n, &mut self.after_delta, even);
+        let (even, sums) =
+            delay::<N, ALONG_ROWS, RIGHT, LEN>(n, Step::Gamma, &mut self.after_delta, even);
         self.last_steps::<ALONG_ROWS, LEN>(n, even, each!(|i| n.lift_zeros(sums[i])))
     }
 
@@ -113,7 +115,8 @@ impl<N: Number> Lifting<N> {
     #[inline(always)]
     pub(super) fn last_outputs(mut self, n: N) -> Lifted<N, 2> {
         let even = self.after_delta;
-        let odd = n.lift(Step::Gamma, self.odd, n.sum(even, even));
+        let neighbour = n.neighbour(Step::Gamma, even);
+        let odd = n.lift(Step::Gamma, self.odd, n.sum(neighbour, neighbour));
         self.last_steps::<false, 2>(n, [even, even], [odd, self.after_gamma])
     }
 
@@ -124,9 +127,11 @@ impl<N: Number> Lifting<N> {
         even: [Value<N>; LEN],
         odd: [Value<N>; LEN],
     ) -> Lifted<N, LEN> {
-        let (odd, sums) = delay::<N, ALONG_ROWS, LEFT, LEN>(n, &mut self.after_gamma, odd);
+        let (odd, sums) =
+            delay::<N, ALONG_ROWS, LEFT, LEN>(n, Step::Beta, &mut self.after_gamma, odd);
         let even = each!(|i| n.lift(Step::Beta, even[i], sums[i]));
-        let (even, sums) = delay::<N, ALONG_ROWS, RIGHT, LEN>(n, &mut self.after_beta, even);
+        let (even, sums) =
+            delay::<N, ALONG_ROWS, RIGHT, LEN>(n, Step::Alpha, &mut self.after_beta, even);
         [even, each!(|i| n.lift(Step::Alpha, odd[i], sums[i]))]
     }
 }
@@ -139,14 +144,20 @@ const RIGHT: bool = false;
 #[inline(always)]
 fn delay<N: Number, const ALONG_ROWS: bool, const SIDE: bool, const LEN: usize>(
     n: N,
+    step: Step,
     held: &mut Value<N>,
     new: [Value<N>; LEN],
 ) -> ([Value<N>; LEN], [Value<N>; LEN]) {
     let delayed = each!(|i| replace(held, new[i]));
-    let sums = each!(|i| match (ALONG_ROWS, SIDE) {
-        (false, _) => n.sum(delayed[i], new[i]),
-        (true, LEFT) => n.sum(n.left_neighbours(delayed[i], new[i]), new[i]),
-        (true, RIGHT) => n.sum(delayed[i], n.right_neighbours(delayed[i], new[i])),
+    let mut previous = n.neighbour(step, delayed[0]);
+    let sums = each!(|i| {
+        let later = n.neighbour(step, new[i]);
+        let earlier = replace(&mut previous, later);
+        match (ALONG_ROWS, SIDE) {
+            (false, _) => n.sum(earlier, later),
+            (true, LEFT) => n.sum(n.left_neighbours(earlier, later), later),
+            (true, RIGHT) => n.sum(earlier, n.right_neighbours(earlier, later)),
+        }
     });
     (delayed, sums)
 }

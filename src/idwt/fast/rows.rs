@@ -3,20 +3,20 @@
 use std::ops::Range;
 
 use super::lifting::{Lifting, TURN};
-use crate::number::{Number, Pair};
+use super::sink::RowSink;
+use crate::number::Number;
 use crate::simd::{Lookahead, VectorOps};
 
-/// Lifts a pair of rows into element `place` of each array of `output`. Arrays of more than one pair
-/// are the stacks of the next level's LL band.
+/// Lifts a pair of rows into `sink`.
 ///
-/// `even` and `odd` begin with a spare vector and run on for two more than whole turns. Outside the
-/// runs of turns in `detailed`, `odd` is zeros.
-pub(super) fn lift<N: Number, const PAIRS: usize>(
+/// `even` and `odd` are the paired vectors of the even and the odd columns: three that prime the
+/// filter, and then a multiple of [`TURN`]. `detailed` lists the runs of turns in which `odd` may
+/// hold anything but zeros. The other turns skip the steps that would add those zeros.
+pub(super) fn lift<N: Number>(
     n: N,
     [even, odd]: [&[N::Stored]; 2],
     detailed: &[Range<usize>],
-    output: &mut [[Pair<N>; PAIRS]],
-    place: usize,
+    sink: impl RowSink<N>,
     ahead: &mut Lookahead,
 ) {
     n.simd().vectorised(
@@ -30,46 +30,24 @@ pub(super) fn lift<N: Number, const PAIRS: usize>(
             let mut state = Lifting::new();
             state.advance::<true, 3>(n, first_even, first_odd);
 
-            let (even, odd) = (even.as_chunks().0, odd.as_chunks().0);
-            let output = output.as_chunks_mut().0;
-            let (mut done, mut lookahead) = (0, *ahead);
-            for &Range { start, end } in detailed.iter().chain([&(even.len()..even.len())]) {
-                for (even, output) in even[done..start].iter().zip(&mut output[done..start]) {
+            let even = even.as_chunks::<TURN>().0;
+            let odd = &odd.as_chunks().0[..even.len()];
+            // As locals, these cannot alias the output, and stay in registers.
+            let (mut sink, mut lookahead, mut done) = (sink, *ahead, 0);
+            for run in 0..=detailed.len() {
+                let Range { start, end } =
+                    detailed.get(run).cloned().unwrap_or(even.len()..even.len());
+                for turn in done..start.min(even.len()) {
                     lookahead.fetch(3);
-                    turn(n, &mut state, even, None, output, place);
+                    sink.lift_turn(n, &mut state, turn, &even[turn], None);
                 }
-                let inputs = even[start..end].iter().zip(&odd[start..end]);
-                for ((even, odd), output) in inputs.zip(&mut output[start..end]) {
+                for turn in start..end.min(even.len()) {
                     lookahead.fetch(3);
-                    turn(n, &mut state, even, Some(odd), output, place);
+                    sink.lift_turn(n, &mut state, turn, &even[turn], Some(&odd[turn]));
                 }
                 done = end;
             }
             *ahead = lookahead;
-        },
-    );
-}
-
-#[inline(always)]
-fn turn<N: Number, const PAIRS: usize>(
-    n: N,
-    state: &mut Lifting<N>,
-    even: &[N::Stored; TURN],
-    odd: Option<&[N::Stored; TURN]>,
-    output: &mut [[Pair<N>; PAIRS]; TURN],
-    place: usize,
-) {
-    state.turn::<true>(
-        n,
-        even,
-        odd,
-        #[inline(always)]
-        |i, even, odd| {
-            let [upper, lower] = n.weave(even, odd);
-            output[i][place % PAIRS] = match PAIRS {
-                1 => [upper, lower],
-                _ => [n.to_low_band(upper), n.to_low_band(lower)],
-            };
         },
     );
 }

@@ -33,12 +33,18 @@ impl<const CODES: usize> Table<CODES> {
     }
 }
 
+/// The light of each 16-bit PQ code, where 1 is 80 nits.
+#[inline]
+pub(crate) fn light_of_pq_codes(isa: Isa) -> &'static [f32] {
+    static UNORM16: Table<65536> = Table::new();
+    UNORM16.get(isa, unorm::<65535>)
+}
+
 /// Loads `source` with red, green and blue linear, and returns whether its format has a table.
 pub(super) fn look_up(isa: Isa, source: Pixels<'_>, colours: &mut [Colour; RUN]) -> bool {
     static HALF: Table<65536> = Table::new();
     static UNORM8: Table<256> = Table::new();
     static UNORM10: Table<1024> = Table::new();
-    static UNORM16: Table<65536> = Table::new();
     match source {
         Pixels::F32(_) => return false,
         Pixels::F16(source) => {
@@ -52,7 +58,7 @@ pub(super) fn look_up(isa: Isa, source: Pixels<'_>, colours: &mut [Colour; RUN])
         }
         Pixels::Unorm16(source) => {
             let codes = source.iter().copied();
-            through(UNORM16.get(isa, unorm::<65535>), codes, unorm::<65535>, colours);
+            through(light_of_pq_codes(isa), codes, unorm::<65535>, colours);
         }
         Pixels::Rgb10A2(source) => {
             let codes = source.iter().map(|pixel| pixel.codes());

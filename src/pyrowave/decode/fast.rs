@@ -1,23 +1,26 @@
 //! The fast decoder: rows stream from the payload to the picture, and no whole band ever exists.
 
+mod hdr;
 mod planar;
-mod pq;
 mod pyramid;
+mod resite;
 mod rgb;
+mod rgb_ops;
 pub(crate) mod schedule;
 mod task;
-mod tone;
+mod tone_map;
 
 use std::fmt::{self, Debug};
+use std::sync::{Mutex, PoisonError};
 
 use crate::number::{Fixed, Float};
 use crate::pyrowave::PixelFormat;
 use crate::simd::{FullWidth, FullWidthKernel, Isa, Lookahead};
 use crate::{Arithmetic, PlaneMut};
 use pyramid::Pyramid;
+use rgb_ops::RgbOps;
 use schedule::{Schedule, Stripe};
 pub(super) use task::Task;
-use tone::Tone;
 
 /// A fast decoder, whatever its backend and number format.
 pub(super) trait Decode: Debug + Send + Sync {
@@ -40,44 +43,58 @@ pub(super) fn decoder(isa: Isa, arithmetic: Arithmetic) -> Box<dyn Decode> {
     isa.choose(New(arithmetic))
 }
 
-struct Workers<N: Tone> {
+struct Workers<N: RgbOps> {
     number: N,
-    workers: Vec<Worker<N>>,
+    /// No two threads contend for one of these: the lock only says that it is taken.
+    workers: Vec<Mutex<Worker<N>>>,
 }
 
-impl<N: Tone> Debug for Workers<N> {
+impl<N: RgbOps> Debug for Workers<N> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Workers").field("count", &self.workers.len()).finish_non_exhaustive()
     }
 }
 
-impl<N: Tone> Decode for Workers<N> {
+impl<N: RgbOps> Decode for Workers<N> {
     fn decode(&mut self, task: Task<'_>, planes: [PlaneMut<'_, u8>; 3]) {
         let threads = schedule::useful_threads(task.shape, task.execution.threads());
-        if self.workers.len() < threads {
-            self.workers.resize_with(threads, || Worker::new(self.number));
+        // The calling thread may be outside the pool, so there is one worker more than threads.
+        if self.workers.len() <= threads {
+            self.workers.resize_with(threads + 1, || Mutex::new(Worker::new(self.number)));
         }
-        let (first, others) = self.workers[..threads].split_at_mut(1);
         let planes = planes.into_iter().enumerate().filter(|(_, rows)| rows.height() > 0);
         let planes = planes.map(|(plane, rows)| Stripe { plane, top: 0, rows });
         if threads == 1 {
-            return planes.into_iter().for_each(|plane| first[0].fill(task, plane, false));
+            let worker = self.workers[0].get_mut().unwrap_or_else(PoisonError::into_inner);
+            return planes.into_iter().for_each(|plane| worker.fill(task, plane, false));
         }
-        let schedule = &Schedule::new(planes, threads);
-        let work = move |worker: &mut Worker<N>| {
-            schedule.work(|stripe, continues| worker.fill(task, stripe, continues));
-        };
-        rayon::in_place_scope(|scope| {
-            for worker in others {
-                scope.spawn(move |_| work(worker));
+        let (schedule, workers) = (Schedule::new(planes, threads), &self.workers[..=threads]);
+        let work = || {
+            // A thread takes the worker that it had for the last frame, which is in its cache.
+            let usual = rayon::current_thread_index().map_or(0, |index| index + 1);
+            let mut candidates = workers.iter().cycle().skip(usual).take(workers.len());
+            if let Some(mut worker) = candidates.find_map(|worker| worker.try_lock().ok()) {
+                schedule.work(usual, |stripe, continues| worker.fill(task, stripe, continues));
             }
-            work(&mut first[0]);
-        });
+        };
+        rayon::in_place_scope(|scope| spread(scope, threads, &work));
     }
 }
 
-/// The working memory of one thread.
-struct Worker<N: Tone> {
+/// Runs `work` on this thread and `threads - 1` others. Waking a thread is slow, so each that is
+/// woken helps to wake the rest.
+fn spread<'a>(scope: &rayon::Scope<'a>, mut threads: usize, work: &'a (dyn Fn() + Sync)) {
+    while threads > 1 {
+        let handed_over = threads / 2;
+        scope.spawn(move |scope| spread(scope, handed_over, work));
+        threads -= handed_over;
+    }
+    work();
+}
+
+/// The working memory of one thread. It is aligned so that it shares no cache line with another's.
+#[repr(align(128))]
+struct Worker<N: RgbOps> {
     number: N,
     /// One for each component that goes into the plane at hand.
     pyramids: [Pyramid<N>; 3],
@@ -85,7 +102,7 @@ struct Worker<N: Tone> {
     ahead: Lookahead,
 }
 
-impl<N: Tone> Worker<N> {
+impl<N: RgbOps> Worker<N> {
     fn new(number: N) -> Self {
         Self {
             number,
@@ -112,9 +129,10 @@ impl<N: Tone> Worker<N> {
         let pyramids = &mut self.pyramids[..components.len()];
         if !continues {
             for (pyramid, component) in pyramids.iter_mut().zip(components) {
-                pyramid.seek(frame.header.shape, component, task.skipped, top / 2);
+                pyramid.seek(task, component, top / 2);
             }
         }
+        let has_bytes = matches!(format, PixelFormat::Yuv8 | PixelFormat::Nv12);
         while rows.height() > 0 {
             let mut two_rows = rows.take_rows(2);
             ahead.aim(&mut two_rows);
@@ -122,6 +140,11 @@ impl<N: Tone> Worker<N> {
                 [cb, cr] => {
                     let pairs = [cb.next_pair(frame, ahead), cr.next_pair(frame, ahead)];
                     planar::store_interleaved(self.number, format, pairs, two_rows);
+                }
+                [single] if has_bytes && single.has_bytes() => {
+                    let mut upper = two_rows.take_rows(1);
+                    let lower = if two_rows.height() > 0 { two_rows.row_mut(0) } else { &mut [] };
+                    single.next_bytes(frame, [upper.row_mut(0), lower], ahead);
                 }
                 _ => planar::store(
                     self.number,

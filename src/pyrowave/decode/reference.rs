@@ -3,15 +3,15 @@
 mod fixed;
 mod image;
 mod pixels;
+mod tone_map;
 
 use half::f16;
 
 pub(crate) use image::Image;
 
 use crate::bitstream::layout::{Band, LEVELS};
-use crate::bitstream::wavelet::fixed::ONE;
 use crate::idwt::{self, Shift};
-use crate::pyrowave::decode::weights::RgbWeights;
+use crate::pyrowave::decode::weights::{RgbWeights, resiting_shares};
 use crate::pyrowave::{Colour, Frame, Picture, Shape};
 use crate::shader::SIMD_WIDTH;
 use crate::{Arithmetic, Coefficient, Execution, PlaneMut, Result, dequant};
@@ -26,35 +26,52 @@ pub(super) fn decode(
 ) -> Result<()> {
     let (shape, weights) = (picture.shape, RgbWeights::new(colour, picture.format));
     let last_level = |component| shape.last_level(component) + skipped;
+    let shares = |component| resiting_shares(shape, component, skipped, colour);
     if execution.arithmetic.fixed_point {
-        let planes = [0, 1, 2].map(|c| fixed::plane(frame, c, last_level(c), shape.plane_size(c)));
-        let images = [0, 1, 2].map(|c| {
-            shifted(shape.plane_size(c), |x, y| f32::from(planes[c][y][x]) / f32::from(ONE))
+        let planes = [0, 1, 2].map(|c| {
+            let plane = fixed::plane(frame, c, last_level(c), shape.plane_size(c));
+            shares(c).map(|shares| fixed::resited(&plane, shares)).unwrap_or(plane)
         });
         let (integers, white) = (weights.into(), weights.white as u32);
-        let rgb = |x, y| fixed::rgb(&planes, shape.chroma(), (x, y), &integers, white);
-        // From here on the samples are exact floats, and become codes as in any arithmetic.
-        return pixels::store(&images, rgb, picture, execution.with_arithmetic(Arithmetic::SPEC));
+        let source = pixels::Source {
+            float: &|c, x, y| fixed::float(&planes[c], x, y),
+            code: &|c, x, y, bits| fixed::code(&planes[c], x, y, bits),
+            rgb: &|x, y| fixed::rgb(&planes, shape.chroma(), (x, y), &integers, white),
+        };
+        // Only scRGB computes with floats, and does so as `spec` does.
+        return pixels::store(source, picture, colour, execution.with_arithmetic(Arithmetic::SPEC));
     }
     let plane = |component| -> Result<Image> {
         let band = |band: &Band| dequantise(frame, band, SIMD_WIDTH, execution);
         let mut smaller = None;
         let keep = |level, low: &mut Image| {
             if skipped > 0 && level == last_level(component) {
-                let sample = |x, y| low.samples[y * low.width + x];
-                smaller = Some(shifted(shape.plane_size(component), sample));
+                smaller = Some(downscaled(low, shape.plane_size(component), shares(component)));
             }
         };
         let whole = synthesise(frame.header.shape, component, band, keep, execution)?;
         Ok(smaller.unwrap_or(whole))
     };
     let planes = [plane(0)?, plane(1)?, plane(2)?];
-    let rgb = |x, y| pixels::rgb(&planes, shape.chroma(), x, y, &weights);
-    pixels::store(&planes, rgb, picture, execution)
+    let float = |c: usize, x: usize, y: usize| planes[c].samples[y * planes[c].width + x];
+    let source = pixels::Source {
+        float: &float,
+        code: &|c, x, y, bits| execution.arithmetic.store_unorm(float(c, x, y), bits),
+        rgb: &|x, y| pixels::rgb(&planes, shape.chroma(), x, y, &weights),
+    };
+    pixels::store(source, picture, colour, execution)
 }
 
-/// A plane of the picture, from samples that lack the DC shift.
-fn shifted((width, height): (usize, usize), sample: impl Fn(usize, usize) -> f32) -> Image {
+/// A plane of a downscaled picture, from the corner of a level's output, which lacks the DC shift.
+/// With `shares`, each sample is blended with its right and its lower neighbour.
+fn downscaled(low: &Image, (width, height): (usize, usize), shares: Option<[f32; 2]>) -> Image {
+    let at = |x: usize, y: usize| low.samples[y.min(height - 1) * low.width + x.min(width - 1)];
+    let sample = |x, y| {
+        let Some([across, down]) = shares else { return at(x, y) };
+        let blend = |own: f32, other: f32, share: f32| own + (other - own) * share;
+        let in_row = |y| blend(at(x, y), at(x + 1, y), across);
+        f16::from_f32(blend(in_row(y), in_row(y + 1), down)).to_f32()
+    };
     let samples = (0..width * height).map(|i| sample(i % width, i / width) + 0.5).collect();
     Image { width, height, samples }
 }

@@ -1,19 +1,37 @@
-//! The constants of the conversion to R'G'B', as floats and for the `fixed` arithmetic.
+//! The constants of the steps after the wavelet: moving downscaled chroma, and the conversion to
+//! R'G'B', as floats and for the `fixed` arithmetic.
 
+use crate::bitstream::Shape;
 use crate::bitstream::colour::{Colour, Excursions, Siting};
-use crate::bitstream::wavelet::fixed::ONE;
+use crate::bitstream::wavelet::fixed::{ByClass, WHITE, gains_to};
 use crate::pyrowave::picture::PixelFormat;
 
-/// White, before it becomes a code: the conversion's results have 13 fractional bits.
-pub(super) const WHITE: i16 = 2 * ONE;
+/// The shares of its right and its lower neighbour that each sample of a plane is blended with,
+/// if the plane is 4:2:0 chroma without its `skipped` finest levels.
+///
+/// A low band's samples lie on the even samples of the level above. Chroma that was half a pixel
+/// from the luma is therefore only 1/4, 1/8 or 1/16 of a smaller pixel from it. Blending moves it
+/// the rest of the way, so that the picture has the stream's siting.
+pub(super) fn resiting_shares(
+    shape: Shape,
+    component: usize,
+    skipped: usize,
+    colour: Colour,
+) -> Option<[f32; 2]> {
+    let share = (1.0 - 1.0 / (1 << skipped) as f32) / 4.0;
+    let across = if colour.siting == Siting::Left { 0.0 } else { share };
+    (skipped > 0 && shape.last_level(component) > 0).then_some([across, share])
+}
 
-/// [`RgbWeights`] as integers. Gains, and the luma offset, are fractions of [`WHITE`].
+/// [`RgbWeights`] as integers, for results on the scale of [`WHITE`]. Each weight has 15 fractional
+/// bits, and those of chroma expect it at four times that scale.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct FixedWeights {
-    pub(super) luma_gain: i16,
-    /// Added after the gain.
+    /// The weights of eight times a luma sample.
+    pub(super) luma_gains: ByClass,
+    /// Added to luma after its gain.
     pub(super) luma_offset: i16,
-    /// In units of a sample.
+    /// Added to chroma once it is on the scale of [`WHITE`].
     pub(super) chroma_offset: i16,
     pub(super) cr_to_red: i16,
     pub(super) cb_to_green: i16,
@@ -28,9 +46,11 @@ impl From<RgbWeights> for FixedWeights {
     fn from(weights: RgbWeights) -> Self {
         let of_white = |x: f32| (x / weights.white * f32::from(WHITE)).round() as i16;
         Self {
-            luma_gain: of_white(weights.luma_gain),
+            luma_gains: gains_to(
+                f64::from(weights.luma_gain / weights.white) * f64::from(WHITE / 8),
+            ),
             luma_offset: of_white(weights.luma_offset * weights.luma_gain),
-            chroma_offset: (weights.chroma_offset * f32::from(ONE)).round() as i16,
+            chroma_offset: (weights.chroma_offset * f32::from(WHITE)).round() as i16,
             cr_to_red: of_white(weights.cr_to_red),
             cb_to_green: of_white(weights.cb_to_green),
             cr_to_green: of_white(weights.cr_to_green),
@@ -64,10 +84,14 @@ pub(crate) struct RgbWeights {
 }
 
 impl RgbWeights {
-    /// The codes have 8 bits or 16, as `format` needs. Those for scRGB are 16-bit PQ.
+    /// The codes have 8 bits or 16, as `format` needs. Those for scRGB are 16-bit PQ, and those for
+    /// tone mapping are PQ levels up to [`WHITE`].
     pub(crate) fn new(colour: Colour, format: PixelFormat) -> Self {
-        let is_deep = matches!(format, PixelFormat::Rgba16 | PixelFormat::ScRgb);
-        let white = if is_deep { 65535.0 } else { 255.0 };
+        let white = match format {
+            PixelFormat::Rgba16 | PixelFormat::ScRgb => 65535.0,
+            _ if format.tone_maps(colour) => f64::from(WHITE),
+            _ => 255.0,
+        };
         let (red, blue) = colour.matrix.red_and_blue();
         let green = 1.0 - red - blue;
         let Excursions { black, luma_span, grey, chroma_span } = colour.excursions();

@@ -19,13 +19,14 @@ pub enum PixelFormat {
     Nv12,
     /// Like [`Nv12`](Self::Nv12), with 10-bit codes in the top bits of two bytes.
     P010,
-    /// One plane of R', G', B', 255 bytes, with chroma interpolated bilinearly.
+    /// One plane of R', G', B', 255 bytes, with chroma interpolated bilinearly. A PQ stream is
+    /// tone-mapped to sRGB.
     Rgba,
     /// The same in the order B', G', R', 255.
     Bgra,
     /// One plane of linear scRGB as R, G, B, 1 in f16, where 1 is 80 nits. For BT.2020 PQ only.
     ScRgb,
-    /// Like [`Rgba`](Self::Rgba), with 16-bit codes.
+    /// Like [`Rgba`](Self::Rgba), with 16-bit codes and no tone mapping.
     Rgba16,
 }
 

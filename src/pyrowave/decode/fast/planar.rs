@@ -39,7 +39,7 @@ pub(super) fn store<N: Number>(
                     PixelFormat::P010 => {
                         fill!(row, 2, |source| s.shift_left16(n.shorts(source, y, 10), 6));
                     }
-                    PixelFormat::YuvF32 => fill!(row, 4, |source| n.floats(source[0][y])),
+                    PixelFormat::YuvF32 => fill!(row, 4, |source| n.floats(source[0][y], y)),
                     // Four pairs a turn, as below: with fewer, the loop itself would show.
                     _ if N::LANES == <N::Simd>::BYTES / 2 => fill!(row, 1, |source| {
                         [n.bytes(source, y), n.bytes(&source[source.len() / 2..], y)]

@@ -4,9 +4,11 @@ use std::ops::Range;
 
 use bytemuck::{Zeroable, cast_slice_mut};
 
+use super::resite::Resiter;
+use super::task::Task;
 use crate::bitstream::layout::LEVELS;
 use crate::dequant::fast::{CodedBand, Reader};
-use crate::idwt::fast::Level;
+use crate::idwt::fast::{ByteRows, Level, LowBandRows, RowSink};
 use crate::number::{CELL, Number, Pair};
 use crate::pyrowave::{Frame, Shape};
 use crate::simd::Lookahead;
@@ -20,6 +22,9 @@ pub(super) struct Pyramid<N: Number> {
     /// How many of them the component at hand goes through.
     depth: usize,
     output: Vec<Pair<N>>,
+    resiter: Resiter<N>,
+    /// Whether the component at hand goes through the resiter too.
+    is_resited: bool,
 }
 
 struct Stage<N: Number> {
@@ -30,12 +35,21 @@ struct Stage<N: Number> {
 
 impl<N: Number> Pyramid<N> {
     pub(super) fn new(number: N) -> Self {
-        Self { number, shape: None, stages: Vec::new(), depth: 0, output: Vec::new() }
+        Self {
+            number,
+            shape: None,
+            stages: Vec::new(),
+            depth: 0,
+            output: Vec::new(),
+            resiter: Resiter::new(number),
+            is_resited: false,
+        }
     }
 
-    /// Prepares to hand out the plane of `component` from rows `2 * pair` on, without its
-    /// `skipped` finest levels.
-    pub(super) fn seek(&mut self, shape: Shape, component: usize, skipped: usize, mut pair: usize) {
+    /// Prepares to hand out the picture's plane of `component` from row `2 * pair` on.
+    pub(super) fn seek(&mut self, task: Task<'_>, component: usize, mut pair: usize) {
+        let (shape, skipped) = (task.frame.header.shape, task.skipped);
+        self.is_resited = self.resiter.seek(task, component, pair);
         if self.shape.replace(shape) != Some(shape) {
             self.stages.clear();
         }
@@ -60,19 +74,41 @@ impl<N: Number> Pyramid<N> {
 
     /// The next two rows, before the DC shift. They run on to a multiple of four vectors.
     pub(super) fn next_pair(&mut self, frame: &Frame<'_>, ahead: &mut Lookahead) -> &[Pair<N>] {
-        let output = self.output.as_chunks_mut::<1>().0;
-        pull(self.number, frame, &mut self.stages[..self.depth], output, 0, ahead);
+        let stages = &mut self.stages[..self.depth];
+        if self.is_resited {
+            while self.resiter.needs_input() {
+                pull(self.number, frame, stages, &mut self.output[..], ahead);
+                self.resiter.push(&self.output);
+            }
+            self.resiter.pop(&mut self.output);
+        } else {
+            pull(self.number, frame, stages, &mut self.output[..], ahead);
+        }
         &self.output
+    }
+
+    /// Whether [`next_bytes`](Self::next_bytes) can hand out the component at hand.
+    pub(super) fn has_bytes(&self) -> bool {
+        !self.is_resited
+    }
+
+    /// Writes the next two rows straight to the picture, as 8-bit codes.
+    pub(super) fn next_bytes(
+        &mut self,
+        frame: &Frame<'_>,
+        rows: [&mut [u8]; 2],
+        ahead: &mut Lookahead,
+    ) {
+        pull(self.number, frame, &mut self.stages[..self.depth], ByteRows(rows), ahead);
     }
 }
 
-/// Writes the next two rows of the last of `stages` to element `place` of each array of `output`.
-fn pull<N: Number, const PAIRS: usize>(
+/// Writes the next two rows of the last of `stages` to `sink`.
+fn pull<N: Number>(
     number: N,
     frame: &Frame<'_>,
     stages: &mut [Stage<N>],
-    output: &mut [[Pair<N>; PAIRS]],
-    place: usize,
+    sink: impl RowSink<N>,
     ahead: &mut Lookahead,
 ) {
     let Some((Stage { level, bands }, coarser)) = stages.split_last_mut() else { return };
@@ -83,7 +119,13 @@ fn pull<N: Number, const PAIRS: usize>(
             if Range::is_empty(blocks) {
                 let stacks: &mut [[Pair<N>; CELL / 2]] = cast_slice_mut(&mut strip.stacks);
                 for row in request.rows.clone().step_by(2) {
-                    pull(number, frame, coarser, stacks, row / 2, ahead);
+                    pull(
+                        number,
+                        frame,
+                        coarser,
+                        LowBandRows { stacks: &mut *stacks, pair: row / 2 },
+                        ahead,
+                    );
                 }
             } else {
                 let band =
@@ -95,5 +137,5 @@ fn pull<N: Number, const PAIRS: usize>(
         }
         level.lift(&request, ahead);
     }
-    level.next_pair(output, place, ahead);
+    level.next_pair(sink, ahead);
 }

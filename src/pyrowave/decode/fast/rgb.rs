@@ -2,17 +2,17 @@
 
 use bytemuck::{Pod, Zeroable, bytes_of};
 
-use super::pq;
+use super::hdr::HdrRows;
 use super::pyramid::Pyramid;
+use super::rgb_ops::RgbOps;
 use super::task::Task;
-use super::tone::Tone;
 use crate::PlaneMut;
 use crate::number::{Pair, Value};
 use crate::pyrowave::decode::weights::RgbWeights;
 use crate::pyrowave::{Chroma, PixelFormat};
 use crate::simd::{DerivedOps, Lookahead, VectorOps, store_clipped};
 
-pub(super) struct Converter<N: Tone> {
+pub(super) struct Converter<N: RgbOps> {
     number: N,
     /// The next pair of luma rows, which is also the 4:2:0 chroma row that is nearest to it.
     next_pair: usize,
@@ -21,10 +21,10 @@ pub(super) struct Converter<N: Tone> {
     stretched: [Vec<[Value<N>; 2]>; 4],
     /// A row of chroma, with a spare vector at each end for its repeated edge samples.
     padded: Vec<Value<N>>,
-    pq_rows: pq::Rows,
+    hdr_rows: HdrRows<N>,
 }
 
-impl<N: Tone> Converter<N> {
+impl<N: RgbOps> Converter<N> {
     pub(super) fn new(number: N) -> Self {
         Self {
             number,
@@ -32,7 +32,7 @@ impl<N: Tone> Converter<N> {
             next_chroma_row: 0,
             stretched: Default::default(),
             padded: Vec::new(),
-            pq_rows: Default::default(),
+            hdr_rows: HdrRows::new(number),
         }
     }
 
@@ -45,7 +45,7 @@ impl<N: Tone> Converter<N> {
         (self.next_pair, self.next_chroma_row) = (pair, 2 * chroma_pair);
         for (component, pyramid) in pyramids.iter_mut().enumerate() {
             let pair = if component == 0 { pair } else { chroma_pair };
-            pyramid.seek(task.frame.header.shape, component, task.skipped, pair);
+            pyramid.seek(task, component, pair);
         }
         let vectors = task.shape.width().div_ceil(2 * N::LANES);
         self.padded.resize(vectors + 2, Zeroable::zeroed());
@@ -71,7 +71,7 @@ impl<N: Tone> Converter<N> {
             self.next_pair += 1;
             if task.shape.chroma() == Chroma::Yuv444 {
                 let chroma = Full([cb.next_pair(frame, ahead), cr.next_pair(frame, ahead)]);
-                target.write(luma.next_pair(frame, ahead), chroma, &mut self.pq_rows, ahead);
+                target.write(luma.next_pair(frame, ahead), chroma, &mut self.hdr_rows, ahead);
                 continue;
             }
             let (width, height) = task.shape.plane_size(1);
@@ -85,7 +85,7 @@ impl<N: Tone> Converter<N> {
             }
             let row = |y: usize| &self.stretched[y % 4][..];
             let chroma = Subsampled { near: row(nearest), far: neighbours.map(row) };
-            target.write(luma.next_pair(frame, ahead), chroma, &mut self.pq_rows, ahead);
+            target.write(luma.next_pair(frame, ahead), chroma, &mut self.hdr_rows, ahead);
         }
     }
 
@@ -101,7 +101,7 @@ impl<N: Tone> Converter<N> {
                     let weights = weights;
                     for (channel, pair) in pairs.into_iter().enumerate() {
                         for (target, source) in padded[1..].iter_mut().zip(pair) {
-                            *target = n.sparse_chroma(source[y], &weights);
+                            *target = n.sparse_chroma(source[y], y, &weights);
                         }
                         let row: &mut [N::Lane] = bytemuck::cast_slice_mut(padded);
                         let row = &mut row[N::LANES - 1..];
@@ -123,7 +123,7 @@ impl<N: Tone> Converter<N> {
 }
 
 /// Where the chroma of a pair of rows comes from.
-trait ChromaRows<N: Tone>: Copy {
+trait ChromaRows<N: RgbOps>: Copy {
     /// The same, cut to `len` vectors, so that indexing needs no checks.
     fn first(self, len: usize) -> Self;
     /// Cb and Cr of vector `x` in the upper row and in the lower.
@@ -131,9 +131,9 @@ trait ChromaRows<N: Tone>: Copy {
 }
 
 #[derive(Clone, Copy)]
-struct Full<'a, N: Tone>([&'a [Pair<N>]; 2]);
+struct Full<'a, N: RgbOps>([&'a [Pair<N>]; 2]);
 
-impl<N: Tone> ChromaRows<N> for Full<'_, N> {
+impl<N: RgbOps> ChromaRows<N> for Full<'_, N> {
     #[inline(always)]
     fn first(self, len: usize) -> Self {
         Self([&self.0[0][..len], &self.0[1][..len]])
@@ -143,20 +143,20 @@ impl<N: Tone> ChromaRows<N> for Full<'_, N> {
     fn at(self, n: N, x: usize, weights: &N::Weights) -> [[Value<N>; 2]; 2] {
         let (cb, cr) = (self.0[0][x], self.0[1][x]);
         [
-            [n.full_chroma(cb[0], weights), n.full_chroma(cr[0], weights)],
-            [n.full_chroma(cb[1], weights), n.full_chroma(cr[1], weights)],
+            [n.full_chroma(cb[0], 0, weights), n.full_chroma(cr[0], 0, weights)],
+            [n.full_chroma(cb[1], 1, weights), n.full_chroma(cr[1], 1, weights)],
         ]
     }
 }
 
 #[derive(Clone, Copy)]
-struct Subsampled<'a, N: Tone> {
+struct Subsampled<'a, N: RgbOps> {
     near: &'a [[Value<N>; 2]],
     /// The row above and the row below.
     far: [&'a [[Value<N>; 2]]; 2],
 }
 
-impl<N: Tone> ChromaRows<N> for Subsampled<'_, N> {
+impl<N: RgbOps> ChromaRows<N> for Subsampled<'_, N> {
     #[inline(always)]
     fn first(self, len: usize) -> Self {
         Self { near: &self.near[..len], far: [&self.far[0][..len], &self.far[1][..len]] }
@@ -171,30 +171,41 @@ impl<N: Tone> ChromaRows<N> for Subsampled<'_, N> {
 }
 
 /// One or two rows of the picture.
-struct Target<'a, N: Tone> {
+struct Target<'a, N: RgbOps> {
     number: N,
     task: Task<'a>,
     weights: N::Weights,
     rows: PlaneMut<'a, u8>,
 }
 
-impl<N: Tone> Target<'_, N> {
+impl<N: RgbOps> Target<'_, N> {
     fn write(
         mut self,
         luma: &[Pair<N>],
         chroma: impl ChromaRows<N>,
-        pq_rows: &mut pq::Rows,
+        hdr_rows: &mut HdrRows<N>,
         ahead: &mut Lookahead,
     ) {
         let (n, weights) = (self.number, self.weights);
-        if self.task.format == PixelFormat::ScRgb {
-            convert(n, luma, chroma, weights, Shorts, pq_rows.codes(self.rows.width()), ahead);
-            return pq_rows.store_as_scrgb(self.task.isa, self.rows);
+        let Task { format, colour, shape, .. } = self.task;
+        if format == PixelFormat::ScRgb || format.tone_maps(colour) {
+            // The steps after the matrix are the slow ones, so they do the prefetching.
+            let (targets, idle) = (hdr_rows.targets(shape.width()), &mut Lookahead::default());
+            convert(n, luma, chroma, weights, Unpacked, targets, idle);
+            for y in 0..self.rows.height() {
+                match format {
+                    PixelFormat::ScRgb => {
+                        hdr_rows.store_scrgb(self.task, y, self.rows.row_mut(y), ahead)
+                    }
+                    _ => hdr_rows.store_srgb(self.task, y, self.rows.row_mut(y), ahead),
+                }
+            }
+            return;
         }
         let mut upper = self.rows.take_rows(1);
         let rows =
             [upper.row_mut(0), if self.rows.height() > 0 { self.rows.row_mut(0) } else { &mut [] }];
-        match self.task.format {
+        match format {
             PixelFormat::Bgra => convert(n, luma, chroma, weights, Bytes::<true>, rows, ahead),
             PixelFormat::Rgba16 => convert(n, luma, chroma, weights, Shorts, rows, ahead),
             _ => convert(n, luma, chroma, weights, Bytes::<false>, rows, ahead),
@@ -203,7 +214,7 @@ impl<N: Tone> Target<'_, N> {
 }
 
 /// Turns a vector of each of red, green and blue into pixels.
-trait Packing<N: Tone>: Copy {
+trait Packing<N: RgbOps>: Copy {
     type Pixels: Pod;
 
     fn pack(self, n: N, rgb: [Value<N>; 3]) -> Self::Pixels;
@@ -212,7 +223,7 @@ trait Packing<N: Tone>: Copy {
 #[derive(Clone, Copy)]
 struct Bytes<const BLUE_FIRST: bool>;
 
-impl<N: Tone, const BLUE_FIRST: bool> Packing<N> for Bytes<BLUE_FIRST> {
+impl<N: RgbOps, const BLUE_FIRST: bool> Packing<N> for Bytes<BLUE_FIRST> {
     type Pixels = N::Bytes;
 
     #[inline(always)]
@@ -224,7 +235,7 @@ impl<N: Tone, const BLUE_FIRST: bool> Packing<N> for Bytes<BLUE_FIRST> {
 #[derive(Clone, Copy)]
 struct Shorts;
 
-impl<N: Tone> Packing<N> for Shorts {
+impl<N: RgbOps> Packing<N> for Shorts {
     type Pixels = N::Shorts;
 
     #[inline(always)]
@@ -233,8 +244,21 @@ impl<N: Tone> Packing<N> for Shorts {
     }
 }
 
-/// The lower row may be empty.
-fn convert<N: Tone, P: Packing<N>>(
+/// Leaves the three vectors as they are, for [`HdrRows`] to finish.
+#[derive(Clone, Copy)]
+struct Unpacked;
+
+impl<N: RgbOps> Packing<N> for Unpacked {
+    type Pixels = [Value<N>; 3];
+
+    #[inline(always)]
+    fn pack(self, _: N, rgb: [Value<N>; 3]) -> [Value<N>; 3] {
+        rgb
+    }
+}
+
+/// Converts a pair of rows to pixels. The lower row may be empty.
+fn convert<N: RgbOps, P: Packing<N>>(
     n: N,
     luma: &[Pair<N>],
     chroma: impl ChromaRows<N>,
@@ -254,14 +278,14 @@ fn convert<N: Tone, P: Packing<N>>(
             for (x, (upper, lower)) in (0..whole).zip(targets) {
                 ahead.fetch(2);
                 let [above, below] = some_chroma.at(n, x, &weights);
-                let pixels = packing.pack(n, n.rgb(some_luma[x][0], above, &weights));
+                let pixels = packing.pack(n, n.rgb(some_luma[x][0], 0, above, &weights));
                 upper.copy_from_slice(bytes_of(&pixels));
-                let pixels = packing.pack(n, n.rgb(some_luma[x][1], below, &weights));
+                let pixels = packing.pack(n, n.rgb(some_luma[x][1], 1, below, &weights));
                 lower.copy_from_slice(bytes_of(&pixels));
             }
             for (y, row) in [upper, lower].into_iter().enumerate() {
                 for (x, rest) in (whole..vectors).zip(row[whole * bytes..].chunks_mut(bytes)) {
-                    let rgb = n.rgb(luma[x][y], chroma.at(n, x, &weights)[y], &weights);
+                    let rgb = n.rgb(luma[x][y], y, chroma.at(n, x, &weights)[y], &weights);
                     store_clipped(bytes_of(&packing.pack(n, rgb)), rest);
                 }
             }

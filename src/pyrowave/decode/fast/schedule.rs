@@ -4,6 +4,7 @@
 //! level. So a thread keeps to its part, and only when it has run out does it take over the lower
 //! half of the largest part that is left.
 
+use std::mem::replace;
 use std::sync::{Mutex, PoisonError};
 
 use crate::PlaneMut;
@@ -76,18 +77,22 @@ impl<'a> Schedule<'a> {
     }
 
     /// Hands stripes to `fill` until none is worth taking, and tells it whether each follows
-    /// directly on the last.
-    pub(super) fn work(&self, mut fill: impl FnMut(Stripe<'a>, bool)) {
+    /// directly on the last. The thread begins with the part numbered `usual` if that is free, so
+    /// that it writes the rows which are in its cache from the last frame.
+    pub(super) fn work(&self, usual: usize, mut fill: impl FnMut(Stripe<'a>, bool)) {
         let mut own = None;
-        while let Some((part, stripe)) = self.claim(own) {
+        while let Some((part, stripe)) = self.claim(own, usual) {
             fill(stripe, own.replace(part) == Some(part));
         }
     }
 
-    fn claim(&self, own: Option<usize>) -> Option<(usize, Stripe<'a>)> {
+    fn claim(&self, own: Option<usize>, usual: usize) -> Option<(usize, Stripe<'a>)> {
         let mut parts = self.parts.lock().unwrap_or_else(PoisonError::into_inner);
         let index = match own.filter(|&own| parts[own].rest.rows.height() > 0) {
             Some(own) => own,
+            None if parts.get_mut(usual).is_some_and(|part| !replace(&mut part.started, true)) => {
+                usual
+            }
             None => adopt(&mut parts)?,
         };
         Some((index, parts[index].rest.take(STEP)))
@@ -101,11 +106,11 @@ fn adopt(parts: &mut Vec<Part<'_>>) -> Option<usize> {
         .enumerate()
         .filter(|(_, part)| !part.started || part.rest.rows.height() >= 2 * SMALLEST_PART)
         .max_by_key(|(_, part)| (!part.started, part.rest.bytes()))?;
-    if !std::mem::replace(&mut part.started, true) {
+    if !replace(&mut part.started, true) {
         return Some(index);
     }
     let upper = part.rest.take((part.rest.rows.height() / 2).next_multiple_of(STEP));
-    let lower = std::mem::replace(&mut part.rest, upper);
+    let lower = replace(&mut part.rest, upper);
     parts.push(Part { rest: lower, started: true });
     Some(parts.len() - 1)
 }

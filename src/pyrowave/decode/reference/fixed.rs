@@ -1,21 +1,22 @@
 //! The specification of the `fixed` arithmetic: whole bands and levels, one sample at a time.
 //!
-//! No GPU decodes this way, so nothing here models one. `docs/reference/arithmetic.md` gives the reasons.
+//! No GPU decodes this way, so nothing here models one. `docs/internals/fixed.md` gives the reasons.
 
 use crate::bitstream::block::{Block, cell_scale, quantiser};
 use crate::bitstream::layout::{Band, LEVELS};
 use crate::bitstream::wavelet::fixed::{
-    ALPHA_FRACTION, BAND_GAINS, BETA, DELTA, GAMMA, K_SQUARED_FRACTION, ONE,
+    BAND_GAINS, BETA, ByClass, DELTA, FROM_LOW_BAND, GAMMA, HALF, LEVEL_GAINS, LOW_BAND_FACTORS,
+    ONE, TO_LOW_BAND, WHITE, class, gains_to, weight,
 };
 use crate::dequant::{ABSENT, BLOCK};
-use crate::pyrowave::decode::weights::{FixedWeights, WHITE};
+use crate::pyrowave::decode::weights::FixedWeights;
 use crate::pyrowave::{Chroma, Frame};
 
-/// Row by row. [`ONE`] stands for 1, and the picture's samples run from -1/2 to 1/2.
+/// Row by row. In a level's output, each sample is on the scale of its [`class`].
 pub(super) type Samples = Vec<Vec<i16>>;
 
 /// `x` times a weight of 15 fractional bits, to nearest with ties upward.
-fn times(x: i16, weight: i16) -> i16 {
+pub(super) fn times(x: i16, weight: i16) -> i16 {
     ((i32::from(x) * i32::from(weight) + (1 << 14)) >> 15) as i16
 }
 
@@ -28,12 +29,7 @@ pub(super) fn plane(
 ) -> Samples {
     let mut output: Option<Samples> = None;
     for level in (last_level..LEVELS).rev() {
-        let low = output.map(|mut rows| {
-            rows.iter_mut()
-                .flatten()
-                .for_each(|x| *x = x.saturating_add(times(*x, K_SQUARED_FRACTION)));
-            rows
-        });
+        let low = output.as_ref().map(to_low_band);
         let coded =
             frame.header.shape.bands().filter(|b| (b.level, b.component) == (level, component));
         let bands: Vec<_> =
@@ -41,6 +37,32 @@ pub(super) fn plane(
         output = Some(synthesise(&bands));
     }
     output.into_iter().flatten().take(height).map(|row| row[..width].to_vec()).collect()
+}
+
+/// A plane of the same size as `like`, with `sample` at each x and y.
+fn mapped(like: &Samples, sample: impl Fn(usize, usize) -> i16) -> Samples {
+    (0..like.len()).map(|y| (0..like[y].len()).map(|x| sample(x, y)).collect()).collect()
+}
+
+/// A level's output with every sample on the scale of LL.
+fn to_low_band(output: &Samples) -> Samples {
+    mapped(output, |x, y| {
+        let raised = output[y][x].wrapping_mul(LOW_BAND_FACTORS[class(x, y)]);
+        times(raised, TO_LOW_BAND[class(x, y)])
+    })
+}
+
+/// Blends each sample with its right neighbour and then its lower one, by these shares.
+pub(super) fn resited(plane: &Samples, [across, down]: [f32; 2]) -> Samples {
+    let blend = |own: i16, other: i16, share: f32| {
+        own.wrapping_add(times(other.wrapping_sub(own), weight(share.into())))
+    };
+    let low = to_low_band(plane);
+    let rows = mapped(&low, |x, y| blend(low[y][x], low[y][(x + 1).min(low[y].len() - 1)], across));
+    mapped(&rows, |x, y| {
+        let blended = blend(rows[y][x], rows[(y + 1).min(rows.len() - 1)][x], down);
+        times(blended, FROM_LOW_BAND[class(x, y)])
+    })
 }
 
 fn dequantise(frame: &Frame<'_>, band: &Band) -> Samples {
@@ -68,8 +90,7 @@ fn read_block(block: &Block<'_>, gain: u32, mut write: impl FnMut(usize, usize, 
     for (cell, place) in block.cells().zip(places) {
         // Half a step in units of a sample, with 15 fractional bits. The f64 product is exact.
         let step = f64::from(quantiser(block.quant_code) * cell_scale(cell.scale_byte));
-        let gain = f64::from(gain) / f64::from(1 << 24);
-        let step = (step * gain * f64::from(ONE / 2) * 32768.0).round() as i64;
+        let step = (step / 2.0 * f64::from(gain) / 4096.0 * 32768.0).round() as i64;
         for group in 0..8 {
             let bytes;
             (bytes, planes) = planes.split_at(cell.planes(group));
@@ -99,20 +120,46 @@ fn synthesise(bands: &[Samples]) -> Samples {
 }
 
 fn lift(mut line: Vec<i16>) -> Vec<i16> {
+    // What each step adds to a sample, from its two neighbours.
     let steps: [fn(i16, i16) -> i16; 4] = [
-        |even, sum| even.saturating_sub(times(sum, DELTA)),
-        |odd, sum| odd.saturating_sub(times(sum, GAMMA)),
-        |even, sum| even.saturating_add(times(sum, BETA)),
-        |odd, sum| odd.saturating_add(sum).saturating_add(times(sum, ALPHA_FRACTION)),
+        |left, right| times(left.wrapping_add(right), DELTA),
+        |left, right| times(left.wrapping_add(right), GAMMA),
+        |left, right| times(left, BETA) + times(right, BETA),
+        |left, right| left.wrapping_add(right),
     ];
     let last = line.len() - 1;
     for (index, step) in steps.into_iter().enumerate() {
         for i in (index % 2..=last).step_by(2) {
             let (left, right) = (i.abs_diff(1), last - last.abs_diff(i + 1));
-            line[i] = step(line[i], line[left].saturating_add(line[right]));
+            line[i] = line[i].wrapping_add(step(line[left], line[right]));
         }
     }
     line
+}
+
+/// A sample on the scale where codes run from 0 to 1.
+pub(super) fn float(plane: &Samples, x: usize, y: usize) -> f32 {
+    f32::from(plane[y][x]) * (1.0 / ONE[class(x, y)]) as f32 + 0.5
+}
+
+/// A sample's code of 8, 10 or 16 bits.
+pub(super) fn code(plane: &Samples, x: usize, y: usize, bits: u32) -> u16 {
+    if bits == 16 {
+        return level_to_code(clamp_and_scale(plane, x, y, LEVEL_GAINS) + WHITE / 2, 65535);
+    }
+    let (top, class) = ((1 << bits) - 1, class(x, y));
+    times(plane[y][x].saturating_add(HALF[class]), gains_to(top.into())[class]).clamp(0, top) as u16
+}
+
+/// A sample clamped to the picture's range, times eight and times its class's weight in `gains`.
+fn clamp_and_scale(plane: &Samples, x: usize, y: usize, gains: ByClass) -> i16 {
+    let class = class(x, y);
+    times(8 * plane[y][x].clamp(-HALF[class], HALF[class]), gains[class])
+}
+
+/// The code of a level on the scale of [`WHITE`], where `white` is the highest code.
+fn level_to_code(level: i16, white: u32) -> u16 {
+    ((level.clamp(0, WHITE) as u32 * white + WHITE as u32 / 2) / WHITE as u32) as u16
 }
 
 /// The R'G'B' codes of a pixel, where `white` is the highest.
@@ -123,29 +170,27 @@ pub(super) fn rgb(
     weights: &FixedWeights,
     white: u32,
 ) -> [u16; 3] {
-    let clamped = |plane: &Samples, x: usize, y: usize| plane[y][x].clamp(-ONE / 2, ONE / 2);
     let far = |pixel: usize, samples: usize| match pixel % 2 {
         0 => (pixel / 2).saturating_sub(1),
         _ => (pixel / 2 + 1).min(samples - 1),
     };
-    // Both have 15 fractional bits.
+    // Both end on four times the scale of `WHITE`.
     let [cb, cr] = [cb, cr].map(|plane| {
-        let doubled = |x, y| 2 * (clamped(plane, x, y) + weights.chroma_offset);
+        let centred = |x, y| clamp_and_scale(plane, x, y, LEVEL_GAINS) + weights.chroma_offset;
         if chroma == Chroma::Yuv444 {
-            return 4 * doubled(x, y);
+            return 4 * centred(x, y);
         }
         let in_row = |y| {
-            let (near, far) = (doubled(x / 2, y), doubled(far(x, plane[0].len()), y));
+            let (near, far) = (centred(x / 2, y), centred(far(x, plane[0].len()), y));
             near + times(far - near, weights.far[x % 2])
         };
         3 * in_row(y / 2) + in_row(far(y, plane.len()))
     });
-    let luma = times(8 * clamped(luma, x, y), weights.luma_gain) + weights.luma_offset;
+    let luma = clamp_and_scale(luma, x, y, weights.luma_gains) + weights.luma_offset;
     let differences = [
         times(cr, weights.cr_to_red),
         times(cb, weights.cb_to_green) + times(cr, weights.cr_to_green),
         times(cb, weights.cb_to_blue),
     ];
-    let code = |unit: i16| ((unit as u32 * white + WHITE as u32 / 2) / WHITE as u32) as u16;
-    differences.map(|difference| code((luma + difference).clamp(0, WHITE)))
+    differences.map(|difference| level_to_code(luma + difference, white))
 }

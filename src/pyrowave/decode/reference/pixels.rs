@@ -1,34 +1,44 @@
 //! The definition of each pixel format, one sample at a time.
 
 use super::image::Image;
+use super::tone_map;
 use crate::base::arithmetic::canonical;
 use crate::pyrowave::decode::weights::RgbWeights;
-use crate::pyrowave::{Chroma, Picture, PixelFormat};
+use crate::pyrowave::{Chroma, Colour, Picture, PixelFormat, Shape};
 use crate::{Execution, Plane, PlaneMut, Result, f16, present};
 
-/// `rgb` gives the R'G'B' codes of the pixel at x and y.
+/// A decoded frame, as each arithmetic turns its own samples into what the formats hold.
+pub(super) struct Source<'a> {
+    /// The sample of a component at x and y, on the scale where codes run from 0 to 1.
+    pub(super) float: &'a dyn Fn(usize, usize, usize) -> f32,
+    /// The same sample as a code of the given bits.
+    pub(super) code: &'a dyn Fn(usize, usize, usize, u32) -> u16,
+    /// The R'G'B' codes of the pixel at x and y.
+    pub(super) rgb: &'a dyn Fn(usize, usize) -> [u16; 3],
+}
+
 pub(super) fn store(
-    planes: &[Image; 3],
-    rgb: impl Fn(usize, usize) -> [u16; 3],
+    Source { float, code, rgb }: Source<'_>,
     picture: Picture<'_>,
+    colour: Colour,
     execution: Execution,
 ) -> Result<()> {
-    let sample = |component: usize, x: usize, y: usize| {
-        planes[component].samples[y * planes[component].width + x]
+    let (format, shape) = (picture.format, picture.shape);
+    let rgb = |x, y| match format.tone_maps(colour) {
+        true => tone_map::to_srgb(rgb(x, y), colour.primaries),
+        false => rgb(x, y),
     };
-    let code =
-        |component, x, y, bits| execution.arithmetic.store_unorm(sample(component, x, y), bits);
     // In a plane of Cb, Cr pairs, where `x` counts samples.
     let paired = |plane, x: usize, y, bits| match plane {
         0 => code(0, x, y, bits),
         _ => code(1 + x % 2, x / 2, y, bits),
     };
     for (index, plane) in picture.planes.into_iter().enumerate() {
-        match picture.format {
+        match format {
             PixelFormat::Yuv8 => fill(plane, |x, y| [code(index, x, y, 8) as u8]),
             PixelFormat::Yuv10 => fill(plane, |x, y| code(index, x, y, 10).to_le_bytes()),
             PixelFormat::Yuv16 => fill(plane, |x, y| code(index, x, y, 16).to_le_bytes()),
-            PixelFormat::YuvF32 => fill(plane, |x, y| canonical(sample(index, x, y)).to_le_bytes()),
+            PixelFormat::YuvF32 => fill(plane, |x, y| canonical(float(index, x, y)).to_le_bytes()),
             PixelFormat::Nv12 => fill(plane, |x, y| [paired(index, x, y, 8) as u8]),
             PixelFormat::P010 => fill(plane, |x, y| (paired(index, x, y, 10) << 6).to_le_bytes()),
             PixelFormat::Rgba => fill(plane, |x, y| {
@@ -44,8 +54,8 @@ pub(super) fn store(
                 bytemuck::must_cast([r, g, b, u16::MAX])
             }),
             PixelFormat::ScRgb if index == 0 => {
-                let light = scrgb(&planes[0], &rgb, execution)?;
-                fill::<8>(plane, |x, y| bytemuck::must_cast(light[y * planes[0].width + x]));
+                let light = scrgb(shape, rgb, execution)?;
+                fill::<8>(plane, |x, y| bytemuck::must_cast(light[y * shape.width() + x]));
             }
             PixelFormat::ScRgb => {}
         }
@@ -65,10 +75,11 @@ fn fill<const BYTES: usize>(
 }
 
 fn scrgb(
-    &Image { width, height, .. }: &Image,
+    shape: Shape,
     rgb: impl Fn(usize, usize) -> [u16; 3],
     execution: Execution,
 ) -> Result<Vec<[f16; 4]>> {
+    let (width, height) = (shape.width(), shape.height());
     let pixels = (0..width * height).map(|i| rgb(i % width, i / width));
     let codes: Vec<_> = pixels.map(|[r, g, b]| [r, g, b, u16::MAX]).collect();
     let mut light = vec![[f16::ZERO; 4]; codes.len()];
@@ -114,7 +125,7 @@ pub(super) fn rgb(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::pyrowave::{BitDepth, Colour, Matrix, Range};
+    use crate::pyrowave::{BitDepth, Matrix, Range};
 
     fn convert(codes: [u32; 3], bits: u8, range: Range, matrix: Matrix) -> [u16; 3] {
         let colour =
