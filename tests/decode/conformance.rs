@@ -82,6 +82,21 @@ fn the_nvidia_arithmetic_gives_every_row() {
 }
 
 #[test]
+fn the_h200_arithmetic_decodes_our_streams_as_upstreams_decoder_did() {
+    let folder = common::data("pyrowave/ours");
+    for row in common::table(&folder.join("upstream-decoded.tsv")) {
+        for precision in ["0", "1", "2"] {
+            let arithmetic = Arithmetic::preset("h200", Some(precision.parse().unwrap())).unwrap();
+            let execution = Execution::default().with_arithmetic(arithmetic);
+            let actual =
+                decode(&folder.join(&row["file"]), row["format"].parse().unwrap(), execution);
+            let expected = ["ok", &row["frames"], &row[&format!("sha256_precision{precision}")]];
+            assert_eq!(actual, expected, "{} at precision {precision}", row["file"]);
+        }
+    }
+}
+
+#[test]
 fn the_fast_backends_give_the_large_streams() {
     let Some(folder) = common::conformance() else { return };
     for backend in fast_backends() {
