@@ -8,5 +8,5 @@ mod float;
 mod traits;
 
 pub(crate) use fixed::Fixed;
-pub(crate) use float::{Float, Unrounded};
+pub(crate) use float::{Float, FloatDequantiser};
 pub(crate) use traits::{CELL, Dequantiser, Number, Pair, Step, Value};

@@ -9,7 +9,7 @@ mod reader;
 mod shuffle;
 
 use crate::bitstream::block::{BLOCK, Block};
-use crate::number::{CELL, Unrounded};
+use crate::number::{CELL, FloatDequantiser};
 use crate::shader::texture::sealed::Row;
 use crate::simd::{
     DerivedOps, F16Memory, FullWidth, FullWidthKernel, Isa, Lookahead, store_clipped,
@@ -77,7 +77,7 @@ impl<T: Coefficient> FullWidthKernel for BlockRow<'_, T> {
             let row = CELLS * self.block_row + row;
             reader.read(
                 simd,
-                Unrounded,
+                FloatDequantiser,
                 self.band,
                 row,
                 (&mut cells, &mut coded),

@@ -76,7 +76,7 @@ fn load_strip<S: FullWidth, T: Coefficient>(
     request: &Request,
     strip: &mut Strip<Float<S>>,
 ) {
-    let (d, abreast) = (simd.width256(), Float::<S>::LANES / CELL);
+    let (d, cells_in_stack) = (simd.width256(), Float::<S>::LANES / CELL);
     let cell_rows = cast_slice_mut(&mut strip.stacks);
     for y in request.rows.clone() {
         for (x, texels) in band.row(CELL * request.strip + y).chunks(CELL).enumerate() {
@@ -84,7 +84,8 @@ fn load_strip<S: FullWidth, T: Coefficient>(
                 Row::Half(texels) => d.load_half(window(texels, 0, &mut None)),
                 Row::Float(texels) => d.load(window::<_, CELL>(texels, 0, &mut None)),
             };
-            cell_rows[(x / abreast * CELL + y) * abreast + x % abreast] = d.narrow(values);
+            cell_rows[(x / cells_in_stack * CELL + y) * cells_in_stack + x % cells_in_stack] =
+                d.narrow(values);
         }
     }
 }

@@ -79,7 +79,7 @@ impl<S: FullWidth> Number for Fixed<S> {
     type Stored = I16<S>;
     type Sample = i16;
     type Floats = [F32<S>; 2];
-    type Dequantiser = Scaled<S>;
+    type Dequantiser = FixedDequantiser<S>;
 
     const RUN: usize = S::SHORT_RUN;
     const LOCKSTEP: usize = 4 / S::REGISTERS;
@@ -90,8 +90,8 @@ impl<S: FullWidth> Number for Fixed<S> {
     }
 
     #[inline(always)]
-    fn dequantiser(self, kind: usize) -> Scaled<S> {
-        Scaled { gain: BAND_GAINS[kind], width: PhantomData }
+    fn dequantiser(self, kind: usize) -> FixedDequantiser<S> {
+        FixedDequantiser { gain: BAND_GAINS[kind], width: PhantomData }
     }
 
     #[inline(always)]
@@ -212,7 +212,7 @@ impl<S: FullWidth> Number for Fixed<S> {
 
 /// Dequantises to i16, with the gain of one kind of band.
 #[derive(Clone, Copy)]
-pub(crate) struct Scaled<S> {
+pub(crate) struct FixedDequantiser<S> {
     gain: u32,
     width: PhantomData<S>,
 }
@@ -220,13 +220,13 @@ pub(crate) struct Scaled<S> {
 /// From this product of an odd number and a step size on, a coefficient saturates.
 const SATURATING_PRODUCT: u32 = 1 << 30;
 
-impl<S: FullWidth> Dequantiser for Scaled<S> {
+impl<S: FullWidth> Dequantiser for FixedDequantiser<S> {
     type Row = I16<<S::Width256 as Width256>::Width128>;
     type Rows<V: FullWidth> = I16<V>;
     /// Half a step in units of a sample, with 15 fractional bits.
     type StepSize = u64;
 
-    const ABREAST: usize = Fixed::<S>::LANES / CELL;
+    const CELLS_IN_STACK: usize = Fixed::<S>::LANES / CELL;
     const WIDENS: bool = false;
 
     #[inline(always)]
@@ -237,7 +237,7 @@ impl<S: FullWidth> Dequantiser for Scaled<S> {
     }
 
     #[inline(always)]
-    fn takes_shorts(step: u64, planes: usize) -> bool {
+    fn fits_shorts(step: u64, planes: usize) -> bool {
         step << (planes + 1) < u64::from(SATURATING_PRODUCT)
     }
 

@@ -13,7 +13,7 @@ pub(crate) struct Float<S>(pub(crate) S);
 impl<S: FullWidth> Float<S> {
     /// Codes of `bits` bits. NaN and what is too low come out as 0 or less, for a pack to clamp.
     #[inline(always)]
-    fn codes(self, samples: S::F16Ops, bits: u32) -> I32<S> {
+    fn codes(self, samples: S::F16Vector, bits: u32) -> I32<S> {
         let (s, top) = (self.0, ((1 << bits) - 1) as f32);
         // The shift is exact wherever the clamp leaves a say, and so is an f16 times 10 bits.
         let scaled = match bits {
@@ -27,10 +27,10 @@ impl<S: FullWidth> Float<S> {
 impl<S: FullWidth> Number for Float<S> {
     type Simd = S;
     type Lane = f32;
-    type Stored = S::F16Ops;
+    type Stored = S::F16Vector;
     type Sample = S::Half;
     type Floats = F32<S>;
-    type Dequantiser = Rounded<S>;
+    type Dequantiser = HalfDequantiser<S>;
 
     const RUN: usize = S::FLOAT_RUN;
     const LOCKSTEP: usize = 4;
@@ -41,17 +41,17 @@ impl<S: FullWidth> Number for Float<S> {
     }
 
     #[inline(always)]
-    fn dequantiser(self, _: usize) -> Rounded<S> {
-        Rounded(PhantomData)
+    fn dequantiser(self, _: usize) -> HalfDequantiser<S> {
+        HalfDequantiser(PhantomData)
     }
 
     #[inline(always)]
-    fn load_even(self, samples: S::F16Ops) -> F32<S> {
+    fn load_even(self, samples: S::F16Vector) -> F32<S> {
         self.0.mul(self.0.widen(samples), self.0.splat(K))
     }
 
     #[inline(always)]
-    fn load_odd(self, samples: S::F16Ops) -> F32<S> {
+    fn load_odd(self, samples: S::F16Vector) -> F32<S> {
         self.0.mul(self.0.widen(samples), self.0.splat(INV_K))
     }
 
@@ -77,7 +77,7 @@ impl<S: FullWidth> Number for Float<S> {
     }
 
     #[inline(always)]
-    fn pair(self, upper: F32<S>, lower: F32<S>) -> [S::F16Ops; 2] {
+    fn pair(self, upper: F32<S>, lower: F32<S>) -> [S::F16Vector; 2] {
         self.0.pair_floats(upper, lower)
     }
 
@@ -109,17 +109,17 @@ impl<S: FullWidth> Number for Float<S> {
     }
 
     #[inline(always)]
-    fn to_low_band(self, samples: S::F16Ops, _: usize) -> S::F16Ops {
+    fn to_low_band(self, samples: S::F16Vector, _: usize) -> S::F16Vector {
         samples
     }
 
     #[inline(always)]
-    fn unpack_output(self, samples: S::F16Ops, _: usize) -> F32<S> {
+    fn unpack_output(self, samples: S::F16Vector, _: usize) -> F32<S> {
         self.0.widen(samples)
     }
 
     #[inline(always)]
-    fn pack_output(self, samples: F32<S>, _: usize) -> S::F16Ops {
+    fn pack_output(self, samples: F32<S>, _: usize) -> S::F16Vector {
         self.0.narrow(samples)
     }
 
@@ -144,21 +144,21 @@ impl<S: FullWidth> Number for Float<S> {
     }
 
     #[inline(always)]
-    fn floats(self, samples: S::F16Ops, _: usize) -> F32<S> {
+    fn floats(self, samples: S::F16Vector, _: usize) -> F32<S> {
         self.0.canonical(self.0.add(self.0.widen(samples), self.0.splat(0.5)))
     }
 }
 
 /// Dequantises to f32.
 #[derive(Clone, Copy)]
-pub(crate) struct Unrounded;
+pub(crate) struct FloatDequantiser;
 
-impl Dequantiser for Unrounded {
+impl Dequantiser for FloatDequantiser {
     type Row = [f32; CELL];
     type Rows<V: FullWidth> = [F32<V>; 2];
     type StepSize = f32;
 
-    const ABREAST: usize = 1;
+    const CELLS_IN_STACK: usize = 1;
     const WIDENS: bool = true;
 
     #[inline(always)]
@@ -167,7 +167,7 @@ impl Dequantiser for Unrounded {
     }
 
     #[inline(always)]
-    fn takes_shorts(_: f32, _: usize) -> bool {
+    fn fits_shorts(_: f32, _: usize) -> bool {
         true
     }
 
@@ -187,35 +187,35 @@ impl Dequantiser for Unrounded {
 
 /// Dequantises to f32 and rounds to f16, as the transform does when it loads a coefficient.
 #[derive(Clone, Copy)]
-pub(crate) struct Rounded<S>(PhantomData<S>);
+pub(crate) struct HalfDequantiser<S>(PhantomData<S>);
 
-impl<S: FullWidth> Dequantiser for Rounded<S> {
-    type Row = <S::Width256 as F16Ops>::F16Ops;
-    type Rows<V: FullWidth> = [V::F16Ops; 2];
+impl<S: FullWidth> Dequantiser for HalfDequantiser<S> {
+    type Row = <S::Width256 as F16Ops>::F16Vector;
+    type Rows<V: FullWidth> = [V::F16Vector; 2];
     type StepSize = f32;
 
-    const ABREAST: usize = Float::<S>::LANES / CELL;
+    const CELLS_IN_STACK: usize = Float::<S>::LANES / CELL;
     const WIDENS: bool = true;
 
     #[inline(always)]
     fn step_size(self, quant_code: u8, scale_byte: u8) -> f32 {
-        Unrounded.step_size(quant_code, scale_byte)
+        FloatDequantiser.step_size(quant_code, scale_byte)
     }
 
     #[inline(always)]
-    fn takes_shorts(_: f32, _: usize) -> bool {
+    fn fits_shorts(_: f32, _: usize) -> bool {
         true
     }
 
     #[inline(always)]
-    fn short_rows<V: FullWidth>(s: V, odd: I16<V>, step: f32) -> [V::F16Ops; 2] {
-        let [first, second] = Unrounded::short_rows(s, odd, step);
+    fn short_rows<V: FullWidth>(s: V, odd: I16<V>, step: f32) -> [V::F16Vector; 2] {
+        let [first, second] = FloatDequantiser::short_rows(s, odd, step);
         [s.narrow(first), s.narrow(second)]
     }
 
     #[inline(always)]
-    fn long_rows<V: FullWidth>(s: V, odd: [I32<V>; 2], step: f32) -> [V::F16Ops; 2] {
-        let [first, second] = Unrounded::long_rows(s, odd, step);
+    fn long_rows<V: FullWidth>(s: V, odd: [I32<V>; 2], step: f32) -> [V::F16Vector; 2] {
+        let [first, second] = FloatDequantiser::long_rows(s, odd, step);
         [s.narrow(first), s.narrow(second)]
     }
 }

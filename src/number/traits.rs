@@ -23,14 +23,16 @@ pub(crate) enum Step {
     Alpha,
 }
 
-/// Every method is `#[inline(always)]`.
+/// A number format on one backend: how samples are stored, lifted and turned into codes.
+///
+/// Every method must be `#[inline(always)]`.
 pub(crate) trait Number: Copy + Send + Sync + 'static {
     type Simd: FullWidth;
     /// A sample in a register.
     type Lane: Pod + Send + Sync;
     /// A vector of samples in memory, between two passes.
     type Stored: Pod + Send + Sync;
-    /// One sample of that.
+    /// One sample of [`Stored`](Self::Stored).
     type Sample: Pod;
     /// A vector of samples as f32.
     type Floats: Pod;
@@ -38,14 +40,14 @@ pub(crate) trait Number: Copy + Send + Sync + 'static {
 
     /// The samples in a vector: a whole number of rows of cells.
     const LANES: usize = size_of::<Self::Stored>() / size_of::<Self::Sample>();
-    /// The run of [paired rows](crate::simd::FullWidth).
+    /// How many columns of one row lie together in a [paired vector](crate::simd::FullWidth).
     const RUN: usize;
     /// How many vectors take each lifting step together: 1, 2 or 4. One vector's steps are a chain
     /// too long for a CPU to overlap with the next one's, but more need more registers.
     const LOCKSTEP: usize;
 
     fn simd(self) -> Self::Simd;
-    /// For a band of `kind`: 0 for LL, then HL, LH and HH.
+    /// The dequantiser for a band of `kind`: 0 for LL, then HL, LH and HH.
     fn dequantiser(self, kind: usize) -> Self::Dequantiser;
 
     /// Low-pass samples, as the first lifting step takes them.
@@ -62,7 +64,9 @@ pub(crate) trait Number: Copy + Send + Sync + 'static {
 
     /// Ends the vertical pass: two rows become paired vectors.
     fn pair(self, upper: Value<Self>, lower: Value<Self>) -> [Self::Stored; 2];
+    /// The left neighbour of each sample of the paired vector `v`, which follows `before`.
     fn left_neighbours(self, before: Value<Self>, v: Value<Self>) -> Value<Self>;
+    /// The right neighbour of each sample of the paired vector `v`, which `after` follows.
     fn right_neighbours(self, v: Value<Self>, after: Value<Self>) -> Value<Self>;
     /// Ends the horizontal pass: paired vectors of even and odd columns become two rows.
     fn weave(self, even: Value<Self>, odd: Value<Self>) -> Pair<Self>;
@@ -92,20 +96,21 @@ pub(crate) trait Number: Copy + Send + Sync + 'static {
 pub(crate) trait Dequantiser: Copy {
     /// The coefficients of one row of a cell.
     type Row: Pod;
-    /// Two vectors of `V`'s worth of rows, if the format is twice as wide as i16, else one.
+    /// The coefficients that one vector of i16 becomes: two vectors if the format is twice as wide.
     type Rows<V: FullWidth>: Pod;
     type StepSize: Copy;
 
     /// How many cells lie side by side in one vector of the format.
-    const ABREAST: usize;
+    const CELLS_IN_STACK: usize;
     /// Whether [`short_rows`](Self::short_rows) widens its input by a zip, and so needs it as a
     /// pack would have left it, instead of in order.
     const WIDENS: bool;
 
     fn step_size(self, quant_code: u8, scale_byte: u8) -> Self::StepSize;
     /// Whether `short_rows` is right for magnitudes of `planes` bits, at most 7.
-    fn takes_shorts(step: Self::StepSize, planes: usize) -> bool;
+    fn fits_shorts(step: Self::StepSize, planes: usize) -> bool;
+    /// Dequantises odd numbers that fit an i16.
     fn short_rows<V: FullWidth>(simd: V, odd: I16<V>, step: Self::StepSize) -> Self::Rows<V>;
-    /// The same for any odd numbers, as a zip would widen the shorts.
+    /// Dequantises odd numbers of any size, in the order in which a zip would widen the shorts.
     fn long_rows<V: FullWidth>(simd: V, odd: [I32<V>; 2], step: Self::StepSize) -> Self::Rows<V>;
 }

@@ -50,7 +50,6 @@ impl VectorOps for Avx2 {
             add16: _mm256_add_epi16(a, b),
             sub16: _mm256_sub_epi16(a, b),
             add_saturating: _mm256_adds_epi16(a, b),
-            sub_saturating: _mm256_subs_epi16(a, b),
             mul16: _mm256_mullo_epi16(a, b),
             mul_q15: _mm256_mulhrs_epi16(a, b),
             min16: _mm256_min_epi16(a, b),
@@ -189,7 +188,7 @@ fn slide<const BYTES: i32>(low: __m256, high: __m256) -> __m256 {
 }
 
 impl F16Ops for Avx2 {
-    type F16Ops = __m128i;
+    type F16Vector = __m128i;
     type Half = u16;
 
     instructions! {

@@ -69,7 +69,6 @@ impl VectorOps for Avx512 {
             add16: _mm512_add_epi16(a, b),
             sub16: _mm512_sub_epi16(a, b),
             add_saturating: _mm512_adds_epi16(a, b),
-            sub_saturating: _mm512_subs_epi16(a, b),
             mul16: _mm512_mullo_epi16(a, b),
             mul_q15: _mm512_mulhrs_epi16(a, b),
             min16: _mm512_min_epi16(a, b),
@@ -242,7 +241,7 @@ fn opaque(mut v: __m512i) -> __m512i {
 }
 
 impl F16Ops for Avx512 {
-    type F16Ops = __m256i;
+    type F16Vector = __m256i;
     type Half = u16;
 
     const FLOAT_RUN: usize = 1;

@@ -2,7 +2,7 @@
 
 use crate::PlaneMut;
 
-/// Asks for the cache line at an address, to be used soon. Any will do.
+/// Asks for the cache line at an address, to be used soon. The address need not be valid.
 #[inline(always)]
 pub(crate) fn prefetch(_address: *const u8) {
     #[cfg(target_arch = "x86_64")]
@@ -37,14 +37,15 @@ pub(crate) fn prefetch_all<T: bytemuck::Pod>(elements: &[T]) {
 pub(crate) struct Lookahead {
     /// The address to fetch next.
     next: usize,
+    /// The address at which fetching stops.
     limit: usize,
 }
 
 impl Lookahead {
-    /// Enough for the work on a strip, which gives 16 rows, to fetch them.
+    /// How many rows ahead to fetch. The work on a strip gives 16 rows, and must fetch them all.
     const ROWS: usize = 20;
 
-    /// For elements that will soon be read.
+    /// Makes a lookahead over elements that will soon be read.
     pub(crate) fn over<T>(elements: &[T]) -> Self {
         let ends = elements.as_ptr_range();
         Self { next: ends.start.addr() & !63, limit: ends.end.addr() }

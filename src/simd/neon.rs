@@ -41,7 +41,6 @@ impl VectorOps for Neon {
             add16: vaddq_s16(a, b),
             sub16: vsubq_s16(a, b),
             add_saturating: vqaddq_s16(a, b),
-            sub_saturating: vqsubq_s16(a, b),
             mul16: vmulq_s16(a, b),
             mul_q15: vqrdmulhq_s16(a, b),
             min16: vminq_s16(a, b),
@@ -130,7 +129,7 @@ type Floats = Vector<[uint8x16_t; 2], f32>;
 /// The conversions are plain NEON. They are wrapped in `transmute` because the `vreinterpret`
 /// intrinsics for f16 ask for the optional fp16 extension, and would become calls.
 impl F16Ops for RegisterPair<Neon> {
-    type F16Ops = I16;
+    type F16Vector = I16;
     type Half = u16;
 
     instructions! {

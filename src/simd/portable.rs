@@ -41,7 +41,6 @@ impl VectorOps for Portable {
             add16: same::<i16x8>(a) + same::<i16x8>(b),
             sub16: same::<i16x8>(a) - same::<i16x8>(b),
             add_saturating: i16x8::saturating_add(a, b),
-            sub_saturating: i16x8::saturating_sub(a, b),
             mul16: same::<i16x8>(a) * same::<i16x8>(b),
             mul_q15: i16x8::mul_scale_round(a, b),
             min16: i16x8::min(a, b),

@@ -32,7 +32,6 @@ impl VectorOps for Simd128 {
             add16: i16x8_add(a, b),
             sub16: i16x8_sub(a, b),
             add_saturating: i16x8_add_sat(a, b),
-            sub_saturating: i16x8_sub_sat(a, b),
             mul16: i16x8_mul(a, b),
             mul_q15: i16x8_q15mulr_sat(a, b),
             min16: i16x8_min(a, b),

@@ -22,7 +22,7 @@ fn masked<V: VectorOps>(s: V, v: F32<V>, bits: i32) -> F32<V> {
 }
 
 impl<Q: SoftF16> F16Ops for RegisterPair<Q> {
-    type F16Ops = F32<Self>;
+    type F16Vector = F32<Self>;
     type Half = f32;
 
     #[inline(always)]

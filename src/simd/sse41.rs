@@ -46,7 +46,6 @@ impl VectorOps for Sse41 {
             add16: _mm_add_epi16(a, b),
             sub16: _mm_sub_epi16(a, b),
             add_saturating: _mm_adds_epi16(a, b),
-            sub_saturating: _mm_subs_epi16(a, b),
             mul16: _mm_mullo_epi16(a, b),
             mul_q15: _mm_mulhrs_epi16(a, b),
             min16: _mm_min_epi16(a, b),

@@ -77,7 +77,6 @@ operations! {
     fn add16(a: I16<Self>, b: I16<Self>) -> I16<Self>;
     fn sub16(a: I16<Self>, b: I16<Self>) -> I16<Self>;
     fn add_saturating(a: I16<Self>, b: I16<Self>) -> I16<Self>;
-    fn sub_saturating(a: I16<Self>, b: I16<Self>) -> I16<Self>;
     fn mul16(a: I16<Self>, b: I16<Self>) -> I16<Self>;
     /// `(a * b + 2^14) >> 15`, for a `b` above `i16::MIN`.
     fn mul_q15(a: I16<Self>, b: I16<Self>) -> I16<Self>;
@@ -231,13 +230,13 @@ impl<V: VectorOps> DerivedOps for V {}
 
 /// An argument of [`RegisterPair`], as one of its two registers sees it.
 pub(super) trait PairArgument: Copy {
-    type PairArgument;
+    type Part;
 
-    fn part(self, index: usize) -> Self::PairArgument;
+    fn part(self, index: usize) -> Self::Part;
 }
 
 impl<R: Copy, T> PairArgument for Vector<[R; 2], T> {
-    type PairArgument = Vector<R, T>;
+    type Part = Vector<R, T>;
 
     #[inline(always)]
     fn part(self, index: usize) -> Vector<R, T> {
@@ -248,7 +247,7 @@ impl<R: Copy, T> PairArgument for Vector<[R; 2], T> {
 macro_rules! same_for_both {
     ($($scalar:ty),*) => {$(
         impl PairArgument for $scalar {
-            type PairArgument = Self;
+            type Part = Self;
 
             #[inline(always)]
             fn part(self, _: usize) -> Self {

@@ -22,7 +22,7 @@ pub(crate) trait FullWidth: F16Ops {
     /// The same backend at 32 bytes.
     type Width256: Width256;
 
-    /// The run of paired rows of i16.
+    /// How many columns of one row lie together in a paired vector of i16.
     const SHORT_RUN: usize = 8;
 
     fn width256(self) -> Self::Width256;
@@ -37,8 +37,8 @@ pub(crate) trait FullWidth: F16Ops {
     /// Alternates the quads of two vectors. That puts the results of a zip in order.
     fn zip_quads<T>(self, v: [Vector<Self::Register, T>; 2]) -> [Vector<Self::Register, T>; 2];
 
-    /// The first halves of all quads, then their second halves. That puts the result of a pack or
-    /// an unzip in order.
+    /// Gathers the first halves of all quads, and then their second halves. That puts the result
+    /// of a pack or an unzip in order.
     fn in_order<T>(self, v: Vector<Self::Register, T>) -> Vector<Self::Register, T>;
 
     /// All lanes in order, clamped to u8.
@@ -90,9 +90,9 @@ pub(crate) trait FullWidth: F16Ops {
         self.unzip16(first, second)
     }
 
-    /// Of paired vectors: the columns of `v`, starting one earlier, with the last of `before`.
+    /// The left neighbour of each sample of the paired vector `v`, which follows `before`.
     fn left_shorts(self, before: I16<Self>, v: I16<Self>) -> I16<Self>;
-    /// Of paired vectors: the columns of `v`, starting one later, with the first of `after`.
+    /// The right neighbour of each sample of the paired vector `v`, which `after` follows.
     fn right_shorts(self, v: I16<Self>, after: I16<Self>) -> I16<Self>;
     fn left_floats(self, before: F32<Self>, v: F32<Self>) -> F32<Self>;
     fn right_floats(self, v: F32<Self>, after: F32<Self>) -> F32<Self>;
@@ -101,19 +101,19 @@ pub(crate) trait FullWidth: F16Ops {
 /// Floats rounded to f16, to nearest with ties to even, and kept in a backend's cheapest form.
 pub(crate) trait F16Ops: VectorOps {
     /// A vector of floats: as f16 where an instruction converts them, and as f32 elsewhere.
-    type F16Ops: Pod + Send + Sync;
-    /// One lane of that, to be copied and no more.
+    type F16Vector: Pod + Send + Sync;
+    /// One lane of such a vector. It can only be copied.
     type Half: Pod;
 
-    /// The run of paired rows of floats.
+    /// How many columns of one row lie together in a paired vector of floats.
     const FLOAT_RUN: usize = 4;
 
-    fn narrow(self, v: F32<Self>) -> Self::F16Ops;
-    fn widen(self, v: Self::F16Ops) -> F32<Self>;
+    fn narrow(self, v: F32<Self>) -> Self::F16Vector;
+    fn widen(self, v: Self::F16Vector) -> F32<Self>;
     /// Like [`FullWidth::pair_shorts`], and narrows.
-    fn pair_floats(self, upper: F32<Self>, lower: F32<Self>) -> [Self::F16Ops; 2];
+    fn pair_floats(self, upper: F32<Self>, lower: F32<Self>) -> [Self::F16Vector; 2];
     /// Like [`FullWidth::weave_shorts`], and narrows.
-    fn weave_floats(self, even: F32<Self>, odd: F32<Self>) -> [Self::F16Ops; 2];
+    fn weave_floats(self, even: F32<Self>, odd: F32<Self>) -> [Self::F16Vector; 2];
 }
 
 /// Vectors of exactly two quads, for work whose width the format fixes: a row of a cell, or two

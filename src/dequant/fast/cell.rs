@@ -6,21 +6,22 @@ use crate::bitstream::block::Cell;
 use crate::number::{CELL, Dequantiser};
 use crate::simd::{DerivedOps, FullWidth, I16, U8, window};
 
-/// Up to this base a cell is *shallow*: its magnitudes have 7 bits at most. 98 % of real cells are.
+/// A cell with at most this many base planes is *shallow*: its magnitudes have 7 bits at most.
+/// About 98 % of real cells are shallow, and the others are *deep*.
 pub(super) const MAX_SHALLOW_BASE: usize = 4;
 
 /// A cell that is not empty, and the bytes of `payload` at which its planes and its signs begin.
 #[derive(Clone, Copy)]
-pub(super) struct Coded<'a> {
+pub(super) struct CodedCell<'a> {
     pub(super) cell: Cell,
     pub(super) payload: &'a [u8],
     pub(super) planes: usize,
     pub(super) signs: usize,
-    /// Its first bit in the first byte of signs.
+    /// The position of the cell's first sign bit in the byte at `signs`.
     pub(super) first_sign: u8,
 }
 
-impl Coded<'_> {
+impl CodedCell<'_> {
     /// The 64 bits from the first sign on.
     #[inline(always)]
     pub(super) fn sign_bits(self) -> u64 {
@@ -37,20 +38,20 @@ pub(super) trait Unpacker: Copy {
     /// Runs `body`, which must be marked `#[inline(always)]`, with this unpacker's instructions.
     fn outlined<R>(self, body: impl FnOnce() -> R) -> R;
 
-    /// The first half of unpacking a shallow cell. For a deep one the result means nothing.
+    /// Gathers the magnitudes of a shallow cell. For a deep cell the result means nothing.
     fn magnitudes(self, cell: Cell, payload: &[u8], planes: usize) -> Self::Magnitudes;
     fn count_shallow(self, cell: Cell, payload: &[u8], planes: usize) -> usize;
     fn unpack_shallow<Q: Dequantiser>(
         self,
         magnitudes: Self::Magnitudes,
-        coded: Coded<'_>,
+        coded: CodedCell<'_>,
         rows: Rows<'_, Q>,
     ) -> usize;
-    /// For up to 18 planes, which make three bytes of magnitude.
+    /// Counts the signs of a cell of up to 18 planes, which make three bytes of magnitude.
     fn count_deep(self, cell: Cell, payload: &[u8], planes: usize) -> usize;
-    fn unpack_deep<Q: Dequantiser>(self, coded: Coded<'_>, rows: Rows<'_, Q>) -> usize;
+    fn unpack_deep<Q: Dequantiser>(self, coded: CodedCell<'_>, rows: Rows<'_, Q>) -> usize;
 
-    /// For any cell, whose planes begin at byte `planes` of `payload`.
+    /// Counts the signs of any cell, whose planes begin at byte `planes` of `payload`.
     #[inline(always)]
     fn count_signs(self, cell: Cell, payload: &[u8], planes: usize) -> usize {
         if cell.control == 0 {
@@ -58,7 +59,7 @@ pub(super) trait Unpacker: Copy {
         } else if cell.base_planes() <= MAX_SHALLOW_BASE {
             self.count_shallow(cell, payload, planes)
         } else {
-            rarely();
+            cold_path();
             self.outlined(
                 #[inline(always)]
                 move || self.count_deep(cell, payload, planes),
@@ -70,14 +71,14 @@ pub(super) trait Unpacker: Copy {
     fn unpack<Q: Dequantiser>(
         self,
         magnitudes: Self::Magnitudes,
-        coded: Coded<'_>,
+        coded: CodedCell<'_>,
         rows: Rows<'_, Q>,
     ) -> usize {
         let base = coded.cell.base_planes();
-        if base <= MAX_SHALLOW_BASE && Q::takes_shorts(rows.step, base + 3) {
+        if base <= MAX_SHALLOW_BASE && Q::fits_shorts(rows.step, base + 3) {
             return self.unpack_shallow(magnitudes, coded, rows);
         }
-        rarely();
+        cold_path();
         self.outlined(
             #[inline(always)]
             move || self.unpack_deep(coded, rows),
@@ -88,12 +89,13 @@ pub(super) trait Unpacker: Copy {
 /// Tells the compiler to keep the other path straight.
 #[cold]
 #[inline(always)]
-fn rarely() {}
+fn cold_path() {}
 
 /// A word with 1 in each byte.
 pub(super) const ONES: u64 = u64::MAX / 255;
 
-/// A byte for each of the cell's groups: how many planes it has, and where they end.
+/// Returns two words with a byte for each of the cell's groups: how many planes the group has, and
+/// the offset at which they end.
 #[inline(always)]
 pub(super) fn plane_counts_and_ends(cell: Cell) -> (u64, u64) {
     let mut extra = u64::from(cell.control);
@@ -106,26 +108,29 @@ pub(super) fn plane_counts_and_ends(cell: Cell) -> (u64, u64) {
 
 /// Where the rows of one cell go, and the step size that they get on the way.
 pub(super) struct Rows<'a, Q: Dequantiser> {
-    /// From the cell's first row on. Its next row is `Q::ABREAST` further.
+    /// The strip's memory from the cell's first row on. Its next row is `Q::CELLS_IN_STACK` further.
     memory: &'a mut [Q::Row],
     step: Q::StepSize,
 }
 
 impl<'a, Q: Dequantiser> Rows<'a, Q> {
-    /// For cell `column` of a row of stacks.
+    /// Finds the rows of the cell numbered `column` in a strip.
     #[inline(always)]
     pub(super) fn new(cells: &'a mut [Q::Row], column: usize, step: Q::StepSize) -> Self {
-        let first = column / Q::ABREAST * Q::ABREAST * CELL + column % Q::ABREAST;
-        Self { memory: &mut cells[first..][..(CELL - 1) * Q::ABREAST + 1], step }
+        let first =
+            column / Q::CELLS_IN_STACK * Q::CELLS_IN_STACK * CELL + column % Q::CELLS_IN_STACK;
+        Self { memory: &mut cells[first..][..(CELL - 1) * Q::CELLS_IN_STACK + 1], step }
     }
 
-    /// Takes the odd numbers of every second row from `first` on.
+    /// Dequantises and stores every second row from `first` on, given their odd numbers as
+    /// [`Dequantiser`] defines them.
     #[inline(always)]
     pub(super) fn put_shorts<V: FullWidth>(&mut self, simd: V, first: usize, odd: I16<V>) {
         self.put(first, Q::short_rows(simd, odd, self.step));
     }
 
-    /// The same, for 128 times the odd numbers, as their lower and their upper halves.
+    /// Does the same for a deep cell, given the lower and the upper 16 bits of 128 times each odd
+    /// number.
     #[inline(always)]
     pub(super) fn put_longs<V: FullWidth>(
         &mut self,
@@ -141,13 +146,13 @@ impl<'a, Q: Dequantiser> Rows<'a, Q> {
     #[inline(always)]
     fn put(&mut self, first: usize, rows: impl Pod) {
         for (index, &row) in cast_slice(&[rows]).iter().enumerate() {
-            self.memory[(first + 2 * index) * Q::ABREAST] = row;
+            self.memory[(first + 2 * index) * Q::CELLS_IN_STACK] = row;
         }
     }
 }
 
-/// The arguments of two calls of [`Rows::put_longs`], from three bytes of magnitude and the masks
-/// of the coefficients that are not zero and that are negative.
+/// Returns the arguments of two calls of [`Rows::put_longs`]. It takes three bytes of magnitude, a
+/// mask of the coefficients that are not zero, and a mask of those that are negative.
 #[inline(always)]
 pub(super) fn signed_longs<V: FullWidth>(
     s: V,

@@ -10,7 +10,7 @@ macro_rules! with_unpacker {
                 move || $body,
             );
         }
-        let $unpacker = $crate::dequant::fast::shuffle::Shuffler($simd.width256());
+        let $unpacker = $crate::dequant::fast::shuffle::ShuffleUnpacker($simd.width256());
         $unpacker.outlined(
             #[inline(always)]
             move || $body,

@@ -3,7 +3,9 @@
 //! Each group's planes are dealt out to eight bytes of its own, and one instruction transposes
 //! them into its eight magnitudes. These are then in the order of their signs.
 
-use super::cell::{Coded, MAX_SHALLOW_BASE, Rows, Unpacker, plane_counts_and_ends, signed_longs};
+use super::cell::{
+    CodedCell, MAX_SHALLOW_BASE, Rows, Unpacker, plane_counts_and_ends, signed_longs,
+};
 use crate::bitstream::block::Cell;
 use crate::number::Dequantiser;
 use crate::simd::{Avx512, CrossLaneOps, DerivedOps, U8, Vbmi2, VectorOps, window};
@@ -64,7 +66,7 @@ fn magnitude_bytes(simd: Vbmi2, cell: Cell, payload: &[u8], planes: usize) -> [U
 }
 
 impl Unpacker for Vbmi2 {
-    /// Doubled, in stream order.
+    /// Twice each magnitude, in the order of the stream.
     type Magnitudes = U8<Avx512>;
 
     #[inline(always)]
@@ -91,7 +93,7 @@ impl Unpacker for Vbmi2 {
     fn unpack_shallow<Q: Dequantiser>(
         self,
         doubled: U8<Avx512>,
-        coded: Coded<'_>,
+        coded: CodedCell<'_>,
         mut rows: Rows<'_, Q>,
     ) -> usize {
         let s = self.vectors();
@@ -115,7 +117,7 @@ impl Unpacker for Vbmi2 {
     }
 
     #[inline(always)]
-    fn unpack_deep<Q: Dequantiser>(self, coded: Coded<'_>, mut rows: Rows<'_, Q>) -> usize {
+    fn unpack_deep<Q: Dequantiser>(self, coded: CodedCell<'_>, mut rows: Rows<'_, Q>) -> usize {
         let s = self.vectors();
         let [low, middle, high] = magnitude_bytes(self, coded.cell, coded.payload, coded.planes);
         let non_zero = self.non_zero(s.or(s.or(low, middle), high));

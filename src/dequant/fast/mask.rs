@@ -8,7 +8,7 @@ pub(super) const CELLS: usize = BLOCK / CELL;
 
 pub(crate) const CELLS_IN_WORD: usize = u64::BITS as usize;
 
-/// The places of the set bits, from the lowest.
+/// Iterates over the positions of the set bits, from the lowest.
 #[inline(always)]
 pub(crate) fn set_bits(mut word: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(
@@ -21,9 +21,10 @@ pub(crate) fn set_bits(mut word: u64) -> impl Iterator<Item = usize> {
     )
 }
 
-/// For stacks of 1, 2 or 4 cells: the first cell of each that has one of `cells`.
+/// Turns a mask of cells into a mask of stacks of 1, 2 or 4 cells. The bit of a stack's first cell
+/// is set if any of the stack's cells is in `cells`.
 #[inline(always)]
-pub(crate) fn stacks_with_any(cells: u64, abreast: usize) -> u64 {
-    let first_cells = u64::MAX / ((1 << abreast) - 1);
-    (0..abreast).fold(0, |any, shift| any | cells >> shift) & first_cells
+pub(crate) fn stacks_with_any(cells: u64, cells_in_stack: usize) -> u64 {
+    let first_cells = u64::MAX / ((1 << cells_in_stack) - 1);
+    (0..cells_in_stack).fold(0, |any, shift| any | cells >> shift) & first_cells
 }

@@ -5,7 +5,7 @@
 
 use bytemuck::Zeroable;
 
-use super::cell::{Coded, Rows, Unpacker};
+use super::cell::{CodedCell, Rows, Unpacker};
 use super::choice::with_unpacker;
 use super::mask::{CELLS, CELLS_IN_WORD, set_bits, stacks_with_any};
 use crate::bitstream::block::{ABSENT, BLOCK, Block, Cell};
@@ -23,26 +23,26 @@ pub(crate) struct CodedBand<'a> {
 
 /// Where a block's cells lie in the payload, and how many of its signs have been read.
 #[derive(Clone, Copy, Debug, Zeroable)]
-struct OpenBlock {
-    /// The first byte of its planes.
+struct BlockCursor {
+    /// The offset of the block's first plane in the payload.
     start: usize,
     /// The next sign, in bits from `start`.
     sign_bit: u32,
     quant_code: u8,
-    /// By place in the block. Only the coded ones are set.
-    cells: [OpenCell; CELLS * CELLS],
+    /// The cells, row by row. Only the entries of coded cells are set.
+    cells: [CellEntry; CELLS * CELLS],
 }
 
 #[derive(Clone, Copy, Debug, Zeroable)]
 #[repr(align(8))]
-struct OpenCell {
+struct CellEntry {
     control: u16,
     scale_byte: u8,
-    /// Its first plane, in bytes from the block's.
+    /// The offset of the cell's first plane from the block's first plane.
     planes: u16,
 }
 
-impl OpenBlock {
+impl BlockCursor {
     /// Reads the tables of the block at `offset`, and returns the ballot of its cells that are not
     /// empty.
     #[inline(always)]
@@ -53,7 +53,7 @@ impl OpenBlock {
             let place = left.trailing_zeros() as usize % self.cells.len();
             left &= left.wrapping_sub(1);
             let Cell { control, scale_byte } = cell;
-            self.cells[place] = OpenCell { control, scale_byte, planes: planes as u16 };
+            self.cells[place] = CellEntry { control, scale_byte, planes: planes as u16 };
             planes += cell.planes_len();
             empty |= u16::from(control == 0) << place;
         }
@@ -63,10 +63,10 @@ impl OpenBlock {
     }
 
     #[inline(always)]
-    fn coded<'a>(&self, payload: &'a [u8], row: usize, column: usize) -> Coded<'a> {
-        let OpenCell { control, scale_byte, planes } =
+    fn coded<'a>(&self, payload: &'a [u8], row: usize, column: usize) -> CodedCell<'a> {
+        let CellEntry { control, scale_byte, planes } =
             self.cells[row % CELLS * CELLS + column % CELLS];
-        Coded {
+        CodedCell {
             cell: Cell { control, scale_byte },
             payload,
             planes: self.start + usize::from(planes),
@@ -76,15 +76,15 @@ impl OpenBlock {
     }
 }
 
-/// As many blocks, side by side, as one word of a mask has cells for.
+/// Sixteen blocks side by side, so that one u64 has a bit for each cell of a row.
 #[derive(Clone, Copy, Debug, Zeroable)]
-struct Span {
-    /// For each row of cells, a bit for each that is not empty.
+struct BlockGroup {
+    /// For each row of cells, a mask of the cells that are not empty.
     coded: [u64; CELLS],
-    blocks: [OpenBlock; BLOCKS_IN_WORD],
+    blocks: [BlockCursor; BLOCKS_IN_WORD],
 }
 
-impl Span {
+impl BlockGroup {
     /// Opens the blocks at `offsets`, and passes over their first `rows` rows of cells.
     #[inline(always)]
     fn open(
@@ -106,12 +106,13 @@ impl Span {
         for (row, &coded) in self.coded.iter().enumerate().take(rows) {
             for column in set_bits(coded) {
                 let block = &mut self.blocks[column / CELLS];
-                let Coded { cell, planes, .. } = block.coded(payload, row, column);
+                let CodedCell { cell, planes, .. } = block.coded(payload, row, column);
                 block.sign_bit += unpacker.count_signs(cell, payload, planes) as u32;
             }
         }
     }
 
+    /// Unpacks the coded cells of one row into `output`.
     #[inline(always)]
     fn read_row<Q: Dequantiser>(
         &mut self,
@@ -126,17 +127,18 @@ impl Span {
         if left == 0 {
             return;
         }
-        if Q::ABREAST > 1 {
+        if Q::CELLS_IN_STACK > 1 {
             // A vector is used whole, so the cells beside a coded one must be zeros.
-            let mixed = stacks_with_any(left, Q::ABREAST) & stacks_with_any(!left, Q::ABREAST);
+            let mixed = stacks_with_any(left, Q::CELLS_IN_STACK)
+                & stacks_with_any(!left, Q::CELLS_IN_STACK);
             for column in set_bits(mixed) {
-                output[CELL * column..][..CELL * Q::ABREAST].fill(Zeroable::zeroed());
+                output[CELL * column..][..CELL * Q::CELLS_IN_STACK].fill(Zeroable::zeroed());
             }
         }
         let mut next = self.first_magnitudes(unpacker, payload, row, left);
         for column in set_bits(left) {
-            // A cell's work is one chain, too long for a CPU to see past it. So the first half of
-            // the next cell's goes beside the second half of this one's.
+            // Unpacking a cell is one dependency chain, too long for a CPU to look past. So the next
+            // cell's magnitudes are gathered here, to overlap with this cell's signs and scaling.
             let magnitudes = next;
             left &= left - 1;
             if left != 0 {
@@ -151,7 +153,7 @@ impl Span {
         }
     }
 
-    /// Those of the first of `cells`.
+    /// Unpacks the magnitudes of the leftmost coded cell in the mask `cells`.
     #[inline(always)]
     fn first_magnitudes<U: Unpacker>(
         &self,
@@ -161,7 +163,8 @@ impl Span {
         cells: u64,
     ) -> U::Magnitudes {
         let column = cells.trailing_zeros() as usize % CELLS_IN_WORD;
-        let Coded { cell, planes, .. } = self.blocks[column / CELLS].coded(payload, row, column);
+        let CodedCell { cell, planes, .. } =
+            self.blocks[column / CELLS].coded(payload, row, column);
         unpacker.magnitudes(cell, payload, planes)
     }
 }
@@ -170,25 +173,25 @@ impl Span {
 #[derive(Debug)]
 pub(crate) struct Reader {
     blocks_in_row: usize,
-    /// Allocated by the first read.
-    spans: Vec<Span>,
+    /// The open row of blocks. The first read allocates it.
+    groups: Vec<BlockGroup>,
     /// The row of cells whose signs are next.
     next_row: Option<usize>,
 }
 
 impl Reader {
     pub(crate) fn new(band_width: usize) -> Self {
-        Self { blocks_in_row: band_width.div_ceil(BLOCK), spans: Vec::new(), next_row: None }
+        Self { blocks_in_row: band_width.div_ceil(BLOCK), groups: Vec::new(), next_row: None }
     }
 
-    /// Must be called before another band or frame is read.
+    /// Forgets the open row of blocks. Call it before another band or frame is read.
     pub(crate) fn forget(&mut self) {
         self.next_row = None;
     }
 
     /// Unpacks row `row` of the band's cells, up to the end of its last block.
     ///
-    /// `output` gets stacks of `Q::ABREAST` cells, and `coded` a bit for each cell that is not
+    /// `output` gets stacks of `Q::CELLS_IN_STACK` cells, and `coded` a bit for each cell that is not
     /// empty. A stack without such a cell is not written.
     pub(crate) fn read<S: FullWidth, Q: Dequantiser>(
         &mut self,
@@ -200,13 +203,13 @@ impl Reader {
         ahead: &mut Lookahead,
     ) {
         let len = self.blocks_in_row;
-        self.spans.resize_with(len.div_ceil(BLOCKS_IN_WORD), Span::zeroed);
-        let spans = &mut self.spans[..];
+        self.groups.resize_with(len.div_ceil(BLOCKS_IN_WORD), BlockGroup::zeroed);
+        let groups = &mut self.groups[..];
         let (offsets, below) = offsets[row / CELLS * len..].split_at(len);
         if self.next_row.replace(row + 1) != Some(row) || row.is_multiple_of(CELLS) {
-            open(simd, spans, CodedBand { offsets, payload }, row % CELLS);
+            open(simd, groups, CodedBand { offsets, payload }, row % CELLS);
         }
-        // Each row of cells fetches a quarter of the next row of blocks.
+        // Each row of cells prefetches a quarter of the next row of blocks.
         for &offset in
             below.iter().take(len).skip(row % CELLS * len / CELLS).take(len.div_ceil(CELLS))
         {
@@ -217,18 +220,18 @@ impl Reader {
         }
         with_unpacker!(simd, |unpacker| {
             let outputs = output.chunks_mut(CELL * CELLS_IN_WORD).zip(coded);
-            for (span, (output, coded)) in spans.iter_mut().zip(outputs) {
-                span.read_row(unpacker, dequantiser, payload, row % CELLS, output, ahead);
-                *coded = span.coded[row % CELLS];
+            for (group, (output, coded)) in groups.iter_mut().zip(outputs) {
+                group.read_row(unpacker, dequantiser, payload, row % CELLS, output, ahead);
+                *coded = group.coded[row % CELLS];
             }
         })
     }
 }
 
-fn open<S: FullWidth>(simd: S, spans: &mut [Span], band: CodedBand<'_>, rows: usize) {
+fn open<S: FullWidth>(simd: S, groups: &mut [BlockGroup], band: CodedBand<'_>, rows: usize) {
     with_unpacker!(simd, |unpacker| {
-        for (span, offsets) in spans.iter_mut().zip(band.offsets.chunks(BLOCKS_IN_WORD)) {
-            span.open(unpacker, CodedBand { offsets, ..band }, rows);
+        for (group, offsets) in groups.iter_mut().zip(band.offsets.chunks(BLOCKS_IN_WORD)) {
+            group.open(unpacker, CodedBand { offsets, ..band }, rows);
         }
     })
 }

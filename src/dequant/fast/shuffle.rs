@@ -11,7 +11,7 @@
 use bytemuck::must_cast;
 
 use super::cell::{
-    Coded, MAX_SHALLOW_BASE, ONES, Rows, Unpacker, plane_counts_and_ends, signed_longs,
+    CodedCell, MAX_SHALLOW_BASE, ONES, Rows, Unpacker, plane_counts_and_ends, signed_longs,
 };
 use crate::bitstream::block::Cell;
 use crate::number::Dequantiser;
@@ -53,10 +53,10 @@ static REVERSED: [[u8; 16]; 32] = {
 };
 
 #[derive(Clone, Copy)]
-pub(super) struct Shuffler<D>(pub(super) D);
+pub(super) struct ShuffleUnpacker<D>(pub(super) D);
 
-impl<D: Width256> Unpacker for Shuffler<D> {
-    /// In the values layout.
+impl<D: Width256> Unpacker for ShuffleUnpacker<D> {
+    /// The magnitudes are in the values layout.
     type Magnitudes = [U8<D>; 2];
 
     #[inline(always)]
@@ -78,7 +78,7 @@ impl<D: Width256> Unpacker for Shuffler<D> {
     fn unpack_shallow<Q: Dequantiser>(
         self,
         magnitudes: [U8<D>; 2],
-        coded: Coded<'_>,
+        coded: CodedCell<'_>,
         mut rows: Rows<'_, Q>,
     ) -> usize {
         let s = self.0;
@@ -101,7 +101,7 @@ impl<D: Width256> Unpacker for Shuffler<D> {
     }
 
     #[inline(always)]
-    fn unpack_deep<Q: Dequantiser>(self, coded: Coded<'_>, mut rows: Rows<'_, Q>) -> usize {
+    fn unpack_deep<Q: Dequantiser>(self, coded: CodedCell<'_>, mut rows: Rows<'_, Q>) -> usize {
         let s = self.0;
         let [low, middle, high] = deep_planes(s, coded.cell, coded.payload, coded.planes);
         let (low, middle) = (transpose(s, low), transpose(s, middle));
@@ -125,7 +125,7 @@ fn any_of<D: Width256>(s: D, [a, b, c]: [[U8<D>; 2]; 3]) -> [U8<D>; 2] {
     [s.or(s.or(a[0], b[0]), c[0]), s.or(s.or(a[1], b[1]), c[1])]
 }
 
-/// The coefficients that have a bit in any plane, from the planes layout.
+/// Counts the coefficients that have a bit in any plane, given the planes layout.
 #[inline(always)]
 fn count_non_zero<D: Width256>(s: D, planes: [U8<D>; 2]) -> usize {
     let [lower, upper] = s.zip16(planes[0].cast(), planes[1].cast());
@@ -140,13 +140,13 @@ fn load_two<D: Width256>(s: D, first: &[u8; 16], second: &[u8; 16]) -> U8<D> {
     s.join(s.quad().load(first), s.quad().load(second))
 }
 
-/// The planes layout of a shallow cell.
+/// Gathers the planes of a shallow cell, which begin at byte `start`, into the planes layout.
 #[inline(always)]
 fn shallow_planes<D: Width256>(s: D, cell: Cell, payload: &[u8], start: usize) -> [U8<D>; 2] {
     let mut spare = None;
     let stream: &[u8; 80] = window(payload, start, &mut spare);
     let (base, control) = (cell.base_planes(), usize::from(cell.control));
-    // In each 4 bits: the extra planes of two groups.
+    // Each 4 bits of this count the extra planes of two groups.
     let extra = (control & 0x3333) + (control >> 2 & 0x3333);
     let mut start = 0;
     let mut pairs = [(&BIT, &BIT); 4];
@@ -202,7 +202,7 @@ fn gather_groups<D: Width256>(
     [[upper[0], lower[0]], [upper[1], lower[1]]]
 }
 
-/// From the planes layout to the values layout. Each round moves a bit of the plane index to the
+/// Turns the planes layout into the values layout. Each round moves a bit of the plane index to the
 /// vector index, and there trades it for a bit of the coefficient index.
 #[inline(always)]
 fn transpose<D: Width256>(s: D, [a, b]: [U8<D>; 2]) -> [U8<D>; 2] {
@@ -241,9 +241,10 @@ struct Signs<D: Width256> {
 }
 
 impl<D: Width256> Signs<D> {
-    /// Ranks the values that are not zero in stream order, and lets each look its bit up.
+    /// Numbers the values that are not zero in stream order, and has each look up the sign bit with
+    /// its number.
     #[inline(always)]
-    fn spread(s: D, magnitudes: [U8<D>; 2], coded: Coded<'_>) -> Self {
+    fn spread(s: D, magnitudes: [U8<D>; 2], coded: CodedCell<'_>) -> Self {
         let (zero, ones) = (s.zeros(), s.splat8(u8::MAX));
         let even = s.xor(s.equal8(magnitudes[0], zero).cast(), ones);
         let odd = s.xor(s.equal8(magnitudes[1], zero).cast(), ones);

@@ -14,33 +14,40 @@ use crate::simd::{Lookahead, VectorOps};
 /// A stack's width of two lifted rows, as two paired vectors.
 type Paired<N> = [<N as Number>::Stored; 2];
 
-/// What the last strip has left behind in some stacks, with a bit at the first cell of each.
+/// What the previous strip left in the stacks of 64 neighbouring cells. Each mask has one bit for a
+/// stack, at the position of the stack's first cell.
 #[derive(Clone, Copy)]
-struct Traces {
+struct StackMasks {
     /// The stacks that lie inside the band.
     inside: u64,
-    /// Those that had coefficients. The state of the others is zeros.
+    /// The stacks that had coefficients. The lifting state of the others is all zeros.
     any_rows: u64,
-    /// Those that had coefficients in the odd rows.
+    /// The stacks that had coefficients in the odd rows.
     odd_rows: u64,
-    /// Those whose output may not be zeros, because this strip or the one before had coefficients.
+    /// The stacks whose output may not be zeros, because that strip or the one above it had
+    /// coefficients.
     output: u64,
 }
 
+/// Lifts the columns of two bands downward, one strip at a time.
 pub(super) struct Columns<N: Number> {
     number: N,
+    /// The lifting state of each stack, after the last row that was lifted.
     states: Vec<Lifting<N>>,
-    traces: Vec<Traces>,
-    /// For each row of the strip, the pair that it completed, with a spare stack at both ends.
+    masks: Vec<StackMasks>,
+    /// Eight *slots*, one for each row of a strip. A slot holds the pair of output rows that its
+    /// band row completed, with a spare stack at both ends.
     lifted: Vec<Paired<N>>,
+    /// The distance between two slots in `lifted`.
     stride: usize,
-    /// For the two columns beyond each side: their place in a pair, and that of their image.
+    /// For the two columns beyond each side of the band: the column's sample index in a slot, and
+    /// the index of the column inside the band that it mirrors.
     mirror: [(usize, usize); 4],
 }
 
 impl<N: Number> Columns<N> {
     /// The cells in a stack.
-    const ABREAST: usize = N::LANES / CELL;
+    const CELLS_IN_STACK: usize = N::LANES / CELL;
 
     /// `parity` is 0 for the even columns and 1 for the odd.
     pub(super) fn new(number: N, width: usize, parity: usize) -> Self {
@@ -55,11 +62,11 @@ impl<N: Number> Columns<N> {
             (last + 2, last - 1 - parity),
         ];
         let place = |column: usize| column / N::RUN * 2 * N::RUN + column % N::RUN;
-        let cells = stacks * Self::ABREAST;
-        let traces = (0..cells).step_by(CELLS_IN_WORD).map(|first| {
+        let cells = stacks * Self::CELLS_IN_STACK;
+        let masks = (0..cells).step_by(CELLS_IN_WORD).map(|first| {
             let inside = u64::MAX >> CELLS_IN_WORD.saturating_sub(cells - first);
-            Traces {
-                inside: stacks_with_any(inside, Self::ABREAST),
+            StackMasks {
+                inside: stacks_with_any(inside, Self::CELLS_IN_STACK),
                 any_rows: 0,
                 odd_rows: 0,
                 output: 0,
@@ -68,7 +75,7 @@ impl<N: Number> Columns<N> {
         Self {
             number,
             states: vec![Lifting::new(); stacks],
-            traces: traces.collect(),
+            masks: masks.collect(),
             lifted: vec![Zeroable::zeroed(); CELL * stride],
             stride,
             mirror: mirror.map(|(outside, image)| (place(outside), place(image))),
@@ -77,19 +84,19 @@ impl<N: Number> Columns<N> {
 
     pub(super) fn reset(&mut self) {
         self.states.fill(Lifting::new());
-        for traces in &mut self.traces {
-            (traces.any_rows, traces.odd_rows) = (0, 0);
+        for masks in &mut self.masks {
+            (masks.any_rows, masks.odd_rows) = (0, 0);
         }
     }
 
-    /// The paired vectors of two rows as the horizontal pass takes them: from the one before the
-    /// left edge, three and then whole turns.
+    /// Returns the two lifted rows in `slot`: three vectors that prime the horizontal filter, of
+    /// which the first lies left of the band, and then a multiple of [`TURN`].
     pub(super) fn pair(&self, slot: usize) -> &[N::Stored] {
         let vectors = self.lifted[slot * self.stride..].as_flattened();
         &vectors[1..][..3 + (2 * self.states.len()).next_multiple_of(TURN)]
     }
 
-    /// Lifts the requested rows of the bands that are `low` and `high` in y.
+    /// Lifts the requested rows of two bands, of which `low` is vertically low-pass.
     pub(super) fn lift(
         &mut self,
         low: &Strip<N>,
@@ -113,19 +120,22 @@ impl<N: Number> Columns<N> {
                 let at_top = request.strip == 0 && request.rows.start == 0;
                 let ordinary = request.rows == (0..CELL) && !at_top;
 
-                for (word, traces) in self.traces.iter_mut().enumerate() {
-                    let before = *traces;
-                    let even = stacks_with_any(low.coded[word], Self::ABREAST) & before.inside;
-                    let odd = stacks_with_any(high.coded[word], Self::ABREAST) & before.inside;
+                for (word, masks) in self.masks.iter_mut().enumerate() {
+                    let before = *masks;
+                    let even =
+                        stacks_with_any(low.coded[word], Self::CELLS_IN_STACK) & before.inside;
+                    let odd =
+                        stacks_with_any(high.coded[word], Self::CELLS_IN_STACK) & before.inside;
                     let busy = even | odd | before.any_rows;
-                    *traces =
-                        Traces { any_rows: even | odd, odd_rows: odd, output: busy, ..before };
+                    *masks =
+                        StackMasks { any_rows: even | odd, odd_rows: odd, output: busy, ..before };
 
-                    let column_of = |cell: usize| (CELLS_IN_WORD * word + cell) / Self::ABREAST;
+                    let column_of =
+                        |cell: usize| (CELLS_IN_WORD * word + cell) / Self::CELLS_IN_STACK;
                     for column in set_bits(before.output & !busy).map(column_of) {
                         output.iter_mut().for_each(|row| row[column] = Zeroable::zeroed());
                     }
-                    // One loop for each way to lift, so that no stack needs a branch.
+                    // Each way of lifting has a loop of its own, so that no stack needs a branch.
                     macro_rules! lift_each {
                         ($cells:expr, |$pass:ident| $lift:expr) => {
                             for cell in set_bits($cells) {
@@ -177,6 +187,7 @@ impl<N: Number> Columns<N> {
         self.mirror_sides(0..1);
     }
 
+    /// Fills the two columns beyond each side with their mirror images.
     fn mirror_sides(&mut self, slots: Range<usize>) {
         let samples: &mut [N::Sample] = bytemuck::cast_slice_mut(&mut self.lifted);
         // With a copy of the places, their bounds are checked once for all slots.
@@ -189,15 +200,15 @@ impl<N: Number> Columns<N> {
         }
     }
 
-    /// The runs of turns in which the horizontal pass must read these columns.
+    /// Lists the runs of turns of the horizontal pass in which these columns may not be zeros.
     pub(super) fn find_detail(&self, runs: &mut Vec<Range<usize>>) {
         const { assert!(TURN == 4) };
         runs.clear();
         // Turn `t` reads stacks `2t + 1` and `2t + 2`, and goes on from where stack `2t` ended.
-        let (stack, turn) = (Self::ABREAST, 2 * Self::ABREAST);
-        let word = |index: usize| self.traces.get(index).map_or(0, |traces| traces.output);
+        let (stack, turn) = (Self::CELLS_IN_STACK, 2 * Self::CELLS_IN_STACK);
+        let word = |index: usize| self.masks.get(index).map_or(0, |masks| masks.output);
         let (mut start, mut was_busy) = (None, 0);
-        for index in 0..=self.traces.len() {
+        for index in 0..=self.masks.len() {
             let third = word(index) >> turn | word(index + 1) << (CELLS_IN_WORD - turn);
             let busy =
                 (word(index) | word(index) >> stack | third) & (u64::MAX / ((1 << turn) - 1));
@@ -213,7 +224,7 @@ impl<N: Number> Columns<N> {
     }
 }
 
-/// The work on one stack.
+/// The vertical lifting of one stack of a strip.
 struct StackPass<'a, 'b, N: Number> {
     n: N,
     state: Lifting<N>,
@@ -224,6 +235,7 @@ struct StackPass<'a, 'b, N: Number> {
 }
 
 impl<N: Number> StackPass<'_, '_, N> {
+    /// Lifts all eight rows. Without `with_odd_rows`, the high-pass rows are known to be zeros.
     #[inline(always)]
     fn whole(&mut self, with_odd_rows: bool) {
         let [even, odd] = [self.stacks[0].as_chunks().0, self.stacks[1].as_chunks().0];
@@ -238,11 +250,12 @@ impl<N: Number> StackPass<'_, '_, N> {
         }
     }
 
+    /// Lifts some of the rows, for a strip at the edge of a band or of a thread's part.
     #[inline(always)]
     fn row_by_row(&mut self, rows: Range<usize>, at_top: bool) {
         let [even, odd] = self.stacks;
         if at_top {
-            // Rows -2 and -1, in the mirror.
+            // The filter is primed with rows -2 and -1, which mirror the first rows.
             self.state.advance::<false, 2>(self.n, &[even[2], even[1]], &[odd[1], odd[0]]);
         }
         for y in rows {

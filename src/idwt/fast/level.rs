@@ -14,7 +14,7 @@ use super::strip::{Request, Strip};
 use crate::number::{CELL, Number};
 use crate::simd::Lookahead;
 
-/// Band rows on either side that reach an output row.
+/// How many band rows above and below its own a pair of output rows depends on.
 const REACH: usize = 2;
 
 /// One level of the transform, as a stream of pairs of rows.
@@ -35,7 +35,7 @@ pub(crate) struct Level<N: Number> {
 }
 
 impl<N: Number> Level<N> {
-    /// For bands of the given size, which is at least 4x4.
+    /// Makes a level for bands of the given size, which is at least 4x4.
     pub(crate) fn new(number: N, (width, height): (usize, usize)) -> Self {
         // The next coarser level writes LL in whole turns.
         let stacks = width.div_ceil(N::LANES).next_multiple_of(TURN);
@@ -65,7 +65,8 @@ impl<N: Number> Level<N> {
         self.next_row
     }
 
-    /// What must be put in the strips, and then [lifted](Self::lift), before the next pair.
+    /// Returns the band rows that the caller must put in the strips, and then [lift](Self::lift),
+    /// before the next pair can be handed out. `None` means that the pair is ready.
     pub(crate) fn request(&self) -> Option<Request> {
         let needed = self.height.min(self.next_pair + REACH + 1);
         (self.next_row < needed).then(|| {
@@ -74,6 +75,7 @@ impl<N: Number> Level<N> {
         })
     }
 
+    /// Lifts the columns of the requested rows, which the caller has put in the strips.
     pub(crate) fn lift(&mut self, request: &Request, ahead: &mut Lookahead) {
         let [ll, hl, lh, hh] = &self.strips;
         self.columns[0].lift(ll, lh, request, ahead);

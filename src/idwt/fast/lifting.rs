@@ -6,10 +6,10 @@ use bytemuck::Zeroable;
 
 use crate::number::{Number, Step, Value};
 
-/// The vectors that one turn of a hot loop lifts.
+/// A *turn* is one iteration of a hot loop, and lifts this many vectors.
 pub(super) const TURN: usize = 4;
 
-/// An array of `LEN` vectors. `array::from_fn` would compile its closure without the backend's
+/// Builds an array of `LEN` vectors. `array::from_fn` would compile its closure without the backend's
 /// instructions.
 macro_rules! each {
     (|$index:ident| $vector:expr) => {{
@@ -22,7 +22,8 @@ macro_rules! each {
     }};
 }
 
-/// The latest result of each step but the last, which is all that later samples depend on.
+/// The state of the lifting filter: the latest odd input, and the latest result of each step but
+/// the last. Later samples depend on nothing else.
 ///
 /// Down the columns, a vector is neighbouring columns and each is followed by the next row. Along
 /// the rows (`ALONG_ROWS`), it is a paired vector, followed by the next columns of both its rows.
@@ -47,8 +48,8 @@ impl<N: Number> Lifting<N> {
         Self { odd: zero, after_delta: zero, after_gamma: zero, after_beta: zero }
     }
 
-    /// Lifts one turn, and hands `store` the place in it, the even and the odd samples of each
-    /// output. Without `odd`, the odd samples are zero now and were zero the time before.
+    /// Lifts one turn. `store` gets each output's index in the turn, its even samples and its odd
+    /// ones. `odd` may be `None` if the odd samples are zero, and were zero in the previous vector.
     #[inline(always)]
     pub(super) fn turn<const ALONG_ROWS: bool>(
         &mut self,
@@ -83,6 +84,7 @@ impl<N: Number> Lifting<N> {
         }
     }
 
+    /// Takes `LEN` vectors of even and odd samples, and returns as many finished ones.
     #[inline(always)]
     pub(super) fn advance<const ALONG_ROWS: bool, const LEN: usize>(
         &mut self,
@@ -110,8 +112,8 @@ impl<N: Number> Lifting<N> {
         self.last_steps::<ALONG_ROWS, LEN>(n, even, each!(|i| n.lift_zeros(sums[i])))
     }
 
-    /// The last two outputs of a column. A mirrored signal has mirrored steps, so the state has
-    /// all that lies beyond the edge.
+    /// Returns the last two outputs of a column. The signal is mirrored at the edge, and so is the
+    /// result of every step, so the state already holds all that lies beyond it.
     #[inline(always)]
     pub(super) fn last_outputs(mut self, n: N) -> Lifted<N, 2> {
         let even = self.after_delta;
@@ -120,6 +122,7 @@ impl<N: Number> Lifting<N> {
         self.last_steps::<false, 2>(n, [even, even], [odd, self.after_gamma])
     }
 
+    /// Takes the beta and the alpha step.
     #[inline(always)]
     fn last_steps<const ALONG_ROWS: bool, const LEN: usize>(
         &mut self,

@@ -13,12 +13,13 @@ pub(crate) type Stack<N> = [<N as Number>::Stored; CELL];
 /// One row of cells of a band.
 pub(crate) struct Strip<N: Number> {
     pub(crate) stacks: Vec<Stack<N>>,
-    /// A bit for each cell. A stack without one counts as zeros, whatever it holds.
+    /// A bit for each cell, set if the cell is coded. A stack with no coded cell counts as zeros,
+    /// whatever its memory holds.
     pub(crate) coded: Vec<u64>,
 }
 
 impl<N: Number> Strip<N> {
-    /// With `len` stacks, all of them coded.
+    /// Makes a strip of `len` stacks, all marked as coded.
     pub(super) fn new(len: usize) -> Self {
         let words = (len * N::LANES / CELL).div_ceil(CELLS_IN_WORD);
         Self { stacks: vec![Zeroable::zeroed(); len], coded: vec![u64::MAX; words] }

@@ -96,7 +96,7 @@ fn spread<'a>(scope: &rayon::Scope<'a>, mut threads: usize, work: &'a (dyn Fn() 
 #[repr(align(128))]
 struct Worker<N: RgbOps> {
     number: N,
-    /// One for each component that goes into the plane at hand.
+    /// A pyramid for each component that goes into the plane at hand.
     pyramids: [Pyramid<N>; 3],
     rgb: rgb::Converter<N>,
     ahead: Lookahead,

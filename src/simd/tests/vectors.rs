@@ -66,7 +66,6 @@ impl FullWidthKernel for Integers {
             s.add16(x, y) => a.wrapping_add(b),
             s.sub16(x, y) => a.wrapping_sub(b),
             s.add_saturating(x, y) => a.saturating_add(b),
-            s.sub_saturating(x, y) => a.saturating_sub(b),
             s.mul16(x, y) => a.wrapping_mul(b),
             s.mul_q15(x, s.or(y, s.splat16(1))) => ((a as i32 * (b | 1) as i32 + 0x4000) >> 15) as i16,
             s.min16(x, y) => a.min(b),

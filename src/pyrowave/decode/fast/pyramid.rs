@@ -13,13 +13,14 @@ use crate::number::{CELL, Number, Pair};
 use crate::pyrowave::{Frame, Shape};
 use crate::simd::Lookahead;
 
+/// Decodes one component, two rows at a time.
 pub(super) struct Pyramid<N: Number> {
     number: N,
-    /// What the buffers were made for.
+    /// The frame shape that the buffers were made for.
     shape: Option<Shape>,
-    /// Coarsest first. A finer level is added when a component first needs it.
+    /// The levels, coarsest first. A finer level is added when a component first needs it.
     stages: Vec<Stage<N>>,
-    /// How many of them the component at hand goes through.
+    /// How many of the stages the component at hand goes through.
     depth: usize,
     output: Vec<Pair<N>>,
     resiter: Resiter<N>,
@@ -29,7 +30,7 @@ pub(super) struct Pyramid<N: Number> {
 
 struct Stage<N: Number> {
     level: Level<N>,
-    /// For LL, HL, LH and HH. LL has blocks only at the coarsest level.
+    /// The reader and the block numbers of LL, HL, LH and HH. Only the coarsest LL has blocks.
     bands: [(Reader, Range<usize>); 4],
 }
 
@@ -72,7 +73,7 @@ impl<N: Number> Pyramid<N> {
         }
     }
 
-    /// The next two rows, before the DC shift. They run on to a multiple of four vectors.
+    /// Returns the next two rows, before the DC shift. They are padded to a multiple of four vectors.
     pub(super) fn next_pair(&mut self, frame: &Frame<'_>, ahead: &mut Lookahead) -> &[Pair<N>] {
         let stages = &mut self.stages[..self.depth];
         if self.is_resited {

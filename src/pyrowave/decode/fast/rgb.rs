@@ -12,13 +12,14 @@ use crate::pyrowave::decode::weights::RgbWeights;
 use crate::pyrowave::{Chroma, PixelFormat};
 use crate::simd::{DerivedOps, Lookahead, VectorOps, store_clipped};
 
+/// Pulls rows from the three components, upsamples 4:2:0 chroma, and writes RGB pixels.
 pub(super) struct Converter<N: RgbOps> {
     number: N,
     /// The next pair of luma rows, which is also the 4:2:0 chroma row that is nearest to it.
     next_pair: usize,
     next_chroma_row: usize,
     /// The last four rows of 4:2:0 chroma at the full width, as Cb and Cr, by row modulo 4.
-    stretched: [Vec<[Value<N>; 2]>; 4],
+    upsampled: [Vec<[Value<N>; 2]>; 4],
     /// A row of chroma, with a spare vector at each end for its repeated edge samples.
     padded: Vec<Value<N>>,
     hdr_rows: HdrRows<N>,
@@ -30,7 +31,7 @@ impl<N: RgbOps> Converter<N> {
             number,
             next_pair: 0,
             next_chroma_row: 0,
-            stretched: Default::default(),
+            upsampled: Default::default(),
             padded: Vec::new(),
             hdr_rows: HdrRows::new(number),
         }
@@ -49,7 +50,7 @@ impl<N: RgbOps> Converter<N> {
         }
         let vectors = task.shape.width().div_ceil(2 * N::LANES);
         self.padded.resize(vectors + 2, Zeroable::zeroed());
-        for row in &mut self.stretched {
+        for row in &mut self.upsampled {
             row.resize(2 * vectors, Zeroable::zeroed());
         }
     }
@@ -70,30 +71,30 @@ impl<N: RgbOps> Converter<N> {
             let nearest = self.next_pair;
             self.next_pair += 1;
             if task.shape.chroma() == Chroma::Yuv444 {
-                let chroma = Full([cb.next_pair(frame, ahead), cr.next_pair(frame, ahead)]);
+                let chroma = FullChroma([cb.next_pair(frame, ahead), cr.next_pair(frame, ahead)]);
                 target.write(luma.next_pair(frame, ahead), chroma, &mut self.hdr_rows, ahead);
                 continue;
             }
             let (width, height) = task.shape.plane_size(1);
             let neighbours = [nearest.saturating_sub(1), (nearest + 1).min(height - 1)];
             while self.next_chroma_row <= neighbours[1] {
-                self.stretch(
+                self.upsample(
                     [cb.next_pair(frame, ahead), cr.next_pair(frame, ahead)],
                     width,
                     weights,
                 );
             }
-            let row = |y: usize| &self.stretched[y % 4][..];
-            let chroma = Subsampled { near: row(nearest), far: neighbours.map(row) };
+            let row = |y: usize| &self.upsampled[y % 4][..];
+            let chroma = SubsampledChroma { near: row(nearest), far: neighbours.map(row) };
             target.write(luma.next_pair(frame, ahead), chroma, &mut self.hdr_rows, ahead);
         }
     }
 
     /// Doubles the width of the next two rows of Cb and Cr.
-    fn stretch(&mut self, pairs: [&[Pair<N>]; 2], width: usize, weights: N::Weights) {
+    fn upsample(&mut self, pairs: [&[Pair<N>]; 2], width: usize, weights: N::Weights) {
         let (n, s) = (self.number, self.number.simd());
         for y in 0..2 {
-            let stretched = self.stretched[(self.next_chroma_row + y) % 4].as_chunks_mut().0;
+            let upsampled = self.upsampled[(self.next_chroma_row + y) % 4].as_chunks_mut().0;
             let padded = &mut self.padded[..];
             s.vectorised(
                 #[inline(always)]
@@ -101,7 +102,7 @@ impl<N: RgbOps> Converter<N> {
                     let weights = weights;
                     for (channel, pair) in pairs.into_iter().enumerate() {
                         for (target, source) in padded[1..].iter_mut().zip(pair) {
-                            *target = n.sparse_chroma(source[y], y, &weights);
+                            *target = n.subsampled_chroma(source[y], y, &weights);
                         }
                         let row: &mut [N::Lane] = bytemuck::cast_slice_mut(padded);
                         let row = &mut row[N::LANES - 1..];
@@ -109,7 +110,7 @@ impl<N: RgbOps> Converter<N> {
                         let from = |start: usize| row[start..].chunks_exact(N::LANES);
                         let around = from(0).zip(from(1)).zip(from(2));
                         for ([first, second], ((left, near), right)) in
-                            stretched.iter_mut().zip(around)
+                            upsampled.iter_mut().zip(around)
                         {
                             let around = [s.load(left), s.load(near), s.load(right)];
                             [first[channel], second[channel]] = n.interpolate(around, &weights);
@@ -124,16 +125,16 @@ impl<N: RgbOps> Converter<N> {
 
 /// Where the chroma of a pair of rows comes from.
 trait ChromaRows<N: RgbOps>: Copy {
-    /// The same, cut to `len` vectors, so that indexing needs no checks.
+    /// These rows cut to `len` vectors, so that indexing needs no checks.
     fn first(self, len: usize) -> Self;
     /// Cb and Cr of vector `x` in the upper row and in the lower.
     fn at(self, n: N, x: usize, weights: &N::Weights) -> [[Value<N>; 2]; 2];
 }
 
 #[derive(Clone, Copy)]
-struct Full<'a, N: RgbOps>([&'a [Pair<N>]; 2]);
+struct FullChroma<'a, N: RgbOps>([&'a [Pair<N>]; 2]);
 
-impl<N: RgbOps> ChromaRows<N> for Full<'_, N> {
+impl<N: RgbOps> ChromaRows<N> for FullChroma<'_, N> {
     #[inline(always)]
     fn first(self, len: usize) -> Self {
         Self([&self.0[0][..len], &self.0[1][..len]])
@@ -150,13 +151,13 @@ impl<N: RgbOps> ChromaRows<N> for Full<'_, N> {
 }
 
 #[derive(Clone, Copy)]
-struct Subsampled<'a, N: RgbOps> {
+struct SubsampledChroma<'a, N: RgbOps> {
     near: &'a [[Value<N>; 2]],
     /// The row above and the row below.
     far: [&'a [[Value<N>; 2]]; 2],
 }
 
-impl<N: RgbOps> ChromaRows<N> for Subsampled<'_, N> {
+impl<N: RgbOps> ChromaRows<N> for SubsampledChroma<'_, N> {
     #[inline(always)]
     fn first(self, len: usize) -> Self {
         Self { near: &self.near[..len], far: [&self.far[0][..len], &self.far[1][..len]] }

@@ -22,8 +22,12 @@ pub(super) trait RgbOps: Number {
     /// 4:4:4 chroma, clamped and centred on grey.
     fn full_chroma(self, samples: Self::Stored, y: usize, weights: &Self::Weights) -> Value<Self>;
     /// The same for 4:2:0, as [`interpolate`](Self::interpolate) takes it.
-    fn sparse_chroma(self, samples: Self::Stored, y: usize, weights: &Self::Weights)
-    -> Value<Self>;
+    fn subsampled_chroma(
+        self,
+        samples: Self::Stored,
+        y: usize,
+        weights: &Self::Weights,
+    ) -> Value<Self>;
     /// Twice as many samples in order, from a row and its left and right neighbours.
     fn interpolate(self, around: [Value<Self>; 3], weights: &Self::Weights) -> [Value<Self>; 2];
     /// Mixes an interpolated row with the one above it, and with the one below it.
@@ -44,7 +48,7 @@ pub(super) trait RgbOps: Number {
 }
 
 #[inline(always)]
-fn clamped<S: FullWidth>(s: S, samples: S::F16Ops) -> F32<S> {
+fn clamped<S: FullWidth>(s: S, samples: S::F16Vector) -> F32<S> {
     s.min(s.max(s.widen(samples), s.splat(-0.5)), s.splat(0.5))
 }
 
@@ -56,13 +60,13 @@ impl<S: FullWidth> RgbOps for Float<S> {
     const DEEP_WHITE: u16 = u16::MAX;
 
     #[inline(always)]
-    fn full_chroma(self, samples: S::F16Ops, _: usize, weights: &RgbWeights) -> F32<S> {
+    fn full_chroma(self, samples: S::F16Vector, _: usize, weights: &RgbWeights) -> F32<S> {
         let s = self.0;
         s.add(clamped(s, samples), s.splat(weights.chroma_offset))
     }
 
     #[inline(always)]
-    fn sparse_chroma(self, samples: S::F16Ops, y: usize, weights: &RgbWeights) -> F32<S> {
+    fn subsampled_chroma(self, samples: S::F16Vector, y: usize, weights: &RgbWeights) -> F32<S> {
         self.full_chroma(samples, y, weights)
     }
 
@@ -82,7 +86,13 @@ impl<S: FullWidth> RgbOps for Float<S> {
     }
 
     #[inline(always)]
-    fn rgb(self, luma: S::F16Ops, _: usize, [cb, cr]: [F32<S>; 2], w: &RgbWeights) -> [F32<S>; 3] {
+    fn rgb(
+        self,
+        luma: S::F16Vector,
+        _: usize,
+        [cb, cr]: [F32<S>; 2],
+        w: &RgbWeights,
+    ) -> [F32<S>; 3] {
         let s = self.0;
         let luma = s.mul(s.add(clamped(s, luma), s.splat(w.luma_offset)), s.splat(w.luma_gain));
         let green = s.add(s.mul(cb, s.splat(w.cb_to_green)), s.mul(cr, s.splat(w.cr_to_green)));
@@ -142,11 +152,11 @@ impl<S: FullWidth> RgbOps for Fixed<S> {
 
     #[inline(always)]
     fn full_chroma(self, samples: I16<S>, y: usize, weights: &FixedWeights) -> I16<S> {
-        self.0.shift_left16(self.sparse_chroma(samples, y, weights), 2)
+        self.0.shift_left16(self.subsampled_chroma(samples, y, weights), 2)
     }
 
     #[inline(always)]
-    fn sparse_chroma(self, samples: I16<S>, y: usize, weights: &FixedWeights) -> I16<S> {
+    fn subsampled_chroma(self, samples: I16<S>, y: usize, weights: &FixedWeights) -> I16<S> {
         let scaled = self.clamp_and_scale(samples, y, LEVEL_GAINS);
         self.0.add16(scaled, self.0.splat16(weights.chroma_offset))
     }

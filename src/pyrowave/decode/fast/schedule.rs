@@ -16,7 +16,7 @@ const STEP: usize = 16;
 /// Taking over fewer rows than this would cost more than it saves.
 const SMALLEST_PART: usize = 32;
 
-/// Waking a thread for fewer pixels than this would, too. Unit tests share smaller frames, since
+/// A thread is not worth waking for fewer pixels than this. Unit tests share smaller frames, since
 /// the reference that they compare with is slow.
 const PIXELS_PER_THREAD: usize = if cfg!(test) { 1 << 10 } else { 1 << 16 };
 
