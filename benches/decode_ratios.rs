@@ -8,7 +8,8 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use bitmirror::pyrowave::{
-    Assembler, Decoder, Downscale, FrameHeader, LossPolicy, Options, Picture, PixelFormat,
+    Assembler, Decoder, Downscale, FrameHeader, LossPolicy, Matrix, Options, Picture, PixelFormat,
+    Primaries, Transfer,
 };
 use bitmirror::{Arithmetic, Backend, Execution};
 
@@ -17,6 +18,8 @@ use common::rng::Rng;
 use common::{Stream, one_thread};
 
 const ROUNDS: usize = 25;
+/// The cases that are also held against plain `bgra`.
+const HDR_CASES: [&str; 2] = ["bgra, tone-mapped", "scrgb"];
 const PACKET_BYTES: usize = 1200;
 
 struct Case {
@@ -72,6 +75,9 @@ fn single_cases(arithmetic: Arithmetic, full_hd: &Stream, larger: &[(&str, &Stre
     for format in [Yuv10, Yuv16, Nv12, P010, Bgra] {
         cases.push(Case::new(format, full_hd, full_hd.player(format, best)));
     }
+    let hdr = relabelled_as_hdr(full_hd);
+    cases.push(Case::new(HDR_CASES[0], &hdr, hdr.player(Bgra, best)));
+    cases.push(Case::new(HDR_CASES[1], &hdr, hdr.player(PixelFormat::ScRgb, best)));
     for divisor in [2, 4, 8] {
         let options = best.with_downscale(Downscale::new(divisor).unwrap());
         cases.push(Case::plain(format!("1/{divisor} of the size"), full_hd, options));
@@ -85,6 +91,18 @@ fn single_cases(arithmetic: Arithmetic, full_hd: &Stream, larger: &[(&str, &Stre
     let backends = Backend::available().skip(1);
     cases.extend(backends.map(|backend| Case::plain(backend, full_hd, on(backend))));
     cases
+}
+
+fn relabelled_as_hdr(stream: &Stream) -> Stream {
+    let mut frames = stream.frames.clone();
+    for records in &mut frames {
+        let mut header = FrameHeader::peek(&records[0]).unwrap().unwrap();
+        let colour = &mut header.colour;
+        (colour.primaries, colour.transfer, colour.matrix) =
+            (Primaries::Bt2020, Transfer::Pq, Matrix::Bt2020);
+        records[0] = header.to_bytes().to_vec();
+    }
+    Stream { shape: stream.shape, frames }
 }
 
 fn thread_cases(execution: Execution, stream: &Stream) -> Vec<Case> {
@@ -114,9 +132,14 @@ fn report(title: &str, mut cases: Vec<Case>) {
     }
     println!("{title}");
     let unit = best[0] / cases[0].pixels as f64;
+    let plain_bgra = cases.iter().position(|case| case.name == "bgra").map(|index| best[index]);
     for (case, time) in cases.iter().zip(best) {
         let ratio = time / case.pixels as f64 / unit;
-        println!("  {:<28} {:7.3} ms  {ratio:5.2} x the time a pixel", case.name, time * 1e3);
+        print!("  {:<28} {:7.3} ms  {ratio:5.2} x the time a pixel", case.name, time * 1e3);
+        match plain_bgra.filter(|_| HDR_CASES.contains(&case.name.as_str())) {
+            Some(bgra) => println!(", {:.2} x bgra", time / bgra),
+            None => println!(),
+        }
     }
 }
 
