@@ -6,6 +6,8 @@ use bitmirror::pyrowave::{Options, PixelFormat};
 use bitmirror::{Arithmetic, Backend, Plane, PlaneMut, dequant, f16, idwt};
 use criterion::{Criterion, Throughput};
 
+// The block writer that `common` mounts looks for its random numbers in `crate::base`.
+use common as base;
 use common::block::Recipe;
 use common::rng::Rng;
 use common::{Stream, one_thread};

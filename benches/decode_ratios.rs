@@ -13,6 +13,8 @@ use bitmirror::pyrowave::{
 };
 use bitmirror::{Arithmetic, Backend, Execution};
 
+// The block writer that `common` mounts looks for its random numbers in `crate::base`.
+use common as base;
 use common::block::Recipe;
 use common::rng::Rng;
 use common::{Stream, one_thread};
