@@ -114,6 +114,15 @@ fn grey_transparency_hlg_and_wide_gamuts_are_converted() {
     let luma =
         u16::from_le_bytes(*scratch.output("decode a.pwv1 -o - --raw").first_chunk().unwrap());
     assert!(luma.abs_diff(573) <= 3, "{luma}");
+
+    scratch.write("in.yuv", patches::planes(BT2020, 10, 16));
+    let raw = raw.replace("16x16", "128x16");
+    scratch.ffmpeg(&format!("{raw} {} -c:v ffv1 hlg.mkv", tagged("null", [9, 18, 9])));
+    scratch.run(&format!("{ENCODE} hlg.mkv"));
+    let pixels = scratch.output("decode a.pwv1 -o - --raw --format rgba16");
+    // Full red is 765 nits on that display, which is 184/255 in PQ. Near black, PQ magnifies noise.
+    let [_, red, _, green, _, blue] = pixels[8 * 8..][..6] else { unreachable!() };
+    assert!(red.abs_diff(184) <= 2 && green.max(blue) < 30, "{red} {green} {blue}");
 }
 
 #[test]

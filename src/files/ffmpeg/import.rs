@@ -61,8 +61,10 @@ impl Import {
             filters.push(format!("fps={frames}/{seconds}"));
         }
         filters.push(format!("scale={}:{}:{ACCURATE}", size.scale_options(), coding.scale_options));
-        filters.push(format!("format={}", format_name(coding.format, shape.chroma())));
-        filters.push(format!("pad={}:{}:-1:-1", size.width, size.height));
+        // The pad filter lacks `rgba64le`, so the format is asked for again after it.
+        let name = format_name(coding.format, shape.chroma());
+        filters
+            .push(format!("format={name},pad={}:{}:-1:-1,format={name}", size.width, size.height));
         let decoder = track.decoder_for_alpha().map(|name| format!("-c:v {name}"));
         // With a fine clock, FFmpeg has no cause to complain that two frames have the same time.
         let output = format!(
