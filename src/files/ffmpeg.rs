@@ -25,6 +25,10 @@ use crate::{Error, ErrorKind, Reason, Result};
 const MESSAGE_BYTES: u64 = 1 << 16;
 const MESSAGE_LINES: usize = 4;
 
+/// How the lines begin that FFmpeg logs as errors although nothing is wrong: when it copies a track
+/// that it has no decoder for, when it asks a pipe for its size, and when it has repeated itself.
+const NOISE: [&str; 3] = ["Unknown codec tag", "Inner protocol failed to seekback", "Last message"];
+
 /// What makes the `scale` filter exact, at some cost in speed.
 const ACCURATE: &str = "flags=bicubic+accurate_rnd+full_chroma_int+full_chroma_inp";
 
@@ -130,9 +134,7 @@ impl Process {
         let text = read_back(&mut self.messages, MESSAGE_BYTES)?;
         let mut lines = Vec::new();
         for line in String::from_utf8_lossy(&text).lines().map(without_source) {
-            // New versions say this of every track that they have no decoder for, even to copy it.
-            let is_noise =
-                line.starts_with("Unknown codec tag") || line.starts_with("Last message");
+            let is_noise = NOISE.iter().any(|noise| line.starts_with(noise));
             if !line.is_empty()
                 && !is_noise
                 && lines.len() < MESSAGE_LINES

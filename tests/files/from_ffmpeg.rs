@@ -62,7 +62,8 @@ fn other_layouts_keep_their_colours_and_their_size() {
     ] {
         scratch.ffmpeg(&format!("{source} {arguments} {name}"));
         for input in [name.into(), format!("- <{name}")] {
-            scratch.run(&format!("{ENCODE} {input}"));
+            let said = scratch.run(&format!("{ENCODE} {input}"));
+            assert!(!said.contains("FFmpeg says"), "{input}: {said}");
             let info = scratch.info("a.pwv1");
             assert_eq!(
                 json!([info["width"], info["chroma"], info["frames"]]),

@@ -23,8 +23,8 @@ impl Timing {
             return Ok(Self { rate: None, is_steady: true, crowded_frames: 0 });
         }
         let rate = stated_rate(track);
-        // A pipe cannot be read twice, and an interlaced track may have a packet for each field.
-        if track.is_interlaced || matches!(source, Source::Piped { .. }) {
+        // A live pipe has no end to read to, and an interlaced track may have a packet for each field.
+        if track.is_interlaced || matches!(source, Source::Piped { is_cached: false, .. }) {
             return Ok(Self { rate: Some(rate), is_steady: false, crowded_frames: 0 });
         }
         let index = track.stream.index;

@@ -1,7 +1,7 @@
 //! An input that FFmpeg reads: a file by its name, or else a pipe that we feed.
 
 use std::fs::File;
-use std::io::{Read, Seek};
+use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -15,7 +15,7 @@ pub(in crate::files) enum Source {
         /// What `ffprobe` has been given, which `ffmpeg` must get again.
         seen: File,
         rest: Box<dyn Read + Send>,
-        /// The format needs seeking, so FFmpeg keeps a copy of what it has read.
+        /// The format is never live and may need seeking, so FFmpeg keeps a copy of what it reads.
         is_cached: bool,
     },
 }
@@ -33,7 +33,8 @@ impl Source {
         if is_plain_file(path) && !is_pattern {
             return Ok(Self::Named(path.into()));
         }
-        Self::piped(content, matches!(kind, Some(FileKind::Mp4 | FileKind::Png)))
+        use FileKind::{Gif, Mp4, OpenExr, Png, Tiff, WebP};
+        Self::piped(content, matches!(kind, Some(Mp4 | Png | Gif | Tiff | WebP | OpenExr)))
     }
 
     pub(in crate::files) fn piped(
@@ -43,13 +44,17 @@ impl Source {
         Ok(Self::Piped { seen: scratch_file()?, rest: Box::new(content), is_cached })
     }
 
-    /// Runs `ffprobe`, and returns what it prints. A pipe can be probed only once.
+    /// Runs `ffprobe`, and returns what it prints.
     pub(super) fn probe(&mut self, arguments: &str) -> Result<Vec<u8>> {
         let mut report = scratch_file()?;
         let mut command = command("ffprobe", arguments);
         let mut process = Process::start(self.add_to(&mut command).stdout(report.try_clone()?))?;
         if let Self::Piped { seen, rest, .. } = self {
-            copy_while_read(rest, &mut process.take_input(), seen)?;
+            let mut pipe = process.take_input();
+            seen.rewind()?;
+            copy_while_read(seen, &mut pipe, &mut io::sink())?;
+            seen.seek(SeekFrom::End(0))?;
+            copy_while_read(rest, &mut pipe, seen)?;
         }
         process.finish()?;
         Ok(read_back(&mut report, u64::MAX)?)
