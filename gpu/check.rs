@@ -9,6 +9,7 @@ use super::job::{Element, Job, Layout, Rig};
 use super::jobs::{IDWT, Subject};
 use super::shaders::Shader;
 use crate::base::arithmetic::same_bits;
+use crate::oracle::Pattern;
 use crate::{Arithmetic, Precision, Result};
 
 /// How one kernel fared. It prints as a line for people.
@@ -24,6 +25,8 @@ pub struct Verdict {
     /// Why the kernel fails, in words: the input, the first element that differs and both values,
     /// or else its first hazard. `None` if it passes.
     pub difference: Option<String>,
+    /// For the PyroWave kernels: what the wrong elements have in common, and where to look.
+    pub pattern: Option<Pattern>,
     /// The races, overruns and the like that the `host` device saw: the first of each kind.
     pub hazards: Vec<Hazard>,
     /// The precision that `idwt` and `frame` were held to. Other kernels have none.
@@ -59,7 +62,11 @@ impl fmt::Display for Verdict {
             (_, Some(difference)) => write!(f, "DIFFERS  {kernel}: {difference}{at}")?,
             _ => write!(f, "ok       {kernel}: {cases} cases, {elements} elements {how}{at}")?,
         }
-        if self.origin.is_empty() { Ok(()) } else { write!(f, " ({})", self.origin) }
+        if !self.origin.is_empty() {
+            write!(f, " ({})", self.origin)?;
+        }
+        let Some(pattern) = &self.pattern else { return Ok(()) };
+        write!(f, "\n         {}: {pattern}", pattern.kind.name())
     }
 }
 
@@ -71,6 +78,7 @@ impl Verdict {
             cases: 0,
             elements: 0,
             difference: None,
+            pattern: None,
             hazards: Vec::new(),
             precision: subject.has_precision().then_some(rig.precision),
             skipped: rig.obstacle(),
@@ -84,6 +92,7 @@ impl Verdict {
     pub(super) fn with_hazards(mut self, hazards: Vec<Hazard>) -> Self {
         if self.difference.is_none() || hazards.iter().any(|hazard| hazard.kind.is_about_order()) {
             self.difference = hazards.first().map(|first| first.description.clone());
+            self.pattern = None;
         }
         Self { hazards, ..self }
     }
@@ -99,13 +108,17 @@ pub(super) fn check(rig: Rig, subject: &Subject, arithmetic: Arithmetic) -> Resu
         verdict.origin += &shader.reordering(&jobs[0].dispatches[0].kernel.order);
     }
     verdict.origin += jobs.iter().find_map(|job| job.form).unwrap_or_default();
+    let arithmetic = arithmetic.with_precision(rig.precision);
     for mut job in jobs {
-        job.run_reference(rig, arithmetic.with_precision(rig.precision))?;
+        job.run_reference(rig, arithmetic)?;
         let seen = rig.device.run(&job.with_transfers())?;
         verdict.cases += 1;
         verdict.by_interval |= job.intervals.is_some();
         verdict.difference = compare(&job, &seen, &mut verdict.elements);
         if verdict.difference.is_some() {
+            if let Some(inputs) = &job.wavelet_inputs {
+                verdict.pattern = inputs.describe(rig, arithmetic, &job.outputs[0], &seen[0])?;
+            }
             break;
         }
     }

@@ -6,12 +6,11 @@ use bytemuck::{Pod, cast_slice, cast_slice_mut};
 
 use super::device::{Device, Dispatch, Format, Image, Kernel, Memory, Work};
 use super::frames::OwnedFrame;
+use super::jobs::wavelet::WaveletInputs;
 use super::probe::Probe;
 use super::shaders::Shader;
+use crate::oracle::pattern::UNWRITTEN;
 use crate::{Arithmetic, Backend, Execution, Precision, Result, Subnormals};
-
-/// What outputs start as, so that a missing or stray write shows. It is no NaN in any format.
-const UNWRITTEN: u8 = 0x5a;
 
 /// The type of the numbers in an output.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -99,6 +98,8 @@ pub(super) struct Job {
     pub form: Option<&'static str>,
     /// Whether the CPU can also do the work in [`Arithmetic::FIXED`].
     pub has_fixed: bool,
+    /// For the PyroWave kernels, what a wrong output is described by.
+    pub wavelet_inputs: Option<WaveletInputs>,
     /// What changes from frame to frame, unlike parameters and tables.
     inputs: Vec<(Memory, Vec<u8>)>,
     cpu: CpuSide,
@@ -276,6 +277,7 @@ impl Draft<'_> {
             intervals: None,
             form: None,
             has_fixed: false,
+            wavelet_inputs: None,
             inputs,
             cpu: Box::new(cpu),
         }

@@ -171,6 +171,29 @@ impl Gpu {
         })
     }
 
+    /// Decodes the first added frame on the device, and returns its textures as stages, with the
+    /// arithmetic that they are to be held to. Precisions are found as in
+    /// [`Self::check_finding_precision`].
+    ///
+    /// # Errors
+    /// No frame was added, several files have the same PyroWave kernel, or the device fails.
+    #[cfg(feature = "internal")]
+    #[doc(hidden)]
+    pub fn stages(
+        &self,
+        arithmetic: Arithmetic,
+        others: &[Precision],
+    ) -> Result<(Vec<crate::oracle::Stage>, Arithmetic)> {
+        let pipelines: Vec<_> = self.subjects().filter(|(s, _)| s.entries.len() > 1).collect();
+        let ([(subject, shaders)], [frame, ..]) = (&pipelines[..], &self.frames[..]) else {
+            let cause = "stages need a frame, and just one function for each PyroWave kernel";
+            return Err(crate::Error::argument(cause));
+        };
+        let precision = self.find_precision(subject, shaders, arithmetic, others)?;
+        let stages = wavelet::stages(self.rig(shaders, precision), frame)?;
+        Ok((stages, arithmetic.with_precision(precision)))
+    }
+
     /// Sets up, kernel by kernel, the work on which to compare speeds.
     ///
     /// An item is an error if a shader does not compile, or the device fails.

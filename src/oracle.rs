@@ -32,6 +32,7 @@ mod dispatch;
 mod explain;
 mod history;
 mod kit;
+pub(crate) mod pattern;
 mod stage;
 mod stream;
 mod stream_frame;
@@ -54,9 +55,11 @@ mod padding;
 
 pub use difference::{Comparison, Difference, compare};
 pub use dispatch::{Dispatch, DispatchInputs, Word, dispatch_inputs};
-pub use explain::{BandError, Cause, Explanation, Ranked, explain, explain_after};
+pub use explain::{BandError, Cause, Explanation, Ranked, Spread, explain, explain_after};
 pub use history::History;
 pub use kit::{Field, Parameter, Vector, VectorFile, kit};
+pub use pattern::frame::{Diagnosis, diagnose};
+pub use pattern::{Pattern, PatternKind, Step};
 pub use stage::{Part, Stage, StageId, planes, stages};
 pub use stream::{
     CompareOptions, Comparer, ExplainedFrame, FirstDifference, FrameToExplain, Mismatch,

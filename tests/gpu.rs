@@ -8,6 +8,9 @@ mod common;
 #[path = "gpu/hazards.rs"]
 mod hazards;
 #[cfg(all(feature = "gpu", feature = "cli"))]
+#[path = "gpu/patterns.rs"]
+mod patterns;
+#[cfg(all(feature = "gpu", feature = "cli"))]
 #[path = "gpu/ports.rs"]
 mod ports;
 

@@ -2,6 +2,7 @@
 
 mod dispatch;
 mod frame;
+mod inputs;
 mod recipes;
 
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
@@ -22,7 +23,12 @@ use crate::pyrowave::decode::reference::dequantise;
 use crate::shader::SIMD_WIDTH;
 use crate::{Arithmetic, Coefficient, Error, Execution, Plane, PlaneMut, Precision, Result};
 use dispatch::{synthesise, unpack, unpacker, with_tail};
+use inputs::{Novelty, layers};
 use recipes::{VIDEO_LIKE, defined};
+
+#[cfg(feature = "internal")]
+pub(in crate::gpu) use frame::stages;
+pub(in crate::gpu) use inputs::WaveletInputs;
 
 pub(super) const SUBJECTS: &[Subject] = &[
     Subject { name: DEQUANT, entries: &[DEQUANT], cases: band_cases, workloads: band_workload },
@@ -52,11 +58,18 @@ fn band_job<T: Coefficient + Pod>(
     let image = Image::new(format_of::<T>(), width, height).array(band.kind + 1);
     let texture = draft.output_texture("band", image)?;
     let dispatch = unpack(rig, &unpacker(rig)?, &band, coded, &texture)?;
-    Ok(draft.finish(vec![dispatch], move |[texels], execution| {
+    let inputs = WaveletInputs::Band {
+        band: band.clone(),
+        offsets: offsets.clone(),
+        payload: payload.clone(),
+    };
+    let mut job = draft.finish(vec![dispatch], move |[texels], execution| {
         let layer = &mut cast_slice_mut::<_, T>(texels)[band.kind * width * height..];
         let output = PlaneMut::packed(layer, width, height)?;
         dequant::band(&offsets[band.blocks.clone()], &payload, output, execution)
-    }))
+    });
+    job.wavelet_inputs = Some(inputs);
+    Ok(job)
 }
 
 fn made_up_band<T: Coefficient + Pod>(
@@ -75,8 +88,9 @@ fn made_up_band<T: Coefficient + Pod>(
 fn band_cases(rig: Rig) -> Result<Vec<Job>> {
     let deep = Recipe { base_planes: 15..=15, quant_codes: 184..=199, ..Recipe::ORDINARY };
     let full = Recipe { blocks: 100, cells: 100, coefficients: 100, ..deep };
+    // The first case has enough blocks for a description to tell the fields of a record apart.
     let recipes = [
-        ("ordinary blocks", (96, 64), Recipe::ORDINARY),
+        ("ordinary blocks", (224, 128), Recipe::ORDINARY),
         ("any legal blocks", (225, 131), Recipe::ANYTHING),
         ("subnormal halves", (70, 33), Recipe::SUBNORMAL),
         ("full blocks of up to 18 planes", (33, 5), full),
@@ -105,7 +119,7 @@ fn band_workload(rig: Rig) -> Result<Vec<Job>> {
 /// `texels` holds the four bands. The output is `crop` short of their full size each way.
 fn level_job<T: Coefficient + Pod>(
     rig: Rig,
-    name: &str,
+    (name, novelty): (&str, Novelty),
     (width, height): (usize, usize),
     mut texels: Vec<T>,
     shift: Shift,
@@ -118,11 +132,15 @@ fn level_job<T: Coefficient + Pod>(
     let bands = draft.input_texture(image, &mut texels)?;
     let output = draft.output_texture("picture", picture)?;
     let dispatch = synthesise(rig, (width, height), &bands, shift, &output)?;
-    Ok(draft.finish(vec![dispatch], move |[samples], execution| {
+    let inputs = layers(cast_slice(&texels), image.format, (width, height)).try_into().ok();
+    let mut job = draft.finish(vec![dispatch], move |[samples], execution| {
         let band = |kind: usize| Plane::packed(&texels[kind * width * height..], width, height);
         let output = PlaneMut::packed(cast_slice_mut(samples), picture.width, picture.height)?;
         idwt::level([band(0)?, band(1)?, band(2)?, band(3)?], shift, output, execution)
-    }))
+    });
+    let shift = if shift == Shift::Dc { 0.5 } else { 0.0 };
+    job.wavelet_inputs = inputs.map(|bands| WaveletInputs::Level { bands, shift, novelty });
+    Ok(job)
 }
 
 /// The precision of the `idwt` under test: that of `arithmetic`, unless one of `others` is much
@@ -135,7 +153,7 @@ pub(in crate::gpu) fn find_precision(
     others: &[Precision],
 ) -> Result<Precision> {
     let texels = values::uniform(4 * 32 * 32, -1.0..1.0, &mut Rng::new(1));
-    let mut job = level_job(rig, "noise", (32, 32), texels, Shift::None, 0)?;
+    let mut job = level_job(rig, ("noise", Novelty::None), (32, 32), texels, Shift::None, 0)?;
     let seen: Vec<f32> = rig.device.result(job.dispatches[0].clone(), &job.outputs[0].memory)?;
     let mut median_error = |precision| {
         job.run_reference(rig, arithmetic.with_precision(precision))?;
@@ -162,12 +180,13 @@ fn level_cases(rig: Rig) -> Result<Vec<Job>> {
     let rng = &mut Rng::new(0x1d37);
     // A constant that is off in its last place changes about one sample in 2000.
     let kinds = [
-        ("noise", (128, 128), 1.0),
-        ("the smallest bands", (4, 4), 1.0),
-        ("odd bands", (5, 7), 1.0),
-        ("bands a little past a tile", (17, 34), 1.0),
-        ("subnormal halves", (19, 16), 1e-5),
-        ("overflowing halves", (33, 15), 2e4),
+        (("noise", Novelty::None), (128, 128), 1.0),
+        (("oblong bands", Novelty::Size), (51, 37), 1.0),
+        (("bands a little past a tile", Novelty::Size), (34, 49), 1.0),
+        (("odd bands", Novelty::Size), (5, 7), 1.0),
+        (("the smallest bands", Novelty::Size), (4, 4), 1.0),
+        (("subnormal halves", Novelty::ExtremeValues), (19, 16), 1e-5),
+        (("overflowing halves", Novelty::ExtremeValues), (33, 15), 2e4),
     ];
     let mut jobs = Vec::new();
     for (name, size, reach) in kinds {
@@ -177,19 +196,40 @@ fn level_cases(rig: Rig) -> Result<Vec<Job>> {
     }
     let mut texels = values::uniform(4 * 40 * 40, -1.0..1.0, rng);
     texels.iter_mut().step_by(199).zip(values::SPECIAL).for_each(|(texel, odd)| *texel = odd);
-    jobs.push(level_job(rig, "special values", (40, 40), texels, Shift::Dc, 0)?);
+    jobs.push(level_job(
+        rig,
+        ("special values", Novelty::ExtremeValues),
+        (40, 40),
+        texels,
+        Shift::Dc,
+        0,
+    )?);
 
     let real = &frames::bundled()?[0];
     let (mut texels, shape) = (Vec::new(), real.header.shape);
     for band in shape.bands().take(4) {
         texels.extend(dequantise(&real.borrow(), &band, SIMD_WIDTH, Execution::default())?.samples);
     }
-    jobs.push(level_job(rig, &real.name, shape.band_size(4), texels, Shift::None, 0)?);
+    jobs.push(level_job(
+        rig,
+        (&real.name, Novelty::None),
+        shape.band_size(4),
+        texels,
+        Shift::None,
+        0,
+    )?);
     Ok(jobs)
 }
 
 fn level_workload(rig: Rig) -> Result<Vec<Job>> {
     let (width, height) = TIMED_SIZE;
     let texels = halves(&values::uniform(width * height, -0.5..0.5, &mut Rng::new(1)));
-    Ok(vec![level_job(rig, "noise", (width / 2, height / 2), texels, Shift::Dc, 0)?])
+    Ok(vec![level_job(
+        rig,
+        ("noise", Novelty::None),
+        (width / 2, height / 2),
+        texels,
+        Shift::Dc,
+        0,
+    )?])
 }

@@ -5,6 +5,7 @@ use std::fmt;
 use half::f16;
 
 use super::coding::Coding;
+use super::explain::{Spread, spread};
 use crate::pyrowave::{Frame, PixelFormat};
 use crate::{Execution, Result};
 
@@ -26,6 +27,9 @@ pub struct Difference {
     pub f16_steps: Option<u32>,
     /// The x and y of the first sample that differs, row by row.
     pub first: Option<[usize; 2]>,
+    /// Whether the errors are scattered like rounding, or structured like a fault. [`compare`] sets
+    /// it for a plane that differs, unless its errors are too large to be taken for rounding.
+    pub spread: Option<Spread>,
     sum: f64,
     pub(super) squares: f64,
     peak: f64,
@@ -75,9 +79,11 @@ impl Difference {
         10.0 * (self.peak * self.peak * self.samples as f64 / self.squares).log10()
     }
 
-    /// Whether no error is above `tolerance` codes, or for floats f16 steps.
+    /// Whether no error is above `tolerance` codes, or for floats f16 steps, and the errors are not
+    /// [structured](Spread::is_structured): a tolerance is for rounding, and hides no fault.
     pub fn is_within(&self, tolerance: u32) -> bool {
         self.f16_steps.map_or(self.largest, f64::from) <= f64::from(tolerance)
+            && !self.spread.is_some_and(Spread::is_structured)
     }
 
     /// The errors of these samples and of `later` ones together.
@@ -89,6 +95,7 @@ impl Difference {
             largest: self.largest.max(later.largest),
             f16_steps: self.f16_steps.max(later.f16_steps),
             first: self.first.or(later.first),
+            spread: self.spread.max(later.spread),
             sum: self.sum + later.sum,
             squares: self.squares + later.squares,
             peak: self.peak.max(later.peak),
@@ -103,7 +110,8 @@ impl fmt::Display for Difference {
             _ if self.differing == 0 => Ok(()),
             Some(steps) => write!(f, ", by at most {:.2e} ({steps} in f16 steps)", self.largest),
             None => write!(f, ", by at most {}", self.largest),
-        }
+        }?;
+        self.spread.map_or(Ok(()), |spread| write!(f, "; the errors are {spread}"))
     }
 }
 
@@ -159,7 +167,7 @@ pub fn compare(
     let (coding, shape) = (Coding::new(format)?, frame.header.shape);
     coding.check(shape, candidate)?;
     let expected = coding.decode(frame, execution)?;
-    let planes = [0, 1, 2].map(|plane| {
+    let mut planes = [0, 1, 2].map(|plane| {
         let mut difference = Difference::empty_in(coding);
         let rows = coding.rows(shape, plane, &expected).zip(coding.rows(shape, plane, candidate));
         for (y, (expected, found)) in rows.enumerate() {
@@ -174,5 +182,7 @@ pub fn compare(
         }
         difference
     });
+    drop(expected);
+    spread::assess(frame, coding, candidate, execution, &mut planes)?;
     Ok(Comparison { planes })
 }

@@ -2,7 +2,8 @@
 //!
 //! A cause is named on one of two kinds of evidence. Either a [`model`] of a decoder with one of
 //! the [`faults`] reproduces the candidate ([`search`] says how closely), or the errors lie where
-//! only that cause puts them ([`place`]). Otherwise the answer is what the [`evidence`] shows.
+//! only that cause puts them ([`place`]). The bands that are [`recovered`] from the picture may
+//! show a pattern too. Otherwise the answer is what the [`evidence`] shows.
 
 mod arithmetic;
 mod cause;
@@ -11,10 +12,12 @@ mod fault;
 mod faults;
 mod model;
 mod place;
+mod recovered;
 mod region;
 mod score;
 mod search;
 mod spectrum;
+pub(super) mod spread;
 mod trial;
 mod views;
 
@@ -22,6 +25,7 @@ use std::fmt;
 
 use super::difference::Difference;
 use super::history::History;
+use super::pattern::Pattern;
 #[cfg(feature = "files")]
 use super::{coding::Coding, padding::Padding};
 use crate::pyrowave::{Frame, PixelFormat, Shape};
@@ -31,6 +35,7 @@ use trial::Trial;
 
 pub use cause::Cause;
 pub use spectrum::BandError;
+pub use spread::Spread;
 
 /// A little more than 4096x2304 in 4:4:4. The search holds about 30 bytes for each.
 const MOST_SAMPLES: usize = 1 << 25;
@@ -51,6 +56,11 @@ pub struct Ranked {
 pub struct Explanation {
     /// `None` if nothing differs or nothing fits.
     pub cause: Option<Cause>,
+    /// Whether a model of the cause reproduces the candidate, so that only rounding is left. If
+    /// not, the cause is what the evidence suggests.
+    pub is_proved: bool,
+    /// The description of the wrong stage, if enough of it can be recovered from the picture.
+    pub pattern: Option<Pattern>,
     /// The candidate's arithmetic and precision, if the evidence shows them.
     pub arithmetic: Option<Arithmetic>,
     /// The cause and the evidence in a few sentences. The wording may change.
@@ -118,6 +128,8 @@ pub fn explain_after(
     let ranking = trial.ranking.iter();
     let mut explanation = Explanation {
         cause: None,
+        is_proved: false,
+        pattern: None,
         arithmetic: None,
         summary: "Nothing differs.".into(),
         remainder: None,
@@ -129,14 +141,33 @@ pub fn explain_after(
     if trial.asked.difference.differing == 0 {
         return Ok(explanation);
     }
-    let finding = search::by_model(&trial)
-        .or_else(|| by_place(&trial))
-        .or_else(|| arithmetic::finding(&trial.ranking, trial.asked));
-    if let Some(Finding { cause, arithmetic, summary, remainder }) = finding {
+    let by_arithmetic = arithmetic::finding(&trial.ranking, trial.asked);
+    let mut finding = search::by_model(&trial);
+    let is_open = match &finding {
+        Some(finding) => !finding.is_proved || finding.cause == Cause::Dequantisation,
+        None => by_arithmetic.is_none(),
+    };
+    if is_open && let Some(pattern) = recovered::describe(&trial) {
+        finding = Some(recovered::finding(pattern, finding));
+    }
+    if let Some(finding) = finding.or_else(|| by_place(&trial)).or(by_arithmetic) {
+        let Finding { cause, is_proved, pattern, arithmetic, summary, remainder } = finding;
         let cause = Some(cause);
-        return Ok(Explanation { cause, arithmetic, summary, remainder, ..explanation });
+        return Ok(Explanation {
+            cause,
+            is_proved,
+            pattern,
+            arithmetic,
+            summary,
+            remainder,
+            ..explanation
+        });
     }
     explanation.summary = format!("No known cause fits. {}", evidence::describe(&trial));
+    if trial.base.gross == 0 {
+        let spread = super::compare(frame, format, candidate, execution)?.total().spread;
+        explanation.summary.extend(spread.map(|spread| format!(" The errors are {spread}.")));
+    }
     Ok(explanation)
 }
 
@@ -177,7 +208,8 @@ fn by_place(trial: &Trial<'_>) -> Option<Finding> {
     }
     let place::Place { cause, evidence } = place::find(trial)?;
     let summary = format!("{evidence} {}", faults::edge_advice(&cause));
-    Some(Finding { cause, arithmetic: None, summary, remainder: None })
+    let pattern = faults::edge_pattern(&cause, evidence);
+    Some(Finding { cause, is_proved: false, pattern, arithmetic: None, summary, remainder: None })
 }
 
 #[cfg(test)]

@@ -5,7 +5,8 @@ use std::fs::File;
 use std::path::Path;
 
 use super::difference::Difference;
-use super::stage::{Stage, StageId, stages};
+use super::pattern::frame::{Diagnosis, diagnose};
+use super::stage::{Part, Stage, StageId, stages};
 use super::stream_frame::StreamFrame;
 use crate::base::error::ensure;
 use crate::dequant::BLOCK;
@@ -32,6 +33,8 @@ pub struct StageComparison {
     pub absent: Vec<StageId>,
     /// The files that look like stages, but have the name of none. They fail the comparison.
     pub unknown: Vec<String>,
+    /// What is wrong with each kernel. It is empty unless a stage is beyond the tolerance.
+    pub diagnosis: Diagnosis,
 }
 
 /// One texture of a port, beside the reference's.
@@ -94,8 +97,17 @@ impl StageComparison {
 impl fmt::Display for StageComparison {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{}", self.verdict())?;
+        for (id, pattern) in &self.diagnosis.patterns {
+            let kernel = if id.part == Part::Output { "idwt" } else { "wavelet_dequant" };
+            writeln!(f, "{kernel}, {}: {pattern}", pattern.kind.name())?;
+        }
         for stage in self.differing() {
-            writeln!(f, "  {:<16}  {}", stage.reference.id(), stage.difference)?;
+            let id = stage.reference.id();
+            let note = match self.diagnosis.on_own_inputs(id) {
+                Some(own) if own.is_within(self.tolerance) => "; right for its own inputs",
+                _ => "",
+            };
+            writeln!(f, "  {id:<16}  {}{note}", stage.difference)?;
         }
         if !self.unknown.is_empty() {
             let names = self.unknown.join(", ");
@@ -133,8 +145,13 @@ pub fn compare_folder(
         let compared = compare_array(reference, files::open(&path)?, tolerance);
         stages.push(compared.map_err(|error| error.context(path.display()))?);
     }
+    let mut diagnosis = Diagnosis::default();
+    if stages.iter().any(|stage| stage.first_beyond.is_some()) {
+        let candidates: Vec<_> = stages.iter().map(|stage| stage.candidate.clone()).collect();
+        diagnosis = diagnose(&frame.frame(), &candidates, tolerance, execution)?;
+    }
     let (frame, arithmetic) = (frame.number(), execution.arithmetic);
-    Ok(StageComparison { frame, arithmetic, tolerance, stages, absent, unknown })
+    Ok(StageComparison { frame, arithmetic, tolerance, stages, absent, unknown, diagnosis })
 }
 
 /// The sorted names in a folder that were surely meant as stages. Hidden files are the system's.

@@ -7,8 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::coding::PLANE_NAMES;
 use super::difference::Difference;
-use super::explain::Cause;
+use super::explain::{Cause, Spread};
 use super::folder::StageComparison;
+use super::pattern::Pattern;
 use super::stage::StageId;
 use super::stream::{ExplainedFrame, Mismatch, StreamComparison};
 use crate::dequant::BLOCK;
@@ -82,13 +83,22 @@ struct Errors {
     mean: f64,
     psnr: f64,
     f16_steps: Option<u32>,
+    spread: Option<&'static str>,
 }
 
 impl From<Difference> for Errors {
     fn from(difference: Difference) -> Self {
         let Difference { samples, differing, largest, f16_steps, .. } = difference;
         let (mean, psnr) = (difference.mean(), difference.psnr());
-        Self { samples, differing, largest, mean, psnr, f16_steps }
+        Self {
+            samples,
+            differing,
+            largest,
+            mean,
+            psnr,
+            f16_steps,
+            spread: difference.spread.map(Spread::name),
+        }
     }
 }
 
@@ -147,6 +157,8 @@ struct SampleOfPicture {
 struct ExplanationFields<'a> {
     frame: u64,
     cause: Option<CauseFields<'a>>,
+    proved: bool,
+    pattern: Option<PatternFields>,
     arithmetic: Option<ArithmeticNames>,
     summary: &'a str,
     remainder: Option<Errors>,
@@ -186,9 +198,35 @@ struct BandShare {
 struct Stages<'a> {
     frame: u64,
     first_difference: Option<SampleOfStage>,
-    stages: Vec<OfStage<Errors>>,
+    pattern: Option<PatternFields>,
+    patterns: Vec<PatternFields>,
+    stages: Vec<OfStage<StageErrors>>,
     absent: Vec<String>,
     unknown: &'a [String],
+}
+
+#[derive(Serialize)]
+struct StageErrors {
+    #[serde(flatten)]
+    errors: Errors,
+    on_own_inputs: Option<Errors>,
+}
+
+#[derive(Clone, Serialize)]
+struct PatternFields {
+    kind: &'static str,
+    stage: Option<String>,
+    steps: Vec<&'static str>,
+    summary: String,
+}
+
+fn pattern(stage: Option<StageId>, pattern: &Pattern) -> PatternFields {
+    PatternFields {
+        kind: pattern.kind.name(),
+        stage: stage.map(|id| id.to_string()),
+        steps: pattern.steps.iter().map(|step| step.name()).collect(),
+        summary: pattern.to_string(),
+    }
 }
 
 #[derive(Serialize)]
@@ -251,6 +289,8 @@ fn explanation(
     ExplanationFields {
         frame: frame.number(),
         cause: explanation.cause.as_ref().map(cause),
+        proved: explanation.is_proved,
+        pattern: explanation.pattern.as_ref().map(|found| pattern(None, found)),
         arithmetic: explanation.arithmetic.map(Into::into),
         summary: &explanation.summary,
         remainder: explanation.remainder.map(Into::into),
@@ -281,11 +321,19 @@ impl StageComparison {
             let block = BlockPlace { column: x / BLOCK, row: y / BLOCK, index };
             SampleOfStage { stage: stage.reference.id().to_string(), block, x, y, expected, found }
         });
-        let stages = self.stages.iter();
+        let stages = self.stages.iter().map(|stage| {
+            let id = stage.reference.id();
+            let on_own_inputs = self.diagnosis.on_own_inputs(id).map(Into::into);
+            OfStage::new(id, StageErrors { errors: stage.difference.into(), on_own_inputs })
+        });
+        let patterns = self.diagnosis.patterns.iter().map(|(id, found)| pattern(Some(*id), found));
+        let patterns: Vec<_> = patterns.collect();
         let body = Stages {
             frame: self.frame,
             first_difference,
-            stages: stages.map(|s| OfStage::new(s.reference.id(), s.difference.into())).collect(),
+            pattern: patterns.first().cloned(),
+            patterns,
+            stages: stages.collect(),
             absent: self.absent.iter().map(StageId::to_string).collect(),
             unknown: &self.unknown,
         };

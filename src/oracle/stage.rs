@@ -40,7 +40,16 @@ pub struct StageId {
 }
 
 impl StageId {
-    pub(super) fn band(plane: usize, level: usize, kind: usize) -> Self {
+    /// Sorts stages in the order in which a GPU makes them.
+    pub(crate) fn rank(self) -> impl Ord {
+        (self.part == Part::Output, LEVELS - self.level, self.plane, self.part as usize)
+    }
+
+    pub(crate) fn output(plane: usize, level: usize) -> Self {
+        Self { plane, level, part: Part::Output }
+    }
+
+    pub(crate) fn band(plane: usize, level: usize, kind: usize) -> Self {
         Self { plane, level, part: [Part::Ll, Part::Hl, Part::Lh, Part::Hh][kind] }
     }
 
@@ -77,6 +86,11 @@ pub struct Stage {
 }
 
 impl Stage {
+    #[cfg(feature = "gpu")]
+    pub(crate) fn new(id: StageId, shape: Shape, image: Image) -> Self {
+        Self { id, shape, image }
+    }
+
     /// Which texture it is.
     pub fn id(&self) -> StageId {
         self.id
@@ -105,6 +119,10 @@ impl Stage {
     pub fn with_samples(&self, candidate: Plane<'_, f32>) -> Result<Self> {
         let samples = self.pairs(candidate)?.map(|(_, _, found)| found).collect();
         Ok(Self { image: Image { samples, ..self.image }, ..*self })
+    }
+
+    pub(super) fn image(&self) -> &Image {
+        &self.image
     }
 
     /// Whether this is a plane of the picture, which has had 0.5 added.
@@ -197,13 +215,13 @@ pub fn stages(frame: &Frame<'_>, execution: Execution) -> Result<Vec<Stage>> {
             Ok(image)
         };
         let keep = |level, image: &mut Image| {
-            let id = StageId { plane, level, part: Part::Output };
+            let id = StageId::output(plane, level);
             outputs.push(Stage { id, shape, image: image.clone() });
         };
         synthesise(shape, plane, band, keep, execution)?;
         stages.append(&mut outputs);
     }
-    stages.sort_by_key(|stage| (stage.id.part == Part::Output, LEVELS - stage.id.level));
+    stages.sort_by_key(|stage| stage.id.rank());
     Ok(stages)
 }
 

@@ -64,6 +64,14 @@ fn assert_h200_is_reproduced(folder: &Path) -> usize {
             let picture = rest.split_off(..format.packed_len(frame.header().shape)).unwrap();
             let total = oracle::compare(frame, format, picture, execution).unwrap().total();
             assert_eq!(total.differing, 0, "{}", path.display());
+            // Against the default arithmetic, the differences must pass for rounding.
+            let total =
+                oracle::compare(frame, format, picture, Execution::default()).unwrap().total();
+            assert!(
+                total.differing == 0 || total.spread == Some(oracle::Spread::Scattered),
+                "{}",
+                path.display()
+            );
         });
     }
     files.len()

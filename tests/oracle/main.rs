@@ -11,9 +11,11 @@ mod dump;
 mod faults;
 mod hardware;
 mod kit;
+mod patterns;
 mod port;
 #[cfg(feature = "cli")]
 mod runner;
+mod spread;
 mod table;
 
 use std::path::Path;

@@ -16,6 +16,8 @@ pub struct Port {
     pub gain: fn(StageId) -> f32,
     /// The factor on even samples. Odd ones get its reciprocal.
     pub k: f32,
+    /// Those of the four lifting steps, in their order.
+    pub factors: [f32; 4],
     /// By level.
     pub beyond: fn(usize) -> Beyond,
     /// By level: the length of the pieces that are lifted without their neighbours.
@@ -26,6 +28,7 @@ pub const SOUND: Port = Port {
     arithmetic: Arithmetic::SPEC,
     gain: |_| 1.0,
     k: 1.230_174_1,
+    factors: [0.443_506_87, 0.882_911_1, -0.052_980_117, -1.586_134_3],
     beyond: |_| MIRROR,
     tile: |_| usize::MAX,
 };
@@ -64,18 +67,24 @@ impl Port {
         let picture = stages.last().unwrap();
         let mut low = band(4, Part::Ll);
         for level in (picture.id().level..5).rev() {
-            let bands = [low, band(level, Part::Hl), band(level, Part::Lh), band(level, Part::Hh)];
-            let at = |x: usize, y: usize| half(bands[x % 2 + y % 2 * 2][y / 2][x / 2]);
-            let (width, height) = (2 * bands[0][0].len(), 2 * bands[0].len());
-            let columns: Rows = (0..width)
-                .map(|x| self.lift((0..height).map(|y| at(x, y)).collect(), level))
-                .collect();
-            low = (0..height)
-                .map(|y| self.lift(columns.iter().map(|column| column[y]).collect(), level))
-                .collect();
+            low = self.level(
+                [low, band(level, Part::Hl), band(level, Part::Lh), band(level, Part::Hh)],
+                level,
+            );
         }
         let shifted = |row: &Vec<f32>| row[..picture.width()].iter().map(|x| x + 0.5).collect();
         low[..picture.height()].iter().map(shifted).collect()
+    }
+
+    /// What one level makes of LL, HL, LH and HH.
+    pub fn level(&self, bands: [Rows; 4], level: usize) -> Rows {
+        let at = |x: usize, y: usize| half(bands[x % 2 + y % 2 * 2][y / 2][x / 2]);
+        let (width, height) = (2 * bands[0][0].len(), 2 * bands[0].len());
+        let columns: Rows =
+            (0..width).map(|x| self.lift((0..height).map(|y| at(x, y)).collect(), level)).collect();
+        (0..height)
+            .map(|y| self.lift(columns.iter().map(|column| column[y]).collect(), level))
+            .collect()
     }
 
     fn lift(&self, mut line: Vec<f32>, level: usize) -> Vec<f32> {
@@ -85,8 +94,7 @@ impl Port {
                 .zip([self.k, 1.0 / self.k].iter().cycle())
                 .for_each(|(x, scale)| *x *= scale);
             let [before, after] = (self.beyond)(level)(piece.len());
-            let factors = [0.443_506_87f32, 0.882_911_1, -0.052_980_117, -1.586_134_3];
-            for (step, factor) in factors.into_iter().enumerate() {
+            for (step, factor) in self.factors.into_iter().enumerate() {
                 for at in (step % 2..piece.len()).step_by(2) {
                     let left = at.checked_sub(1).or(before);
                     let right = Some(at + 1).filter(|&next| next < piece.len()).or(after);

@@ -1,13 +1,16 @@
 //! A whole frame, from blocks to planes, with nothing leaving the device in between.
 
 use super::dispatch::{synthesise, unpack, unpacker, with_tail};
+use super::inputs::{WaveletInputs, layers};
 use super::recipes::{VIDEO_LIKE, defined};
 use crate::bitstream::layout::LEVELS;
 use crate::cases::block::Recipe;
-use crate::gpu::device::{Dispatch, Format, Image, Memory};
+use crate::gpu::device::{Dispatch, Format, Image, Memory, Work};
 use crate::gpu::frames::{OwnedFrame, bundled};
 use crate::gpu::job::{Job, Rig};
 use crate::idwt::Shift;
+use crate::oracle::pattern::UNWRITTEN;
+use crate::oracle::{Stage, StageId};
 use crate::pyrowave::{Chroma, Decoder, Options, Picture, PixelFormat, Shape};
 use crate::{Execution, Result};
 
@@ -16,22 +19,24 @@ const YUV8: (PixelFormat, Format) = (PixelFormat::Yuv8, Format::R8Unorm);
 const YUV16: (PixelFormat, Format) = (PixelFormat::Yuv16, Format::R16Unorm);
 const YUVF32: (PixelFormat, Format) = (PixelFormat::YuvF32, Format::R32Float);
 
+/// The work of a frame.
+struct Pipeline {
+    dispatches: Vec<Dispatch>,
+    /// The component and level of each texture of four bands.
+    textures: Vec<(usize, usize, Memory)>,
+}
+
 /// The dispatches of a frame, coarsest level first. Bands are unpacked in any order, and a level
 /// waits only for its own bands and for the level that makes its LL.
-fn dispatches(
-    rig: Rig,
-    shape: Shape,
-    coded: [&Memory; 2],
-    planes: &[Memory],
-) -> Result<Vec<Dispatch>> {
+fn pipeline(rig: Rig, shape: Shape, coded: [&Memory; 2], planes: &[Memory]) -> Result<Pipeline> {
     let texture = |level| {
         let is_half = rig.precision.has_half_bands(level);
         let format = if is_half { Format::R16Float } else { Format::R32Float };
         let (width, height) = shape.band_size(level);
         let image = Image::new(format, width, height).array(4);
-        rig.device.filled(Some(image), &vec![0; image.bytes()])
+        rig.device.filled(Some(image), &vec![UNWRITTEN; image.bytes()])
     };
-    let (unpacker, mut dispatches) = (unpacker(rig)?, Vec::new());
+    let (unpacker, mut dispatches, mut textures) = (unpacker(rig)?, Vec::new(), Vec::new());
     // For each component, the texture of the next level, and the dispatch that writes its LL.
     let mut next = Vec::new();
     for _ in planes {
@@ -53,9 +58,40 @@ fn dispatches(
             let after = low_band.into_iter().chain(first..dispatches.len()).collect();
             let synthesis = synthesise(rig, shape.band_size(level), &bands, shift, &output)?;
             dispatches.push(Dispatch { after, ..synthesis });
+            textures.push((component, level, bands));
         }
     }
-    Ok(dispatches)
+    Ok(Pipeline { dispatches, textures })
+}
+
+/// Decodes `frame` on the device, and reads back every texture between its blocks and its planes.
+pub(in crate::gpu) fn stages(rig: Rig, frame: &OwnedFrame) -> Result<Vec<Stage>> {
+    let shape = frame.header.shape;
+    let coded = [&rig.constants(&frame.offsets)?, &rig.constants(&with_tail(&frame.payload))?];
+    let mut planes = Vec::new();
+    for (width, height) in [0, 1, 2].map(|component| shape.plane_size(component)) {
+        let image = Image::new(Format::R32Float, width, height);
+        planes.push(rig.device.filled(Some(image), &vec![UNWRITTEN; image.bytes()])?);
+    }
+    let Pipeline { dispatches, textures } = pipeline(rig, shape, coded, &planes)?;
+    let bands = textures.iter().flat_map(|&(component, level, _)| {
+        (0..4).map(move |kind| match kind == 0 && level + 1 < LEVELS {
+            true => StageId::output(component, level + 1),
+            false => StageId::band(component, level, kind),
+        })
+    });
+    let ids = bands.chain((0..3).map(|plane| StageId::output(plane, shape.last_level(plane))));
+    let downloads: Vec<_> = textures.iter().map(|(.., texture)| texture).chain(&planes).collect();
+    let images = downloads.iter().filter_map(|texture| texture.image);
+    let work = Work { dispatches: &dispatches, downloads: downloads.clone(), ..Work::default() };
+    let read = |(bytes, image): (Vec<u8>, Image)| {
+        layers(&bytes, image.format, (image.width, image.height))
+    };
+    let contents = rig.device.run(&work)?.into_iter().zip(images).flat_map(read);
+    let mut stages: Vec<_> =
+        ids.zip(contents).map(|(id, image)| Stage::new(id, shape, image)).collect();
+    stages.sort_by_key(|stage| stage.id().rank());
+    Ok(stages)
 }
 
 fn job(rig: Rig, frame: OwnedFrame, (pixels, format): (PixelFormat, Format)) -> Result<Job> {
@@ -69,7 +105,8 @@ fn job(rig: Rig, frame: OwnedFrame, (pixels, format): (PixelFormat, Format)) -> 
         let (width, height) = shape.plane_size(component);
         planes.push(draft.output_texture(name, Image::new(format, width, height))?);
     }
-    let dispatches = dispatches(rig, shape, coded, &planes)?;
+    let dispatches = pipeline(rig, shape, coded, &planes)?.dispatches;
+    let inputs = WaveletInputs::Frame(frame.clone());
 
     // A decoder keeps its working memory from frame to frame, as the device keeps its textures.
     let mut kept: Option<(Execution, Decoder)> = None;
@@ -83,6 +120,7 @@ fn job(rig: Rig, frame: OwnedFrame, (pixels, format): (PixelFormat, Format)) -> 
         decoder.decode_frame(&frame.borrow(), Picture::strided(pixels, shape, planes)?)
     });
     job.has_fixed = true;
+    job.wavelet_inputs = Some(inputs);
     Ok(job)
 }
 

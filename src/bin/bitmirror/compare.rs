@@ -40,7 +40,8 @@ pub struct Args {
     stride: Option<Stride>,
     #[command(flatten)]
     arithmetic: ArithmeticArgs,
-    /// The largest error that passes: in codes, or for floats in f16 steps
+    /// The largest error that passes: in codes, or for floats in f16 steps. Structured errors
+    /// fail even so
     #[arg(long, value_name = "N", default_value_t = 0)]
     tolerance: u32,
     /// Look for the cause of the differences

@@ -36,6 +36,9 @@ enum Command {
         /// Hold idwt and whole frames to this precision [default: the one that each file has]
         #[arg(long, value_name = "0|0-spirv|1|2|metal")]
         precision: Option<Precision>,
+        /// Write the device's stages of the first --stream's frame into this folder, for `compare`
+        #[arg(long, value_name = "DIR", requires = "streams")]
+        save: Option<std::path::PathBuf>,
     },
     /// Time each kernel and whole frames on the CPU and on a device
     Bench {
@@ -50,7 +53,9 @@ enum Command {
 #[cfg(feature = "gpu")]
 pub fn run(args: Args) -> Result<ExitCode> {
     match args.command {
-        Some(Command::Check { setup, precision }) => check::run(&open::gpu(&setup)?, precision),
+        Some(Command::Check { setup, precision, save }) => {
+            check::run(&open::gpu(&setup)?, precision, save.as_deref())
+        }
         Some(Command::Bench { setup, json }) => bench::run(&open::gpu(&setup)?, json),
         None => Err(crate::shared::exit::usage("say `gpu check` or `gpu bench`")),
     }

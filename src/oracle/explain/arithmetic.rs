@@ -144,6 +144,8 @@ pub(super) fn finding(ranking: &[Score], asked: Score) -> Option<Finding> {
     }
     Some(Finding {
         cause: Cause::Arithmetic,
+        is_proved: true,
+        pattern: None,
         arithmetic: Some(score.arithmetic),
         summary,
         remainder: Some(score.difference),

@@ -2,6 +2,7 @@
 
 use crate::Arithmetic;
 use crate::oracle::difference::Difference;
+use crate::oracle::pattern::Pattern;
 use crate::oracle::stage::StageId;
 
 /// Why a candidate differs.
@@ -28,6 +29,8 @@ pub enum Cause {
         /// What they were multiplied by: 0 if they are missing.
         factor: f32,
     },
+    /// A constant of the lifting has another value.
+    LiftingConstant,
     /// Cb and Cr have changed places.
     SwappedChroma,
     /// The samples were converted between full and limited range.
@@ -56,7 +59,7 @@ pub enum Cause {
         /// The indices of those that hold what an earlier frame sent.
         stale: Vec<usize>,
     },
-    /// Coefficients have the wrong dead-zone bias or the wrong signs.
+    /// Coefficients have the wrong magnitudes, signs or places.
     Dequantisation,
     /// Bands have changed places.
     BandOrder,
@@ -73,6 +76,7 @@ impl Cause {
             Self::Mirroring => "mirroring",
             Self::TileSeams => "tile-seams",
             Self::Gain { .. } => "gain",
+            Self::LiftingConstant => "lifting-constant",
             Self::SwappedChroma => "swapped-chroma",
             Self::Range => "range",
             Self::Depth => "depth",
@@ -94,6 +98,9 @@ impl Cause {
 /// A cause with its evidence.
 pub(super) struct Finding {
     pub(super) cause: Cause,
+    /// Whether a model of the cause leaves only rounding.
+    pub(super) is_proved: bool,
+    pub(super) pattern: Option<Pattern>,
     pub(super) arithmetic: Option<Arithmetic>,
     pub(super) summary: String,
     pub(super) remainder: Option<Difference>,

@@ -5,8 +5,9 @@ use super::model::blocks::{Blocks, Coefficients};
 use super::model::edges::Edges;
 use super::score::Bar;
 use crate::Arithmetic;
-use crate::bitstream::wavelet::{INV_K, K};
+use crate::bitstream::wavelet::{ALPHA, BETA, DELTA, GAMMA, INV_K, K};
 use crate::oracle::coding::Coding;
+use crate::oracle::pattern::Pattern;
 use crate::oracle::stage::StageId;
 
 /// What a decoder puts at one position of its output.
@@ -26,6 +27,11 @@ pub(super) trait Fault: Send + Sync {
     /// The cause, and what happened in a sentence or two.
     fn describe(&self, coding: Coding) -> (Cause, String);
 
+    /// The description of the wrong stage, if the fault was found by one.
+    fn pattern(&self) -> Option<Pattern> {
+        None
+    }
+
     /// The dequantised block with this index.
     fn block(&self, blocks: &Blocks<'_>, index: usize) -> Coefficients {
         blocks.right(index).clone()
@@ -44,6 +50,11 @@ pub(super) trait Fault: Send + Sync {
     /// The factors on even and odd samples before the pass along x (axis 0) or along y.
     fn scales(&self, _level: usize, _axis: usize) -> [f32; 2] {
         [K, INV_K]
+    }
+
+    /// The factors of the four lifting steps, in their order.
+    fn lifting_factors(&self) -> [f32; 4] {
+        [DELTA, GAMMA, BETA, ALPHA]
     }
 
     /// How many of the `len` samples along each axis of a level's output are written, unless it is

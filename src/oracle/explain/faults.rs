@@ -2,6 +2,7 @@
 
 mod bands;
 mod codes;
+mod constants;
 mod dequantisation;
 mod edges;
 mod fitted;
@@ -14,12 +15,12 @@ mod unwritten;
 use super::fault::Suspects;
 use super::trial::Trial;
 
-pub(super) use edges::advice as edge_advice;
+pub(super) use edges::{advice as edge_advice, pattern as edge_pattern};
 
 type Family = fn(&Trial<'_>) -> Suspects;
 
 /// Where two families reproduce a candidate equally well, the earlier one is named.
-pub(super) const TABLE: [Family; 13] = [
+pub(super) const TABLE: [Family; 14] = [
     bands::orders,
     codes::slips,
     interleaving::layouts,
@@ -33,6 +34,7 @@ pub(super) const TABLE: [Family; 13] = [
     moves::pitches,
     fitted::never_cleared,
     edges::extensions,
+    constants::fitted,
 ];
 
 /// Models with a choice at each block or coefficient. They are slow, and could mimic the others.

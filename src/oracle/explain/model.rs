@@ -33,7 +33,8 @@ impl<'a> Model<'a> {
 
     /// The samples of a region before their store, row by row.
     pub(super) fn values(&self, region: &Region, arithmetic: Arithmetic) -> Vec<f32> {
-        let (lifting, [xs, ys]) = (Lifting::new(arithmetic), &region.lines);
+        let (lifting, [xs, ys]) =
+            (Lifting::new(arithmetic, self.fault.lifting_factors()), &region.lines);
         let level = self.blocks.shape.last_level(region.plane);
         let mut values = self.output(region.plane, level, [xs, ys], &lifting);
         lifting.shift(&mut values);

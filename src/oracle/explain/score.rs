@@ -47,16 +47,18 @@ pub(super) struct Score {
 /// How closely a model must reproduce the candidate.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Bar {
-    /// It removes 95 % of the differences, and leaves only rounding.
+    /// It removes 95 % of the differences, and leaves none above rounding.
     Exact,
-    /// Or, since the candidate may round in a way that we cannot, it removes 99.5 % of the errors
-    /// that are too large for rounding and three quarters of the squared error.
+    /// Or, since the candidate may round in a way that we cannot, it leaves what looks like rounding.
     Usual,
     /// The same, even of a single error, for a fault that predicts rare and large ones.
     Rare,
-    /// Or it removes 98 % of the squared error, for a model with a choice at each block or
-    /// coefficient: clamping and the crop hide some of those.
+    /// A model with a choice at each block or coefficient. Clamping and the crop hide some of those,
+    /// so it is suggested even if it leaves a quarter of the large errors.
     Fitted,
+    /// A model whose parameters were estimated from the picture, and passed a test of their own. They
+    /// are never exact, so it is suggested if it removes three quarters of the squared error.
+    Estimated,
 }
 
 impl Score {
@@ -87,17 +89,47 @@ impl Score {
                 && self.difference.squares <= self.before.squares / 3.0)
     }
 
-    pub(super) fn passes(&self, bar: Bar) -> bool {
+    /// Whether the model removes all but one in `gross` of the errors above rounding, and all but one
+    /// part in `squares` of the squared error.
+    fn leaves(&self, gross: u64, squares: f64) -> bool {
+        self.gross <= self.before.gross / gross
+            && self.difference.squares <= self.before.squares / squares
+    }
+
+    /// Whether the model accounts for the differences, so that the rest looks like rounding.
+    pub(super) fn proves(&self, bar: Bar, coding: Coding) -> bool {
         let (before, after) = (self.before, self.difference);
+        let is_exact =
+            before.differing >= FEWEST_DIFFERENCES && after.differing <= before.differing / 20;
+        let is_removed = self.leaves(200, 25.0) || after.differing <= before.differing / 5;
+        self.gross == 0 && (is_exact || is_removed && self.turns_fault_into_rounding(bar, coding))
+    }
+
+    /// Whether the errors were too large for rounding, and now have about its size.
+    fn turns_fault_into_rounding(&self, bar: Bar, coding: Coding) -> bool {
+        // Another GPU moves up to one 8-bit sample in 25 by a code. Finer formats show the errors
+        // behind that, which are about a tenth of such a code.
+        let mean_square = if coding.bits == Some(8) { 0.04 } else { 0.01 };
+        let samples = self.difference.samples as f64;
+        let rounding = mean_square * f64::from(coding.rounding()).powi(2) * samples;
         let fewest = if bar == Bar::Rare { 1 } else { FEWEST_DIFFERENCES };
-        let leaves = |gross: u64, squares: f64| {
-            before.gross >= fewest
-                && self.gross <= before.gross / gross
-                && after.squares <= before.squares / squares
-        };
-        let exact = before.differing >= FEWEST_DIFFERENCES
-            && self.gross == 0
-            && after.differing <= before.differing / 20;
-        exact || (bar != Bar::Exact && leaves(200, 4.0)) || (bar == Bar::Fitted && leaves(4, 50.0))
+        let was_fault = self.before.gross >= fewest || self.before.squares > 3.0 * rounding;
+        bar != Bar::Exact
+            && was_fault
+            && self.leaves(200, 4.0)
+            && self.difference.squares <= rounding
+    }
+
+    /// Whether the model comes so close that it is worth naming without proof.
+    pub(super) fn suggests(&self, bar: Bar, coding: Coding) -> bool {
+        let gross = if bar == Bar::Fitted { 4 } else { 200 };
+        let is_close = self.before.gross >= FEWEST_DIFFERENCES && self.leaves(gross, 50.0);
+        match bar {
+            Bar::Exact => false,
+            Bar::Estimated => {
+                self.leaves(200, 4.0) && self.before.differing >= self.difference.samples / 8
+            }
+            _ => is_close || self.leaves(200, 10.0) && self.turns_fault_into_rounding(bar, coding),
+        }
     }
 }

@@ -27,7 +27,10 @@ pub(super) fn by_model(trial: &Trial<'_>) -> Option<Finding> {
     let mut best: Option<Finding> = None;
     for family in TABLE {
         if let Some(finding) = try_family(trial, &family(trial), rival)
-            && best.as_ref().is_none_or(|best| 2 * left(&finding) < left(best))
+            && best.as_ref().is_none_or(|best| match finding.is_proved == best.is_proved {
+                true => 2 * left(&finding) < left(best),
+                false => finding.is_proved,
+            })
         {
             best = Some(finding);
         }
@@ -105,17 +108,23 @@ fn prove(trial: &Trial<'_>, fault: &dyn Fault, screened: Score, bar: Bar) -> Opt
         scores = trial.rank(fault, &finalists, &trial.regions.whole);
     }
     let named = arithmetic::named(&scores, *scores.iter().find(|s| s.arithmetic == asked)?);
-    let score = named.into_iter().chain(scores).find(|score| score.passes(bar))?;
+    let mut scores = named.into_iter().chain(scores);
+    let proof = scores.clone().find(|score| score.proves(bar, trial.coding));
+    let score = proof.or_else(|| scores.find(|score| score.suggests(bar, trial.coding)))?;
     let shown = named.map(|named| named.arithmetic).filter(|&named| named == score.arithmetic);
     let rounding = shown.map(|shown| format!(", with {},", arithmetic::describe(shown)));
-    let outcome = match score.passes(Bar::Rare) {
+    let outcome = match proof.is_some() {
         true => "reproduces the candidate".into(),
         false => {
             let share = 100.0 * (1.0 - score.difference.squares / score.before.squares);
-            format!("removes {share:.1} % of the squared error")
+            format!(
+                "removes {share:.1} % of the squared error, but leaves more than rounding, so this is not proved"
+            )
         }
     };
     let (cause, claim) = fault.describe(trial.coding);
     let summary = format!("{claim} A model of this{} {outcome}.", rounding.unwrap_or_default());
-    Some(Finding { cause, arithmetic: shown, summary, remainder: Some(score.difference) })
+    let (is_proved, pattern, remainder) =
+        (proof.is_some(), fault.pattern(), Some(score.difference));
+    Some(Finding { cause, is_proved, pattern, arithmetic: shown, summary, remainder })
 }

@@ -45,7 +45,8 @@ def assert_matches(
 
     `pixels` is one flat array of all frames, the planes of the only frame, or the planes of each
     frame. `format` is yuv8 for uint8 and yuvf32 for float32, and has to be given for the others.
-    `tolerance` counts codes, or steps of float16 in yuvf32.
+    `tolerance` counts codes, or steps of float16 in yuvf32. It is for rounding: errors within it
+    still fail if they are structured, for example if they keep to the borders.
     """
     __tracebackhide__ = True  # pytest then reports the failure at the caller's line.
     candidate = _Candidate(pixels)

@@ -1,14 +1,15 @@
 //! `bitmirror gpu check`.
 
+use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use bitmirror::gpu::{Gpu, Probe, Verdict};
-use bitmirror::{Arithmetic, Contraction, HalfStore, Precision, Subnormals, UnormStore};
+use bitmirror::{Arithmetic, Contraction, HalfStore, Precision, Subnormals, UnormStore, oracle};
 
 use crate::shared::files::print;
 
-pub fn run(gpu: &Gpu, precision: Option<Precision>) -> Result<ExitCode> {
+pub fn run(gpu: &Gpu, precision: Option<Precision>, save: Option<&Path>) -> Result<ExitCode> {
     let probe = gpu.probe()?;
     // The exit code is the verdict, so the check goes on even if nobody reads the lines.
     let _ = print(format_args!("device      {gpu}\n{}\n", report(&probe)));
@@ -20,6 +21,16 @@ pub fn run(gpu: &Gpu, precision: Option<Precision>) -> Result<ExitCode> {
     };
     let arithmetic = probe.arithmetic.with_precision(precision.unwrap_or_default());
     let agrees = all_agree(gpu.check_finding_precision(arithmetic, others))?;
+    if let Some(folder) = save {
+        let (stages, arithmetic) = gpu.stages(arithmetic, others)?;
+        oracle::write_stages(folder, stages, 0, arithmetic)?;
+        let preset = arithmetic.preset_name().unwrap_or("spec");
+        let _ = print(format_args!(
+            "saved    the stages in {}; compare them with --arith {preset} --precision {}",
+            folder.display(),
+            arithmetic.precision
+        ));
+    }
     Ok(if agrees && probe.misfits.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 

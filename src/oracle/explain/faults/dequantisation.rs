@@ -16,48 +16,6 @@ use crate::{Arithmetic, Execution, Precision, Threading};
 
 const COEFFICIENTS: usize = BLOCK * BLOCK;
 
-/// Where a coefficient stands among the signs of its block.
-struct Rank<'a> {
-    /// Its place in the order cell, group, coefficient.
-    at: usize,
-    /// The same, counting only the cells that hold values.
-    among_coded: usize,
-    /// For each place and for the end, how many coefficients before it are not zero.
-    before: &'a [usize],
-}
-
-impl Rank<'_> {
-    fn right(&self) -> usize {
-        self.before[self.at]
-    }
-
-    /// The signs before and up to the end of its run of `len` coefficients.
-    fn around(&self, len: usize) -> (usize, usize) {
-        (self.before[self.at / len * len], self.before[(self.at / len + 1) * len])
-    }
-}
-
-/// Which sign bit a coefficient takes, and the fault in words.
-type Misplacement = (fn(&Rank<'_>) -> usize, &'static str);
-
-const MISPLACEMENTS: [Misplacement; 12] = [
-    (|rank| rank.right() ^ 7, "each byte is read from its high bit"),
-    (|rank| rank.right() + 1, "each is read one bit late"),
-    (|rank| rank.right().wrapping_sub(1), "each is read one bit early"),
-    (|rank| rank.right() + 8, "each is read one byte late"),
-    (|rank| rank.right().wrapping_sub(8), "each is read one byte early"),
-    (|rank| rank.among_coded, "the zeros of coded cells take one too"),
-    (|rank| rank.at, "every coefficient of the block takes one"),
-    (|rank| rank.right() - rank.around(8).0, "the count starts again in each group"),
-    (|rank| rank.right() - rank.around(64).0, "the count starts again in each cell"),
-    (|rank| rank.right() - rank.around(256).0, "the count starts again every 32 lanes"),
-    (|rank| rank.right() - rank.around(512).0, "the count starts again every 64 lanes"),
-    (
-        |rank| rank.right() - rank.around(8).0 + rank.around(8).1,
-        "the scan over the groups is inclusive, not exclusive",
-    ),
-];
-
 #[derive(Clone, Copy)]
 enum Slip {
     /// The lanes in a simdgroup.
@@ -70,7 +28,6 @@ enum Slip {
     Steps,
     IgnoredSigns,
     InvertedSigns,
-    MisplacedSigns(Misplacement),
 }
 
 pub(super) fn slips(trial: &Trial<'_>) -> Suspects {
@@ -86,15 +43,8 @@ pub(super) fn slips(trial: &Trial<'_>) -> Suspects {
     slips.extend([Slip::BiasAfterSign, Slip::BiasOnZeros, Slip::IgnoredSigns, Slip::InvertedSigns]);
     if trial.base.gross > 0 {
         slips.extend([8, 4, 2, 1].map(Slip::Narrow));
-        slips.extend(MISPLACEMENTS.map(Slip::MisplacedSigns));
     }
     suspects(slips)
-}
-
-/// Where the coefficient at a place in the order of the signs lies in its block.
-fn position(at: usize) -> usize {
-    let (cell, group, i) = (at / 64, at / 8 % 8, at % 8);
-    (8 * (cell / 4) + 2 * (group % 4) + i % 2) * BLOCK + 8 * (cell % 4) + 4 * (group / 4) + i / 2
 }
 
 impl Slip {
@@ -114,19 +64,14 @@ impl Slip {
     fn remade(self, blocks: &Blocks<'_>, index: usize) -> Option<Coefficients> {
         let (payload, right) = (blocks.frame.payload, blocks.right(index));
         let block = Block::at(payload, blocks.frame.offsets[index]).ok()?;
-        let first_sign = 8 * (payload.len() - block.body.len() + block.planes_len());
-        let mut before = [0; COEFFICIENTS + 1];
-        for at in 0..COEFFICIENTS {
-            before[at + 1] = before[at] + usize::from(right[position(at)] != 0.0);
-        }
         let cells = (0..16).filter(|cell| block.ballot >> cell & 1 == 1).zip(block.cells());
         let mut values = [0.0; COEFFICIENTS];
-        for (nth, (cell, tables)) in cells.filter(|(_, tables)| tables.control != 0).enumerate() {
+        for (cell, tables) in cells.filter(|(_, tables)| tables.control != 0) {
             let step = quantiser(block.quant_code) * cell_scale(tables.scale_byte);
-            for at in 64 * cell..64 * (cell + 1) {
-                let value = right[position(at)];
+            for at in (0..64).map(|i| (8 * (cell / 4) + i / 8) * BLOCK + 8 * (cell % 4) + i % 8) {
+                let value = right[at];
                 let (magnitude, sign) = ((value.abs() / step - 0.5).round(), value.signum());
-                values[position(at)] = match self {
+                values[at] = match self {
                     Self::BiasOnZeros if value == 0.0 => 0.5 * step,
                     _ if value == 0.0 => 0.0,
                     Self::Bias(bias) => sign * (magnitude + bias) * step,
@@ -134,12 +79,6 @@ impl Slip {
                     Self::Steps => sign * step,
                     Self::IgnoredSigns => value.abs(),
                     Self::InvertedSigns => -value,
-                    Self::MisplacedSigns((place, _)) => {
-                        let rank = Rank { at, among_coded: 64 * nth + at % 64, before: &before };
-                        let bit = first_sign.wrapping_add(place(&rank));
-                        let byte = payload.get(bit / 8).copied().unwrap_or(0);
-                        if byte >> (bit % 8) & 1 == 1 { -value.abs() } else { value.abs() }
-                    }
                     Self::BiasOnZeros | Self::Narrow(_) => value,
                 };
             }
@@ -179,7 +118,6 @@ impl Fault for Slip {
             Self::Steps => format!("The magnitudes are ignored. {BIAS}"),
             Self::IgnoredSigns => format!("The signs are ignored. {SIGNS}"),
             Self::InvertedSigns => format!("The signs are inverted. {SIGNS}"),
-            Self::MisplacedSigns((_, how)) => format!("The signs are misplaced: {how}. {SIGNS}"),
         };
         (Cause::Dequantisation, claim)
     }

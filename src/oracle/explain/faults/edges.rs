@@ -6,6 +6,7 @@ use crate::oracle::explain::cause::Cause;
 use crate::oracle::explain::fault::{Fault, Suspects, suspects};
 use crate::oracle::explain::model::edges::{Edges, Extension};
 use crate::oracle::explain::trial::Trial;
+use crate::oracle::pattern::{Pattern, PatternKind, Step};
 
 /// The right one, and then the wrong ones.
 const EXTENSIONS: [(Extension, &str); 10] = [
@@ -45,12 +46,25 @@ impl Fault for WrongEdges {
         if self.level.is_none_or(|faulty| faulty == level) { self.edges } else { Edges::RIGHT }
     }
 
+    fn pattern(&self) -> Option<Pattern> {
+        let (cause, claim) = self.claim();
+        pattern(&cause, claim)
+    }
+
     fn describe(&self, _: Coding) -> (Cause, String) {
+        let (cause, claim) = self.claim();
+        let claim = format!("{claim} {}", advice(&cause));
+        (cause, claim)
+    }
+}
+
+impl WrongEdges {
+    fn claim(&self) -> (Cause, String) {
         let Edges { border, seam, sides } = self.edges;
         let sides = SIDES.iter().find(|known| known.0 == sides).map_or("", |known| known.1);
         let read = EXTENSIONS.iter().find(|known| known.0 == seam.unwrap_or(border));
         let reads = format!("{} reads {}{sides}", level_name(self.level), read.map_or("", |r| r.1));
-        let (cause, claim) = match seam {
+        match seam {
             Some(_) => (
                 Cause::TileSeams,
                 format!(
@@ -61,9 +75,20 @@ impl Fault for WrongEdges {
             None => {
                 (Cause::Mirroring, format!("The mirroring is wrong: beyond the borders, {reads}."))
             }
-        };
-        let claim = format!("{claim} {}", advice(&cause));
-        (cause, claim)
+        }
+    }
+}
+
+/// The description of a stage that has errors at its borders or on its seams.
+pub(in crate::oracle) fn pattern(cause: &Cause, evidence: String) -> Option<Pattern> {
+    match cause {
+        Cause::Mirroring => Some(Pattern::new(PatternKind::Border, evidence, &[Step::Mirroring])),
+        Cause::TileSeams => Some(Pattern::new(
+            PatternKind::TilePosition,
+            evidence,
+            &[Step::ApronLoad, Step::ApronPass],
+        )),
+        _ => None,
     }
 }
 

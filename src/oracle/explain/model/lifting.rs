@@ -1,7 +1,6 @@
 //! The transform's arithmetic on whole slices, without branches so that it vectorises.
 
 use crate::base::arithmetic::{fma, half_fma};
-use crate::bitstream::wavelet::{ALPHA, BETA, DELTA, GAMMA};
 use crate::{Arithmetic, Contraction, HalfStore, Precision};
 
 const LARGEST_HALF: f32 = 65504.0;
@@ -34,11 +33,13 @@ fn each(values: &mut [f32], change: impl Fn(f32) -> f32) {
 
 pub(super) struct Lifting {
     arithmetic: Arithmetic,
+    /// Those of the four lifting steps, in their order.
+    factors: [f32; 4],
 }
 
 impl Lifting {
-    pub(super) fn new(arithmetic: Arithmetic) -> Self {
-        Self { arithmetic }
+    pub(super) fn new(arithmetic: Arithmetic, factors: [f32; 4]) -> Self {
+        Self { arithmetic, factors }
     }
 
     /// From dequantised values to what the textures of `level` hold.
@@ -106,7 +107,7 @@ impl Lifting {
             each(even, |value| round(value * scales[0]));
             each(odd, |value| round(value * scales[1]));
         }
-        for (step, factor) in [DELTA, GAMMA, BETA, ALPHA].map(constant).into_iter().enumerate() {
+        for (step, factor) in self.factors.map(constant).into_iter().enumerate() {
             let (changed, others) = match step % 2 {
                 0 => (&mut even[distance..], &*odd),
                 _ => (&mut *odd, &*even),

@@ -1,0 +1,201 @@
+//! Telling small errors that are rounding from small errors that are a fault.
+//!
+//! Where a code differs says little, since a whole flat area can round the other way. So each
+//! sample is held against the reference's value *before* its rounding, and only those that no
+//! ordinary rounding of that value gives are looked at. `docs/internals/diagnosis.md` has the limits.
+
+use std::collections::HashSet;
+use std::fmt;
+
+use super::arithmetic;
+use super::fault::Sound;
+use super::model::Model;
+use super::model::blocks::Blocks;
+use super::region::Regions;
+use crate::oracle::coding::{Coding, Planes, zip};
+use crate::oracle::difference::Difference;
+use crate::pyrowave::decode::reference::Image;
+use crate::pyrowave::{Frame, PixelFormat};
+use crate::{Arithmetic, Execution, Result};
+
+/// Errors above this many 8-bit codes are not assessed: nobody takes them for rounding.
+const LARGEST: f32 = 16.0;
+
+/// Fewer samples than this show no structure.
+const FEWEST: usize = 8;
+
+/// How small errors lie in a picture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Spread {
+    /// They are what rounding makes, or lie anywhere without a pattern.
+    Scattered,
+    /// They are beyond rounding, and form patches or lean one way.
+    Patches,
+    /// They are beyond rounding, and keep to some columns or rows of each 32x32 tile.
+    Tiles,
+    /// They are beyond rounding, and keep to the picture's borders.
+    Border,
+}
+
+impl Spread {
+    /// Whether the errors have a structure, which means that they come from a fault.
+    pub fn is_structured(self) -> bool {
+        self != Self::Scattered
+    }
+
+    /// Its name in JSON: `scattered`, `patches`, `tiles` or `border`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Scattered => "scattered",
+            Self::Patches => "patches",
+            Self::Tiles => "tiles",
+            Self::Border => "border",
+        }
+    }
+}
+
+impl fmt::Display for Spread {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let how = match self {
+            Self::Scattered => return f.write_str("scattered, like rounding"),
+            Self::Patches => "form patches or lean one way",
+            Self::Tiles => "recur at the same places of each tile",
+            Self::Border => "keep to the borders",
+        };
+        write!(f, "structured, not rounding: they {how}")
+    }
+}
+
+/// How far `found` is beyond any ordinary rounding of `value`, with its sign, or else 0.
+fn excess(value: f32, found: f32, coding: Coding, arithmetic: Arithmetic) -> f32 {
+    // Graphics APIs let a store miss the nearest code by a tenth of one.
+    let (value, of_store) = match coding.bits {
+        Some(_) => (value.clamp(0.0, 1.0), 0.6 / coding.top()),
+        None => (value, 0.0),
+    };
+    let steps = if arithmetic.precision.lifts_in_half() { 8.0 } else { 1.5 };
+    let of_transform = steps * (value - 0.5).abs().max(0.125) / 1024.0;
+    let error = found / coding.top() - value;
+    if error.abs() > of_store + of_transform { error } else { 0.0 }
+}
+
+/// How the samples of `excess` that are not zero lie.
+fn classify(excess: &Image) -> Spread {
+    let Image { width, height, ref samples } = *excess;
+    let positions =
+        || (0..samples.len()).filter(|&at| samples[at] != 0.0).map(|at| [at % width, at / width]);
+    let count = positions().count();
+    if count < FEWEST {
+        return Spread::Scattered;
+    }
+    // Whether a zone with this share of the area holds nearly all of them, by more than chance.
+    let holds = |inside: usize, share: f64| {
+        10 * inside >= 9 * count && share <= 0.5 && share.powf(inside as f64) <= 1e-5
+    };
+    for reach in [8, 32] {
+        let inner = width.saturating_sub(2 * reach) * height.saturating_sub(2 * reach);
+        let is_near =
+            |&[x, y]: &[usize; 2]| x.min(y).min(width - 1 - x).min(height - 1 - y) < reach;
+        if holds(positions().filter(is_near).count(), 1.0 - inner as f64 / samples.len() as f64) {
+            return Spread::Border;
+        }
+    }
+    let mut phases = [[0; 32]; 32];
+    positions().for_each(|[x, y]| phases[y % 32][x % 32] += 1);
+    // The columns, or the rows, that hold the most.
+    let busiest = |axis: usize| {
+        let mut lines: Vec<usize> = (0..32).collect();
+        let total =
+            |line: usize| (0..32).map(|i| [phases[i][line], phases[line][i]][axis]).sum::<usize>();
+        lines.sort_by_key(|&line| total(line));
+        lines.split_off(24)
+    };
+    let [columns, rows] = [0, 1].map(busiest);
+    let inside =
+        positions().filter(|[x, y]| columns.contains(&(x % 32)) || rows.contains(&(y % 32)));
+    let tiles: HashSet<_> = positions().map(|at| at.map(|at| at / 32)).collect();
+    if count >= 64 && tiles.len() >= 6 && holds(inside.count(), 1.0 - 0.75 * 0.75) {
+        return Spread::Tiles;
+    }
+    let (mut alike, mut unlike) = (0, 0);
+    for [x, y] in positions() {
+        for [other_x, other_y] in [[x + 1, y], [x, y + 1]] {
+            if other_x < width && other_y < height {
+                let product = samples[y * width + x].signum() * samples[other_y * width + other_x];
+                alike += usize::from(product > 0.0);
+                unlike += usize::from(product < 0.0);
+            }
+        }
+    }
+    let by_chance = 2.0 * (count as f64).powi(2) / samples.len() as f64;
+    let enough = (count / 4).max(FEWEST);
+    let is_clustered = alike + unlike >= enough && (alike + unlike) as f64 >= 8.0 * by_chance;
+    if alike >= unlike + enough || is_clustered { Spread::Patches } else { Spread::Scattered }
+}
+
+/// Whether another GPU's arithmetic, or another precision, makes what looked like a structure.
+fn is_other_arithmetic(
+    frame: &Frame<'_>,
+    coding: Coding,
+    candidate: &Planes,
+    excesses: &Planes,
+) -> Result<bool> {
+    let (blocks, regions) = (Blocks::new(frame)?, Regions::new(frame.header.shape, excesses));
+    let model = Model::new(&blocks, &Sound);
+    let explains = |arithmetic: Arithmetic| {
+        let (mut before, mut after) = (0, 0);
+        for region in &regions.survey {
+            let (found, known) = (&candidate[region.plane], &excesses[region.plane]);
+            for ([x, y], value) in region.positions().zip(model.values(region, arithmetic)) {
+                let at = y * found.width + x;
+                before += usize::from(known.samples[at] != 0.0);
+                // The allowance for f16 lifting would excuse faults, and its model needs none.
+                after +=
+                    usize::from(excess(value, found.samples[at], coding, Arithmetic::SPEC) != 0.0);
+            }
+        }
+        after <= before / 20
+    };
+    Ok(arithmetic::all(Coding::new(PixelFormat::YuvF32)?).into_iter().any(explains))
+}
+
+/// Sets the spread of each of a comparison's `planes` that has small errors.
+pub(in crate::oracle) fn assess(
+    frame: &Frame<'_>,
+    coding: Coding,
+    picture: &[u8],
+    execution: Execution,
+    planes: &mut [Difference; 3],
+) -> Result<()> {
+    let largest = planes.iter().map(|plane| plane.largest).fold(0.0, f64::max);
+    if largest == 0.0 || largest > f64::from(LARGEST * coding.rounding()) {
+        return Ok(());
+    }
+    let (shape, floats) = (frame.header.shape, Coding::new(PixelFormat::YuvF32)?);
+    let arithmetic =
+        if execution.arithmetic.fixed_point { Arithmetic::SPEC } else { execution.arithmetic };
+    let values =
+        floats.unpack(shape, &floats.decode(frame, execution.with_arithmetic(arithmetic))?)?;
+    let candidate = coding.unpack(shape, picture)?;
+    let excesses = [0, 1, 2].map(|plane| {
+        zip(&values[plane], &candidate[plane], |value, found| {
+            excess(value, found, coding, arithmetic)
+        })
+    });
+    let mut spreads = excesses.each_ref().map(classify);
+    let is_fixed = || {
+        coding
+            .decode(frame, execution.with_arithmetic(Arithmetic::FIXED))
+            .is_ok_and(|fixed| fixed == picture)
+    };
+    if spreads.iter().any(|spread| spread.is_structured())
+        && (is_other_arithmetic(frame, coding, &candidate, &excesses)? || is_fixed())
+    {
+        spreads = [Spread::Scattered; 3];
+    }
+    for (plane, spread) in planes.iter_mut().zip(spreads) {
+        plane.spread = (plane.differing > 0).then_some(spread);
+    }
+    Ok(())
+}
