@@ -6,7 +6,7 @@ use super::clock::Clock;
 use super::header::StreamInfo;
 use super::matroska;
 use crate::Error;
-use crate::pyrowave::receive::transport::gathering::Expected;
+use crate::pyrowave::receive::transport::pending::ExpectedHeader;
 
 /// The place of a frame in its stream, to [`seek`](crate::pyrowave::StreamParser::seek) to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -28,7 +28,7 @@ pub(super) enum Resume {
         /// The offsets of the start and the end of the packet in which the frame begins.
         packet: (u64, u64),
         /// What stands in for the frame's header if that is lost.
-        expected: Option<Expected>,
+        expected: Option<ExpectedHeader>,
     },
     Matroska(matroska::Context),
 }

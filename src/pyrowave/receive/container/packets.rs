@@ -12,22 +12,24 @@ use crate::bitstream::record::Claim;
 use crate::pyrowave::options::Options;
 use crate::pyrowave::receive::frame::store::{Salvaged, Store};
 use crate::pyrowave::receive::totals::Totals;
-use crate::pyrowave::receive::transport::gathering::{Arrival, Expected, Gathering, Packet};
 use crate::pyrowave::receive::transport::input::{Input, Stop, ends_inside};
-use crate::pyrowave::receive::transport::sequence::{Medium, Sequence};
+use crate::pyrowave::receive::transport::pending::{
+    ExpectedHeader, PacketInfo, PendingFrame, RecordOrigin,
+};
+use crate::pyrowave::receive::transport::sequence::{FramesByCounter, PacketSource};
 use crate::{Error, ErrorKind, Result};
 
 #[derive(Debug)]
 pub(super) struct Packets {
-    sequence: Sequence,
-    expected: Option<Expected>,
+    sequence: FramesByCounter,
+    expected: Option<ExpectedHeader>,
     /// The limit, if the file's size is over it and no header has given another.
     exceeded: Option<u64>,
-    packet: Packet,
+    packet: PacketInfo,
     /// The rest of that packet cannot be read as records.
     packet_is_spoilt: bool,
     /// Where the frame began that was given up at a fault. The rest of it is passed over.
-    given_up: Option<Arrival>,
+    given_up: Option<RecordOrigin>,
     is_over: bool,
     /// A fault at the end of the stream that belongs to no frame that has begun.
     last_fault: Option<Error>,
@@ -37,10 +39,10 @@ impl Packets {
     pub(super) fn new(options: Options, like: &Store, info: &StreamInfo) -> Self {
         let shape = info.shape.and_then(|shape| shape.within(options.max_pixels).ok());
         Self {
-            sequence: Sequence::new(like.sibling(), Medium::File),
-            expected: shape.map(|shape| Expected::new(shape, Colour::default())),
+            sequence: FramesByCounter::new(like.sibling(), PacketSource::File),
+            expected: shape.map(|shape| ExpectedHeader::new(shape, Colour::default())),
             exceeded: shape.is_none().then_some(options.max_pixels),
-            packet: Packet::default(),
+            packet: PacketInfo::default(),
             packet_is_spoilt: false,
             given_up: None,
             is_over: false,
@@ -51,7 +53,7 @@ impl Packets {
     pub(super) fn seek(&mut self, bookmark: Bookmark) {
         let Resume::Wave { packet: (start, end), expected } = bookmark.resume else { return };
         self.sequence.reset();
-        self.packet = Packet { number: self.packet.number + 1, start, end, is_checked: false };
+        self.packet = PacketInfo { number: self.packet.number + 1, start, end, is_checked: false };
         (self.expected, self.given_up, self.last_fault) = (expected, None, None);
         (self.packet_is_spoilt, self.is_over) = (false, false);
     }
@@ -76,7 +78,7 @@ impl Packets {
             }
             let current = &mut self.sequence.current;
             if current.store.fault().is_some_and(|f| is_strict || f.kind() == ErrorKind::Limit)
-                && self.given_up.replace(current.course.first) != Some(current.course.first)
+                && self.given_up.replace(current.progress.first) != Some(current.progress.first)
                 && let Some(fault) = current.store.take_fault()
             {
                 return Ok(Some((Found::Failed(fault), self.bookmark(&self.sequence.current))));
@@ -94,11 +96,11 @@ impl Packets {
     /// The frame that [`next`](Self::next) has just found.
     pub(super) fn salvaged(&mut self) -> Result<Salvaged<'_>> {
         let frame = self.sequence.pool.spare.last_mut().unwrap_or(&mut self.sequence.current);
-        frame.store.salvaged(frame.course.first.position)
+        frame.store.salvaged(frame.progress.first.position)
     }
 
-    fn bookmark(&self, frame: &Gathering) -> Bookmark {
-        let Arrival { packet, position } = frame.course.first;
+    fn bookmark(&self, frame: &PendingFrame) -> Bookmark {
+        let RecordOrigin { packet, position } = frame.progress.first;
         Bookmark::new(
             position,
             Resume::Wave { packet: (packet.start, packet.end), expected: self.expected },
@@ -106,7 +108,7 @@ impl Packets {
     }
 
     /// Gives nothing for a frame that has failed already, or is dropped.
-    fn close(&mut self, mut frame: Gathering) -> Option<(Found, Bookmark)> {
+    fn close(&mut self, mut frame: PendingFrame) -> Option<(Found, Bookmark)> {
         let (bookmark, counts) = (self.bookmark(&frame), frame.store.counts());
         let has_records = frame.store.header().is_some() || counts.received + counts.rejected > 0;
         let is_refused = frame.store.is_refused();
@@ -114,7 +116,7 @@ impl Packets {
             frame.close(&mut self.expected);
         }
         self.exceeded = self.exceeded.filter(|_| self.expected.is_none());
-        let found = if self.given_up.take_if(|first| *first == frame.course.first).is_some() {
+        let found = if self.given_up.take_if(|first| *first == frame.progress.first).is_some() {
             frame.store.take_fault().filter(|f| f.kind() == ErrorKind::Io).map(Found::Failed)
         } else if frame.store.header().is_some() || frame.store.fault().is_some() {
             Some(Found::Stored)
@@ -139,16 +141,16 @@ impl Packets {
             input.skip_to(self.packet.end)?;
             (self.packet_is_spoilt, self.packet.end) = (false, input.position());
         }
-        let Packet { number, start, end, .. } = self.packet;
-        let arrival = Arrival { packet: self.packet, position: input.position() };
-        if arrival.position >= end {
+        let PacketInfo { number, start, end, .. } = self.packet;
+        let origin = RecordOrigin { packet: self.packet, position: input.position() };
+        if origin.position >= end {
             let Some(size) = input.word("a packet's size")? else {
                 self.end(None, None);
                 return Ok(());
             };
             let start = input.position();
             let end = start + u64::from(u32::from_le_bytes(size));
-            self.packet = Packet { number: number + 1, start, end, is_checked: false };
+            self.packet = PacketInfo { number: number + 1, start, end, is_checked: false };
             return Ok(());
         }
         let len = input.record_len(end)?;
@@ -163,11 +165,11 @@ impl Packets {
         }
         match input.record(end) {
             Ok(record) => {
-                record.into_iter().for_each(|record| self.sequence.take(record, arrival));
+                record.into_iter().for_each(|record| self.sequence.take(record, origin));
                 input.consume(len);
             }
             Err(Stop::Fault(fault)) => {
-                self.sequence.take_fault(fault, counter, arrival);
+                self.sequence.take_fault(fault, counter, origin);
                 self.packet_is_spoilt = true;
             }
             Err(starved) => return Err(starved),
@@ -181,8 +183,8 @@ impl Packets {
         self.is_over = true;
         self.last_fault = self.sequence.finish();
         let Some(fault) = fault else { return };
-        let is_to_blame = |last: &&mut Gathering| match counter {
-            Some(counter) => counter == last.course.counter,
+        let is_to_blame = |last: &&mut PendingFrame| match counter {
+            Some(counter) => counter == last.progress.counter,
             None => !last.store.is_complete(),
         };
         match self.sequence.pool.ended.back_mut().filter(is_to_blame) {

@@ -15,7 +15,7 @@ use crate::pyrowave::receive::frame::conceal::Concealer;
 use crate::pyrowave::receive::frame::store::Store;
 use crate::pyrowave::receive::frame::{Frame, Parser};
 use crate::pyrowave::receive::totals::Totals;
-use crate::pyrowave::receive::transport::framing::{Framing, Walk};
+use crate::pyrowave::receive::transport::framing::{Framing, FramingWalk};
 use crate::pyrowave::receive::transport::input::{Beyond, Input, Stop};
 use crate::{Error, FileKind, Result};
 
@@ -110,7 +110,7 @@ impl StreamParser {
     /// # Errors
     /// The framing's window size is out of range, or the options ask for a backend that cannot run.
     pub fn framed(framing: Framing, options: Options) -> Result<Self> {
-        let body = Body::Framed(Framed::new(Walk::new(framing)?));
+        let body = Body::Framed(Framed::new(FramingWalk::new(framing)?));
         Ok(Self { file: Some(CurrentFile::first(StreamInfo::BARE)), body, ..Self::new(options)? })
     }
 
@@ -242,7 +242,7 @@ impl StreamParser {
                 match FileKind::of(input.peek(4)?) {
                     Some(FileKind::Matroska) => *body = Body::Matroska(Box::default()),
                     Some(FileKind::Artemis) => {
-                        *body = Body::Framed(Framed::new(Walk::new(Framing::Artemis)?));
+                        *body = Body::Framed(Framed::new(FramingWalk::new(Framing::Artemis)?));
                         return Ok(StreamInfo::BARE);
                     }
                     _ => {}

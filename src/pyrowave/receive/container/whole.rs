@@ -3,7 +3,7 @@
 use super::found::{Bookmark, CurrentFile, Found};
 use super::header::{PWV1_HEADER_BYTES, StreamInfo};
 use crate::pyrowave::receive::frame::store::Store;
-use crate::pyrowave::receive::transport::framing::{Walk, dense};
+use crate::pyrowave::receive::transport::framing::{FramingWalk, dense};
 use crate::pyrowave::receive::transport::input::{Input, MAX_PEEK, Stop, ends_inside};
 use crate::pyrowave::receive::transport::padded::Holes;
 use crate::{Error, FileKind};
@@ -111,12 +111,12 @@ fn begins_sound_file(input: &mut Input<'_>) -> Result<bool, Stop> {
 /// One frame in a network framing, which lasts to the end of the stream.
 #[derive(Debug)]
 pub(super) struct Framed {
-    walk: Walk,
+    walk: FramingWalk,
     is_over: bool,
 }
 
 impl Framed {
-    pub(super) fn new(walk: Walk) -> Self {
+    pub(super) fn new(walk: FramingWalk) -> Self {
         Self { walk, is_over: false }
     }
 

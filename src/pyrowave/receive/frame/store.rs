@@ -119,7 +119,7 @@ impl Store {
     }
 
     /// The highest index that is held, or 0.
-    pub(crate) fn reach(&self) -> usize {
+    pub(crate) fn highest_index(&self) -> usize {
         self.offsets.iter().rposition(|&offset| offset != ABSENT).unwrap_or(0)
     }
 

@@ -1,11 +1,11 @@
 //! From packets in any order to frames.
 
-use super::gathering::{Arrival, Expected, Gathering, Packet, State};
 use super::loss::{LossPolicy, Progress};
-use super::outlet::Outlet;
+use super::pending::{ExpectedHeader, FrameState, PacketInfo, PendingFrame, RecordOrigin};
+use super::ready::ReadyFrames;
 use super::screening::check;
-use super::sequence::{Medium, Sequence};
-use super::window::Window;
+use super::sequence::{FramesByCounter, PacketSource};
+use super::window::FramesByNumber;
 use crate::bitstream::record::{Record, records, steps};
 use crate::bitstream::{Colour, Shape};
 use crate::pyrowave::options::Options;
@@ -56,12 +56,12 @@ const MAX_WINDOW: usize = 8;
 #[derive(Debug)]
 pub struct Assembler {
     /// Frames without a number. The newest stays there when it is closed, to know its copies by.
-    sequence: Sequence,
+    sequence: FramesByCounter,
     /// Frames with a number.
-    window: Window,
-    outlet: Outlet,
+    window: FramesByNumber,
+    ready: ReadyFrames,
     /// The negotiated size and colour.
-    assumed: Option<Expected>,
+    assumed: Option<ExpectedHeader>,
     salvages: bool,
     /// How many packets have been pushed.
     packets: u64,
@@ -76,9 +76,9 @@ impl Assembler {
     /// The options ask for a backend that cannot run.
     pub fn new(options: Options, policy: LossPolicy) -> Result<Self> {
         let mut assembler = Self {
-            sequence: Sequence::new(Store::new(options)?, Medium::Network),
-            window: Window::default(),
-            outlet: Outlet { policy, ..Outlet::default() },
+            sequence: FramesByCounter::new(Store::new(options)?, PacketSource::Network),
+            window: FramesByNumber::default(),
+            ready: ReadyFrames { policy, ..ReadyFrames::default() },
             assumed: None,
             salvages: options.salvage,
             packets: 0,
@@ -100,9 +100,9 @@ impl Assembler {
     /// # Errors
     /// The format does not allow the size, or it is over the limit.
     pub fn assume_shape(&mut self, shape: Shape, colour: Colour) -> Result<()> {
-        let assumed = Expected::new(shape.codable()?, colour);
+        let assumed = ExpectedHeader::new(shape.codable()?, colour);
         self.sequence.current.store.check(Record::Header(assumed.header))?;
-        (self.assumed, self.outlet.expected) = (Some(assumed), Some(assumed));
+        (self.assumed, self.ready.expected) = (Some(assumed), Some(assumed));
         Ok(())
     }
 
@@ -122,9 +122,9 @@ impl Assembler {
 
     /// Changes [`Options::conceal`]. The policy counts a concealed block as part of its level.
     pub fn set_concealment(&mut self, conceal: bool) {
-        let concealer = self.outlet.concealer.take();
+        let concealer = self.ready.concealer.take();
         let new = || Concealer::new(&self.sequence.current.store);
-        self.outlet.concealer = conceal.then(|| concealer.unwrap_or_else(new));
+        self.ready.concealer = conceal.then(|| concealer.unwrap_or_else(new));
     }
 
     /// Changes [`Options::salvage`].
@@ -160,8 +160,8 @@ impl Assembler {
         let checked = check(packet, Some(&self.sequence.current), &self.sequence.current.store);
         if self.admits(&checked, &mut about) {
             for (at, record) in records(packet).flatten() {
-                self.sequence.take(record, Arrival { packet: about, position: at as u64 });
-                self.outlet.drain(&mut self.sequence.pool, MAX_WAITING);
+                self.sequence.take(record, RecordOrigin { packet: about, position: at as u64 });
+                self.ready.drain(&mut self.sequence.pool, MAX_WAITING);
             }
         }
         checked.map(drop)
@@ -187,7 +187,7 @@ impl Assembler {
             }
         }
         let last = self.window.last_counter();
-        self.window.release(&mut self.sequence.pool, |frame| self.outlet.is_whole(frame));
+        self.window.release(&mut self.sequence.pool, |frame| self.ready.is_whole(frame));
         self.drain_window(last);
         checked.map(drop)
     }
@@ -195,25 +195,26 @@ impl Assembler {
     /// Takes the oldest frame that is due.
     pub fn pop(&mut self) -> Option<Frame<'_>> {
         let assumed = self.assumed;
-        let frame = if let Some(oldest) = self.outlet.waiting.pop_front() {
+        let frame = if let Some(oldest) = self.ready.waiting.pop_front() {
             self.sequence.pool.spare.push(oldest);
             self.sequence.pool.spare.last_mut()?
         } else {
-            if self.outlet.is_whole(&self.sequence.current) {
-                self.outlet.close(&mut self.sequence.current);
+            if self.ready.is_whole(&self.sequence.current) {
+                self.ready.close(&mut self.sequence.current);
             }
-            Some(&mut self.sequence.current).filter(|frame| frame.course.state == State::Due)?
+            Some(&mut self.sequence.current)
+                .filter(|frame| frame.progress.state == FrameState::Due)?
         };
-        frame.course.state = State::Done;
-        self.outlet.totals.add_frame(frame.store.counts());
+        frame.progress.state = FrameState::Done;
+        self.ready.totals.add_frame(frame.store.counts());
         frame.shown().frame().map(|frame| with_negotiated_colour(frame, assumed))
     }
 
     /// The frame that [`pop`](Self::pop) would take.
     pub fn peek(&self) -> Option<Frame<'_>> {
         let current = &self.sequence.current;
-        let is_due = current.course.state == State::Due || self.outlet.is_whole(current);
-        let frame = self.outlet.waiting.front().or(is_due.then_some(current))?.shown().frame()?;
+        let is_due = current.progress.state == FrameState::Due || self.ready.is_whole(current);
+        let frame = self.ready.waiting.front().or(is_due.then_some(current))?.shown().frame()?;
         Some(with_negotiated_colour(frame, self.assumed))
     }
 
@@ -221,8 +222,8 @@ impl Assembler {
     /// then due, or dropped if the policy refuses it.
     pub fn flush(&mut self) {
         self.sequence.settle();
-        self.outlet.drain(&mut self.sequence.pool, MAX_WAITING);
-        self.outlet.close(&mut self.sequence.current);
+        self.ready.drain(&mut self.sequence.pool, MAX_WAITING);
+        self.ready.close(&mut self.sequence.current);
         let last = self.window.last_counter();
         while !self.window.open.is_empty() {
             self.window.release_oldest(&mut self.sequence.pool);
@@ -232,12 +233,12 @@ impl Assembler {
 
     /// What has arrived of the newest frame, unless it has been taken or flushed.
     pub fn progress(&self) -> Option<Progress> {
-        let frame = Some(self.newest_gathering()).filter(|frame| frame.is_open())?;
+        let frame = Some(self.newest_pending()).filter(|frame| frame.is_open())?;
         Some(Progress {
-            counter: frame.course.counter,
+            counter: frame.progress.counter,
             header: frame.header(),
             counts: frame.store.counts(),
-            acceptable: self.outlet.accepts(frame),
+            acceptable: self.ready.accepts(frame),
         })
     }
 
@@ -245,7 +246,7 @@ impl Assembler {
     #[cfg(feature = "internal")]
     #[doc(hidden)]
     pub fn newest_serial(&self) -> u64 {
-        let first = self.newest_gathering().course.first;
+        let first = self.newest_pending().progress.first;
         first.packet.number << 24 ^ first.position
     }
 
@@ -253,7 +254,7 @@ impl Assembler {
     #[cfg(feature = "internal")]
     #[doc(hidden)]
     pub fn has_block(&self, index: usize) -> bool {
-        self.newest_gathering().store.block(index).is_some()
+        self.newest_pending().store.block(index).is_some()
     }
 
     /// The newest frame as it stands, whatever the policy says, if its size is known. It goes on
@@ -265,7 +266,7 @@ impl Assembler {
         if frame.store.header().is_some() || !frame.is_open() {
             return frame.store.frame();
         }
-        let header = frame.header_or(self.outlet.expected)?;
+        let header = frame.header_or(self.ready.expected)?;
         frame.patched.copy_store(&frame.store);
         frame.patched.assume_header(header);
         frame.patched.frame()
@@ -273,7 +274,7 @@ impl Assembler {
 
     /// The account of all packets so far. A reset does not clear it.
     pub fn totals(&self) -> Totals {
-        let mut totals = self.outlet.totals;
+        let mut totals = self.ready.totals;
         totals.records_late += self.sequence.records_late();
         totals.records_dropped += self.sequence.totals.records_dropped;
         totals.frames_skipped += self.sequence.totals.frames_skipped;
@@ -286,21 +287,21 @@ impl Assembler {
     /// Drops every frame, and forgets the counter, the numbering and the size, as after a seek or a
     /// reconnection. The settings stay.
     pub fn reset(&mut self) {
-        let Self { sequence, window, outlet, .. } = self;
-        outlet.totals.frames_dropped += outlet.waiting.len() as u64;
+        let Self { sequence, window, ready, .. } = self;
+        ready.totals.frames_dropped += ready.waiting.len() as u64;
         for frame in window.open.iter().chain([&sequence.current]) {
-            let is_lost = matches!(frame.course.state, State::Open | State::Due);
-            outlet.totals.frames_dropped += u64::from(is_lost);
-            outlet.totals.add_blocks(frame.store.counts());
+            let is_lost = matches!(frame.progress.state, FrameState::Open | FrameState::Due);
+            ready.totals.frames_dropped += u64::from(is_lost);
+            ready.totals.add_blocks(frame.store.counts());
         }
-        sequence.pool.spare.extend(outlet.waiting.drain(..).chain(window.open.drain(..)));
+        sequence.pool.spare.extend(ready.waiting.drain(..).chain(window.open.drain(..)));
         sequence.reset();
         window.reset();
-        outlet.concealer.iter_mut().for_each(Concealer::reset);
-        (outlet.expected, outlet.sender_cuts_blocks) = (self.assumed, false);
+        ready.concealer.iter_mut().for_each(Concealer::reset);
+        (ready.expected, ready.sender_cuts_blocks) = (self.assumed, false);
     }
 
-    fn newest_gathering(&self) -> &Gathering {
+    fn newest_pending(&self) -> &PendingFrame {
         self.window.open.back().unwrap_or(self.sequence.newest())
     }
 
@@ -308,51 +309,51 @@ impl Assembler {
         MAX_WAITING + if self.last_number.is_some() { 1 + self.window.size } else { 0 }
     }
 
-    fn describe(&mut self, packet: &[u8], number: Option<u32>) -> Packet {
+    fn describe(&mut self, packet: &[u8], number: Option<u32>) -> PacketInfo {
         (self.packets, self.last_number) = (self.packets + 1, number);
-        Packet { number: self.packets, start: 0, end: packet.len() as u64, is_checked: false }
+        PacketInfo { number: self.packets, start: 0, end: packet.len() as u64, is_checked: false }
     }
 
     /// Whether the records of a packet are to be kept, after [`check`] has said this of it.
-    fn admits(&mut self, checked: &Result<bool>, packet: &mut Packet) -> bool {
+    fn admits(&mut self, checked: &Result<bool>, packet: &mut PacketInfo) -> bool {
         packet.is_checked = matches!(checked, Ok(true));
-        self.outlet.totals.packets_refused += u64::from(checked.is_err());
+        self.ready.totals.packets_refused += u64::from(checked.is_err());
         checked.is_ok() || self.salvages
     }
 
-    fn add_numbered(&mut self, bytes: &[u8], number: u32, packet: Packet) {
+    fn add_numbered(&mut self, bytes: &[u8], number: u32, packet: PacketInfo) {
         if self.window.find(number).is_none() && self.window.has_begun_anew(number) {
             self.flush();
             self.window.reset();
         }
         if self.window.is_late(number) {
-            self.outlet.totals.records_late += records(bytes).flatten().count() as u64;
+            self.ready.totals.records_late += records(bytes).flatten().count() as u64;
             return;
         }
         for (at, record) in records(bytes).flatten() {
-            let arrival = Arrival { packet, position: at as u64 };
+            let origin = RecordOrigin { packet, position: at as u64 };
             if self.window.find(number).is_none() {
                 let mut frame = self.sequence.pool.fresh(&self.sequence.current.store);
-                frame.begin(record.counter(), arrival);
-                frame.course.number = Some(number);
+                frame.begin(record.counter(), origin);
+                frame.progress.number = Some(number);
                 self.window.insert(frame);
             }
-            self.window.find(number).into_iter().for_each(|frame| frame.add(record, arrival));
+            self.window.find(number).into_iter().for_each(|frame| frame.add(record, origin));
         }
     }
 
     /// Deals with the frames that the window has released since the one with the counter `last`.
     fn drain_window(&mut self, mut last: Option<u8>) {
-        for counter in self.sequence.pool.ended.iter().map(|frame| frame.course.counter) {
+        for counter in self.sequence.pool.ended.iter().map(|frame| frame.progress.counter) {
             let skipped = last.replace(counter).map_or(0, |last| steps(last + 1, counter));
-            self.outlet.totals.frames_skipped += u64::from(skipped);
+            self.ready.totals.frames_skipped += u64::from(skipped);
         }
         let room = self.room();
-        self.outlet.drain(&mut self.sequence.pool, room);
+        self.ready.drain(&mut self.sequence.pool, room);
     }
 }
 
-fn with_negotiated_colour(mut frame: Frame<'_>, assumed: Option<Expected>) -> Frame<'_> {
+fn with_negotiated_colour(mut frame: Frame<'_>, assumed: Option<ExpectedHeader>) -> Frame<'_> {
     let negotiated = assumed.map(|assumed| assumed.header.colour);
     let negotiated = negotiated.filter(|&colour| colour != Colour::default());
     frame.header.colour = negotiated.unwrap_or(frame.header.colour);

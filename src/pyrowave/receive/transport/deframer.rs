@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::framing::{Framing, Walk};
+use super::framing::{Framing, FramingWalk};
 use super::input::{Beyond, Input, Stop};
 use super::padded::Holes;
 use crate::bitstream::record::records;
@@ -25,7 +25,7 @@ use crate::{Error, Result};
 /// ```
 #[derive(Debug)]
 pub struct Deframer {
-    walk: Walk,
+    walk: FramingWalk,
     dense: Vec<u8>,
 }
 
@@ -35,7 +35,7 @@ impl Deframer {
     /// # Errors
     /// A window is shorter than 5 bytes or a chunk than 8, or either is longer than 1 MiB.
     pub fn new(framing: Framing) -> Result<Self> {
-        Ok(Self { walk: Walk::new(framing)?, dense: Vec::new() })
+        Ok(Self { walk: FramingWalk::new(framing)?, dense: Vec::new() })
     }
 
     /// The records of one frame, back to back. They are never longer than `framed`.
@@ -49,7 +49,7 @@ impl Deframer {
     }
 
     /// Like [`deframe`](Self::deframe), when the transport knows which bytes of `framed` are `lost`.
-    /// No record that they touch is in the result, whatever stands in their place.
+    /// No record that they note_packet is in the result, whatever stands in their place.
     ///
     /// After a hole, the next record is searched for. `record_starts` spares the search where it
     /// can: it has offsets at which a record is known to begin, such as those of the payloads that

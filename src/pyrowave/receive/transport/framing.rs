@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use super::input::{Input, MAX_PEEK, Stop, ends_inside};
-use super::padded::{Holes, Padded};
+use super::padded::{Holes, PaddedRecords};
 use crate::bitstream::record::{Claim, records};
 use crate::{Error, Result};
 
@@ -53,13 +53,13 @@ impl FromStr for Framing {
                 )));
             }
         };
-        Walk::new(framing).map(|_| framing)
+        FramingWalk::new(framing).map(|_| framing)
     }
 }
 
 /// A walk over one framed frame, which can stop for more bytes and go on.
 #[derive(Debug)]
-pub(crate) struct Walk {
+pub(crate) struct FramingWalk {
     framing: Framing,
     /// Unknown until the first bytes have been seen.
     form: Option<Form>,
@@ -70,7 +70,7 @@ pub(crate) struct Walk {
 #[derive(Debug)]
 enum Form {
     Dense,
-    Padded(Padded),
+    Padded(PaddedRecords),
     Counted(Counted),
     /// With the position at which the packet in `pieces` began.
     Windows {
@@ -82,7 +82,7 @@ enum Form {
     },
 }
 
-impl Walk {
+impl FramingWalk {
     pub(crate) fn new(framing: Framing) -> Result<Self> {
         let (what, bytes, least) = match framing {
             Framing::Punktfunk { window_bytes } => ("window", window_bytes, 5),
@@ -135,9 +135,9 @@ impl Form {
             Framing::Punktfunk { window_bytes } => Self::Windows { window_bytes, unfinished: None },
             Framing::Planck { chunk_bytes } => Self::Chunks { chunk_bytes },
             Framing::Dense if !has_holes => Self::Dense,
-            Framing::Dense => Self::Padded(Padded::default()),
-            Framing::Moonlight if !is_counted => Self::Padded(Padded::default()),
-            _ if has_holes || start == [0; 8] => Self::Padded(Padded::among_sizes()),
+            Framing::Dense => Self::Padded(PaddedRecords::default()),
+            Framing::Moonlight if !is_counted => Self::Padded(PaddedRecords::default()),
+            _ if has_holes || start == [0; 8] => Self::Padded(PaddedRecords::among_sizes()),
             Framing::Moonlight => {
                 let count = input.word("the count of packets")?.map_or(0, u32::from_le_bytes);
                 Self::Counted(Counted::new(count, u32::from_le_bytes))

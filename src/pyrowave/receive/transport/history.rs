@@ -1,6 +1,6 @@
 //! What is remembered of the last frame with each counter, to tell its copies from a new frame.
 
-use super::gathering::Gathering;
+use super::pending::PendingFrame;
 use crate::bitstream::record::{BlockRecord, FrameHeader, Record};
 
 /// How many blocks of a frame are remembered. The first are the coarsest: up to 4K these cover the
@@ -8,7 +8,7 @@ use crate::bitstream::record::{BlockRecord, FrameHeader, Record};
 const DIGESTS: usize = 16;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) enum Past {
+pub(super) enum CounterUse {
     #[default]
     Unknown,
     /// A later frame began before anything of this one came.
@@ -18,34 +18,34 @@ pub(super) enum Past {
 
 #[derive(Clone, Copy, Debug, Default)]
 struct Entry {
-    past: Past,
+    past: CounterUse,
     header: Option<FrameHeader>,
     /// The ballot and a hash of each block that came.
     digests: [Option<(u16, u32)>; DIGESTS],
 }
 
 #[derive(Debug, Default)]
-pub(super) struct History([Entry; 8]);
+pub(super) struct CounterHistory([Entry; 8]);
 
-impl History {
-    pub(super) fn past(&self, counter: u8) -> Past {
+impl CounterHistory {
+    pub(super) fn last_use(&self, counter: u8) -> CounterUse {
         self.0[usize::from(counter & 7)].past
     }
 
     pub(super) fn skip(&mut self, counter: u8) {
-        self.0[usize::from(counter & 7)] = Entry { past: Past::Skipped, ..Entry::default() };
+        self.0[usize::from(counter & 7)] = Entry { past: CounterUse::Skipped, ..Entry::default() };
     }
 
-    pub(super) fn remember(&mut self, frame: &Gathering) {
+    pub(super) fn remember(&mut self, frame: &PendingFrame) {
         // The hash of a joined block would match none of its parts.
         let block = |index| frame.store.block(index).filter(|_| !frame.store.has_joined());
         let digests = std::array::from_fn(|index| block(index).map(digest));
-        let entry = Entry { past: Past::Seen, header: frame.header(), digests };
-        self.0[usize::from(frame.course.counter)] = entry;
+        let entry = Entry { past: CounterUse::Seen, header: frame.header(), digests };
+        self.0[usize::from(frame.progress.counter)] = entry;
     }
 
     /// Whether `record` cannot be of the last frame that had its counter.
-    pub(super) fn rules_out(&self, record: Record<'_>) -> bool {
+    pub(super) fn contradicts(&self, record: Record<'_>) -> bool {
         let entry = &self.0[usize::from(record.counter())];
         match record {
             Record::Header(header) => entry.header.is_some_and(|seen| seen != header),

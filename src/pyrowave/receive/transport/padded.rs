@@ -39,20 +39,20 @@ impl Holes<'_> {
 
 /// The state of a walk over such records.
 #[derive(Debug, Default)]
-pub(super) struct Padded {
+pub(super) struct PaddedRecords {
     header: Option<FrameHeader>,
     /// The position may be in the middle of a record.
-    is_adrift: bool,
+    has_lost_sync: bool,
     /// The records may be in counted packets, each after its size.
     has_sizes: bool,
     /// The padding record that is being passed over.
     padding: Option<Range<u64>>,
 }
 
-impl Padded {
+impl PaddedRecords {
     /// For counted packets, whose count and sizes may be among what was lost.
     pub(super) fn among_sizes() -> Self {
-        Self { is_adrift: true, has_sizes: true, ..Self::default() }
+        Self { has_lost_sync: true, has_sizes: true, ..Self::default() }
     }
 
     /// Hands over each record that no hole touches.
@@ -70,16 +70,18 @@ impl Padded {
                 self.padding = None;
             }
             let (at, head) = (input.position(), input.peek(HEAD)?);
-            self.is_adrift &= holes.next_start(at) != Some(at);
+            self.has_lost_sync &= holes.next_start(at) != Some(at);
             if head.is_empty() {
                 return Ok(());
             } else if let Some(end) = holes.end_of_first(at, 4) {
-                self.is_adrift = true;
+                self.has_lost_sync = true;
                 input.skip_to(end.saturating_add(3) & !3)?;
             } else if head.iter().take(4).all(|&byte| byte == 0) {
-                self.is_adrift = true;
+                self.has_lost_sync = true;
                 input.consume(head.len().min(4));
-            } else if self.is_size(head) || self.is_adrift && !self.begins_record(input, holes)? {
+            } else if self.is_size(head)
+                || self.has_lost_sync && !self.begins_record(input, holes)?
+            {
                 input.consume(head.len().min(4));
             } else if let Some(words) = head.strip_prefix(&PADDING) {
                 let words = words.first_chunk().map_or(0, |&words| u32::from_le_bytes(words));
@@ -105,7 +107,7 @@ impl Padded {
     ) -> Result<(), Stop> {
         let (at, len) = (input.position(), input.record_len(u64::MAX)?);
         let ahead = input.peek(len + 4)?;
-        self.is_adrift = false;
+        self.has_lost_sync = false;
         if holes.end_of_first(at, len).is_some() {
             input.consume(len.min(ahead.len()));
             return Ok(());

@@ -2,18 +2,18 @@
 
 use std::collections::HashSet;
 
-use super::gathering::Gathering;
+use super::pending::PendingFrame;
 use crate::bitstream::record::{Record, differ, records, two_headers};
 use crate::pyrowave::receive::frame::store::{Relation, Store};
 use crate::{Error, Result};
 
 /// Finds the first fault of a packet that may be of `frame`. Without one, it tells whether all blocks
 /// are known to be sound: a damaged block is no fault where it would be ignored.
-pub(super) fn check(packet: &[u8], frame: Option<&Gathering>, checks: &Store) -> Result<bool> {
+pub(super) fn check(packet: &[u8], frame: Option<&PendingFrame>, checks: &Store) -> Result<bool> {
     let mut frame = frame.filter(|frame| frame.is_used());
-    let is_numbered = frame.is_some_and(|frame| frame.course.number.is_some());
-    let (mut held, mut previous) = (frame.and_then(Gathering::header), None);
-    let (mut has_checked_all, mut earlier) = (true, Earlier::default());
+    let is_numbered = frame.is_some_and(|frame| frame.progress.number.is_some());
+    let (mut held, mut previous) = (frame.and_then(PendingFrame::header), None);
+    let (mut has_checked_all, mut earlier) = (true, EarlierBlocks::default());
     for record in records(packet) {
         let (at, record) = record?;
         let placed = |fault: Error| fault.offset_by(at as u64);
@@ -30,7 +30,7 @@ pub(super) fn check(packet: &[u8], frame: Option<&Gathering>, checks: &Store) ->
                 checks.check(record).map_err(placed)?;
             }
             Record::Block(block) => {
-                let frame = frame.filter(|frame| is_numbered || frame.course.counter == counter);
+                let frame = frame.filter(|frame| is_numbered || frame.progress.counter == counter);
                 if frame.is_some_and(|frame| frame.store.relation(block) != Relation::New) {
                     has_checked_all = false;
                 } else if let Err(fault) = checks.check(record) {
@@ -50,12 +50,12 @@ pub(super) fn check(packet: &[u8], frame: Option<&Gathering>, checks: &Store) ->
 
 /// The counters and indices of a packet's blocks, listed only once a damaged one asks for them.
 #[derive(Default)]
-struct Earlier {
+struct EarlierBlocks {
     blocks: HashSet<(u8, usize)>,
     listed_bytes: usize,
 }
 
-impl Earlier {
+impl EarlierBlocks {
     fn has(&mut self, before: &[u8], counter: u8, index: usize) -> bool {
         for (_, record) in records(&before[self.listed_bytes..]).flatten() {
             if let Record::Block(block) = record {

@@ -1,14 +1,14 @@
 //! Which frame a record belongs to, when there is only the three-bit counter to go by.
 //!
-//! A record that is not plainly of the *current* frame goes to the *rival*: a frame on probation. If
-//! evidence builds up that the rival is a new frame, it becomes the current one. If the current
-//! frame goes on instead, the rival was late, stale or damaged, and is discarded.
+//! A record that is not plainly of the *current* frame goes to the *candidate*: a frame on probation. If
+//! evidence builds up that the candidate is a new frame, it becomes the current one. If the current
+//! frame goes on instead, the candidate was late, stale or damaged, and is discarded.
 //! `docs/reference/streaming.md` has the rules in full.
 
 use std::mem;
 
-use super::gathering::{Arrival, Gathering, Packet, Pool};
-use super::history::{History, Past};
+use super::history::{CounterHistory, CounterUse};
+use super::pending::{FramePool, PacketInfo, PendingFrame, RecordOrigin};
 use crate::Error;
 use crate::bitstream::record::{BlockRecord, FrameHeader, Record, steps};
 use crate::pyrowave::receive::frame::store::{Relation, Store};
@@ -16,7 +16,7 @@ use crate::pyrowave::receive::totals::Totals;
 
 /// Where the packets come from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Medium {
+pub(crate) enum PacketSource {
     /// Going back to an old frame is worse than losing one.
     Network,
     /// Cuts and loops are likelier than whole frames that come late.
@@ -24,347 +24,355 @@ pub(crate) enum Medium {
 }
 
 #[derive(Debug)]
-pub(crate) struct Sequence {
-    pub(crate) current: Gathering,
-    pub(crate) pool: Pool,
+pub(crate) struct FramesByCounter {
+    pub(crate) current: PendingFrame,
+    pub(crate) pool: FramePool,
     /// Counts the records that are in no frame, and the frames that the counter passed over.
     pub(crate) totals: Totals,
-    medium: Medium,
-    rival: Gathering,
-    /// The rival disagrees with the last frame that had its counter.
-    rival_differs: bool,
-    /// How many of the rival's records have not been counted elsewhere.
-    rival_records: u64,
+    source: PacketSource,
+    candidate: PendingFrame,
+    /// The candidate disagrees with the last frame that had its counter.
+    candidate_differs: bool,
+    /// How many of the candidate's records have not been counted elsewhere.
+    candidate_records: u64,
     /// A fault between frames, which the next one takes.
-    carried: Option<Error>,
+    fault_between_frames: Option<Error>,
     previous: Option<u8>,
-    history: History,
+    history: CounterHistory,
 }
 
 fn is_ahead(from: u8, to: u8) -> bool {
     (1..=3).contains(&steps(from, to))
 }
 
-impl Sequence {
-    pub(crate) fn new(store: Store, medium: Medium) -> Self {
+impl FramesByCounter {
+    pub(crate) fn new(store: Store, source: PacketSource) -> Self {
         Self {
-            rival: Gathering::new(store.sibling()),
-            current: Gathering::new(store),
-            pool: Pool::default(),
+            candidate: PendingFrame::new(store.sibling()),
+            current: PendingFrame::new(store),
+            pool: FramePool::default(),
             totals: Totals::default(),
-            medium,
-            rival_differs: false,
-            rival_records: 0,
-            carried: None,
+            source,
+            candidate_differs: false,
+            candidate_records: 0,
+            fault_between_frames: None,
             previous: None,
-            history: History::default(),
+            history: CounterHistory::default(),
         }
     }
 
     /// Forgets the stream, but not the memory or the totals.
     pub(crate) fn reset(&mut self) {
-        self.discard_rival();
+        self.discard_candidate();
         self.current.clear();
         self.pool.spare.extend(self.pool.ended.drain(..));
-        (self.carried, self.previous, self.history) = (None, None, History::default());
+        (self.fault_between_frames, self.previous, self.history) =
+            (None, None, CounterHistory::default());
     }
 
-    /// The late records so far, with those of a rival that does not look like a new frame.
+    /// The late records so far, with those of a candidate that does not look like a new frame.
     pub(crate) fn records_late(&self) -> u64 {
-        self.totals.records_late + if self.rival_is_new() { 0 } else { self.rival_records }
+        self.totals.records_late + if self.candidate_is_new() { 0 } else { self.candidate_records }
     }
 
     /// The frame that would be the current one after [`settle`](Self::settle).
-    pub(crate) fn newest(&self) -> &Gathering {
-        if self.rival_wins_by_default() { &self.rival } else { &self.current }
+    pub(crate) fn newest(&self) -> &PendingFrame {
+        if self.candidate_wins_by_default() { &self.candidate } else { &self.current }
     }
 
-    pub(crate) fn newest_mut(&mut self) -> &mut Gathering {
-        if self.rival_wins_by_default() { &mut self.rival } else { &mut self.current }
+    pub(crate) fn newest_mut(&mut self) -> &mut PendingFrame {
+        if self.candidate_wins_by_default() { &mut self.candidate } else { &mut self.current }
     }
 
     /// Decides on the evidence so far, because the caller will wait no longer.
     pub(crate) fn settle(&mut self) {
-        if self.rival_wins_by_default() {
-            self.promote_rival();
+        if self.candidate_wins_by_default() {
+            self.promote_candidate();
         }
     }
 
     /// Ends the last frames of a stream, and gives the fault that none of them has taken.
     pub(crate) fn finish(&mut self) -> Option<Error> {
-        if self.rival_is_new() {
-            self.promote_rival();
+        if self.candidate_is_new() {
+            self.promote_candidate();
         }
-        self.discard_rival();
+        self.discard_candidate();
         if self.current.is_used() {
             let fresh = self.pool.fresh(&self.current.store);
             self.pool.ended.push_back(mem::replace(&mut self.current, fresh));
         }
-        self.carried.take()
+        self.fault_between_frames.take()
     }
 
     /// Takes a packet that only continues the current frame, or changes nothing and says so.
     #[inline]
-    pub(crate) fn take_plain_packet(&mut self, bytes: &[u8], packet: Packet) -> bool {
-        !self.rival.is_used() && self.current.add_plain_packet(bytes, packet)
+    pub(crate) fn take_plain_packet(&mut self, bytes: &[u8], packet: PacketInfo) -> bool {
+        !self.candidate.is_used() && self.current.add_plain_packet(bytes, packet)
     }
 
     /// Takes a record. The frames that it ends are left in the pool.
     #[inline]
-    pub(crate) fn take(&mut self, record: Record<'_>, arrival: Arrival) {
+    pub(crate) fn take(&mut self, record: Record<'_>, origin: RecordOrigin) {
         let counter = record.counter();
-        self.prepare_for(counter, arrival);
+        self.prepare_for(counter, origin);
         match record {
-            _ if counter != self.current.course.counter => self.take_other(record, arrival),
-            _ if self.rival_has_taken_over() => self.add_to_rival(record, arrival, 1),
-            Record::Header(header) => self.take_header(header, arrival),
-            Record::Block(block) => self.take_block(block, arrival),
+            _ if counter != self.current.progress.counter => self.take_other(record, origin),
+            _ if self.candidate_has_taken_over() => self.add_to_candidate(record, origin, 1),
+            Record::Header(header) => self.take_header(header, origin),
+            Record::Block(block) => self.take_block(block, origin),
         }
     }
 
     /// Lays a malformed record, which claims `counter`, on the frame that it most likely spoils.
-    pub(crate) fn take_fault(&mut self, fault: Error, counter: Option<u8>, arrival: Arrival) {
-        let counter = counter.unwrap_or(self.newest().course.counter);
-        self.prepare_for(counter, arrival);
-        let course = self.current.course;
-        let follows = steps(course.counter, counter) == 1 && self.current.store.is_complete();
-        let shares_packet = course.last_packet == arrival.packet.number;
-        let frame = if counter == course.counter && !self.rival_has_taken_over()
-            || counter != course.counter && shares_packet && !follows
+    pub(crate) fn take_fault(&mut self, fault: Error, counter: Option<u8>, origin: RecordOrigin) {
+        let counter = counter.unwrap_or(self.newest().progress.counter);
+        self.prepare_for(counter, origin);
+        let progress = self.current.progress;
+        let follows = steps(progress.counter, counter) == 1 && self.current.store.is_complete();
+        let shares_packet = progress.last_packet == origin.packet.number;
+        let frame = if counter == progress.counter && !self.candidate_has_taken_over()
+            || counter != progress.counter && shares_packet && !follows
         {
             &mut self.current
         } else {
-            self.begin_rival(counter, arrival);
-            &mut self.rival
+            self.begin_candidate(counter, origin);
+            &mut self.candidate
         };
-        frame.touch(arrival.packet);
+        frame.note_packet(origin.packet);
         frame.store.note(fault);
     }
 
-    /// Begins the first frame, or promotes a rival that `counter` shows to have been a frame.
+    /// Begins the first frame, or promotes a candidate that `counter` shows to have been a frame.
     #[inline]
-    fn prepare_for(&mut self, counter: u8, arrival: Arrival) {
+    fn prepare_for(&mut self, counter: u8, origin: RecordOrigin) {
         if !self.current.is_used() {
-            self.current.begin(counter, arrival);
-            self.distrust_the_past();
-        } else if self.rival.is_used()
-            && is_ahead(self.rival.course.counter, counter)
-            && steps(self.current.course.counter, counter) > 1
-            && self.rival_is_new()
+            self.current.begin(counter, origin);
+            self.mark_previous_counters_skipped();
+        } else if self.candidate.is_used()
+            && is_ahead(self.candidate.progress.counter, counter)
+            && steps(self.current.progress.counter, counter) > 1
+            && self.candidate_is_new()
         {
-            self.promote_rival();
+            self.promote_candidate();
         }
     }
 
-    /// Whether the rival has the current counter, and a better claim to its records.
+    /// Whether the candidate has the current counter, and a better claim to its records.
     #[inline]
-    fn rival_has_taken_over(&self) -> bool {
-        self.rival_shares_counter()
-            && self.rival_differs
-            && (self.rival.header().is_some() || !self.current.is_open())
+    fn candidate_has_taken_over(&self) -> bool {
+        self.candidate_shares_counter()
+            && self.candidate_differs
+            && (self.candidate.header().is_some() || !self.current.is_open())
     }
 
     #[inline]
-    fn rival_shares_counter(&self) -> bool {
-        self.rival.is_used() && self.rival.course.counter == self.current.course.counter
+    fn candidate_shares_counter(&self) -> bool {
+        self.candidate.is_used() && self.candidate.progress.counter == self.current.progress.counter
     }
 
     /// A header with the current counter.
-    fn take_header(&mut self, header: FrameHeader, arrival: Arrival) {
+    fn take_header(&mut self, header: FrameHeader, origin: RecordOrigin) {
         let (record, own) = (Record::Header(header), self.current.header());
         if own.is_none() && self.current.is_open() {
-            return self.current.add(record, arrival);
+            return self.current.add(record, origin);
         }
         // Even an equal header may begin a frame. Its blocks will tell.
         let differs = own.is_some_and(|own| own != header);
-        if self.rival.header().is_some_and(|held| held != header) {
-            self.discard_rival();
+        if self.candidate.header().is_some_and(|held| held != header) {
+            self.discard_candidate();
         }
         self.totals.records_late += u64::from(own.is_none());
-        if differs || !self.rival_is_ahead() {
-            self.begin_rival(header.counter, arrival);
-            self.rival_differs |= differs;
-            self.add_to_rival(record, arrival, differs.into());
+        if differs || !self.candidate_is_ahead() {
+            self.begin_candidate(header.counter, origin);
+            self.candidate_differs |= differs;
+            self.add_to_candidate(record, origin, differs.into());
         }
     }
 
     /// A block with the current counter.
     #[inline]
-    fn take_block(&mut self, block: BlockRecord<'_>, arrival: Arrival) {
+    fn take_block(&mut self, block: BlockRecord<'_>, origin: RecordOrigin) {
         let relation = self.current.store.relation(block);
         let is_wanted = matches!(relation, Relation::New | Relation::Part);
-        let follows_header = self.rival_shares_counter() && self.rival.header().is_some();
-        let disputes = self.current.is_disputed_by(block, relation, arrival.packet)
+        let follows_header = self.candidate_shares_counter() && self.candidate.header().is_some();
+        let disputes = self.current.is_disputed_by(block, relation, origin.packet)
             || follows_header && relation == Relation::Contradiction;
         if disputes {
             // Without a header before it, either copy may be the stale one.
-            self.current.course.is_disputed |= !follows_header;
-            self.begin_rival(block.counter(), arrival);
-            self.rival_differs = true;
+            self.current.progress.is_disputed |= !follows_header;
+            self.begin_candidate(block.counter(), origin);
+            self.candidate_differs = true;
         } else if is_wanted
             && self.current.is_open()
-            && self.rival.is_used()
-            && !(self.rival_shares_counter() && self.rival_differs)
+            && self.candidate.is_used()
+            && !(self.candidate_shares_counter() && self.candidate_differs)
         {
-            self.discard_rival();
+            self.discard_candidate();
         }
         match is_wanted && !self.current.is_open() {
             true => self.totals.records_late += 1,
-            false => self.current.add_block(block, relation, arrival),
+            false => self.current.add_block(block, relation, origin),
         }
-        if self.rival_shares_counter() {
-            self.add_to_rival(Record::Block(block), arrival, disputes.into());
+        if self.candidate_shares_counter() {
+            self.add_to_candidate(Record::Block(block), origin, disputes.into());
         }
     }
 
     /// A record with another counter.
-    fn take_other(&mut self, record: Record<'_>, arrival: Arrival) {
-        let (current, counter) = (self.current.course.counter, record.counter());
-        let differs = self.history.rules_out(record);
+    fn take_other(&mut self, record: Record<'_>, origin: RecordOrigin) {
+        let (current, counter) = (self.current.progress.counter, record.counter());
+        let differs = self.history.contradicts(record);
         if let Record::Header(header) = record
-            && (self.rival.header().is_some_and(|held| held != header && held.counter == counter)
-                || self.rival_is_a_damaged_block())
+            && (self
+                .candidate
+                .header()
+                .is_some_and(|held| held != header && held.counter == counter)
+                || self.candidate_is_a_damaged_block())
         {
-            self.discard_rival();
+            self.discard_candidate();
         }
         // A straggler must not cost the next frame its first packet.
-        if self.rival_is_ahead()
+        if self.candidate_is_ahead()
             && !is_ahead(current, counter)
-            && self.history.past(counter) == Past::Seen
+            && self.history.last_use(counter) == CounterUse::Seen
             && !differs
         {
             self.totals.records_late += 1;
             return;
         }
-        self.begin_rival(counter, arrival);
-        self.rival_differs |= differs;
-        self.add_to_rival(record, arrival, 1);
+        self.begin_candidate(counter, origin);
+        self.candidate_differs |= differs;
+        self.add_to_candidate(record, origin, 1);
     }
 
-    /// Makes sure that the rival has `counter`.
-    fn begin_rival(&mut self, counter: u8, arrival: Arrival) {
-        if !self.rival.is_used() || self.rival.course.counter != counter {
-            self.discard_rival();
-            self.rival.begin(counter, arrival);
+    /// Makes sure that the candidate has `counter`.
+    fn begin_candidate(&mut self, counter: u8, origin: RecordOrigin) {
+        if !self.candidate.is_used() || self.candidate.progress.counter != counter {
+            self.discard_candidate();
+            self.candidate.begin(counter, origin);
         }
     }
 
-    fn add_to_rival(&mut self, record: Record<'_>, arrival: Arrival, uncounted: u64) {
-        let was_disputed = self.rival.course.is_disputed;
-        self.rival.add(record, arrival);
-        self.totals.records_dropped += u64::from(self.rival.course.is_disputed && !was_disputed);
-        self.rival_records += uncounted;
-        let counts = self.rival.store.counts();
-        let is_next = steps(self.current.course.counter, self.rival.course.counter) == 1;
+    fn add_to_candidate(&mut self, record: Record<'_>, origin: RecordOrigin, uncounted: u64) {
+        let was_disputed = self.candidate.progress.is_disputed;
+        self.candidate.add(record, origin);
+        self.totals.records_dropped +=
+            u64::from(self.candidate.progress.is_disputed && !was_disputed);
+        self.candidate_records += uncounted;
+        let counts = self.candidate.store.counts();
+        let is_next = steps(self.current.progress.counter, self.candidate.progress.counter) == 1;
         let is_mostly_there = counts.missing() == 0 || counts.received > counts.announced / 2;
-        let is_confirmed = self.rival.course.packets > 1
-            || self.rival.header().is_some() && (is_next || is_mostly_there);
-        if is_confirmed && self.rival_is_new() {
-            self.promote_rival();
+        let is_confirmed = self.candidate.progress.packets > 1
+            || self.candidate.header().is_some() && (is_next || is_mostly_there);
+        if is_confirmed && self.candidate_is_new() {
+            self.promote_candidate();
         }
     }
 
-    fn rival_is_ahead(&self) -> bool {
-        self.rival.is_used() && is_ahead(self.current.course.counter, self.rival.course.counter)
+    fn candidate_is_ahead(&self) -> bool {
+        self.candidate.is_used()
+            && is_ahead(self.current.progress.counter, self.candidate.progress.counter)
     }
 
-    /// Whether the rival is just the one block that the current frame lacks.
-    fn rival_is_a_damaged_block(&self) -> bool {
-        let (current, rival) = (&self.current.store, &self.rival.store);
-        self.rival_records == 1
+    /// Whether the candidate is just the one block that the current frame lacks.
+    fn candidate_is_a_damaged_block(&self) -> bool {
+        let (current, candidate) = (&self.current.store, &self.candidate.store);
+        self.candidate_records == 1
             && current.counts().missing() == 1
-            && rival.header().is_none()
-            && rival.first_block().is_some_and(|block| current.relation(block) == Relation::New)
+            && candidate.header().is_none()
+            && candidate.first_block().is_some_and(|block| current.relation(block) == Relation::New)
     }
 
-    /// Whether the rival, if it is a frame at all, comes after the current one.
-    fn rival_is_new(&self) -> bool {
-        let counter = self.rival.course.counter;
-        if !self.rival.is_used() || self.rival_is_ahead() {
-            return self.rival.is_used() && !self.rival_is_a_damaged_block();
+    /// Whether the candidate, if it is a frame at all, comes after the current one.
+    fn candidate_is_new(&self) -> bool {
+        let counter = self.candidate.progress.counter;
+        if !self.candidate.is_used() || self.candidate_is_ahead() {
+            return self.candidate.is_used() && !self.candidate_is_a_damaged_block();
         }
-        let is_looped = self.medium == Medium::File
-            && self.rival.store.is_complete()
+        let is_looped = self.source == PacketSource::File
+            && self.candidate.store.is_complete()
             && self.previous != Some(counter);
-        self.rival.header().is_some()
-            && match self.history.past(counter) {
-                _ if self.rival_shares_counter() => self.rival_differs,
-                Past::Unknown => true,
+        self.candidate.header().is_some()
+            && match self.history.last_use(counter) {
+                _ if self.candidate_shares_counter() => self.candidate_differs,
+                CounterUse::Unknown => true,
                 // A lone packet that passed over this frame may have been stale itself.
-                Past::Skipped => self.current.is_lone(),
-                Past::Seen => self.rival_differs || is_looped,
+                CounterUse::Skipped => self.current.rests_on_one_packet(),
+                CounterUse::Seen => self.candidate_differs || is_looped,
             }
     }
 
-    fn rival_wins_by_default(&self) -> bool {
-        let is_next = steps(self.current.course.counter, self.rival.course.counter) == 1;
-        self.rival_is_new() && (is_next || self.rival.header().is_some())
+    fn candidate_wins_by_default(&self) -> bool {
+        let is_next = steps(self.current.progress.counter, self.candidate.progress.counter) == 1;
+        self.candidate_is_new() && (is_next || self.candidate.header().is_some())
     }
 
-    fn promote_rival(&mut self) {
-        let (from, to) = (self.current.course.counter, self.rival.course.counter);
+    fn promote_candidate(&mut self) {
+        let (from, to) = (self.current.progress.counter, self.candidate.progress.counter);
         self.history.remember(&self.current);
         // A lone packet that another frame with its counter overtakes was stale.
-        self.current.course.is_disputed |= from == to && self.current.is_lone();
+        self.current.progress.is_disputed |= from == to && self.current.rests_on_one_packet();
         // A header whose own packet goes on with another counter has had its counter damaged.
         let is_damaged = self.current.store.counts().received == 0
             && self.current.store.counts().missing() > 0
-            && self.rival.header().is_none()
-            && self.rival.course.first.packet.number == self.current.course.last_packet;
+            && self.candidate.header().is_none()
+            && self.candidate.progress.first.packet.number == self.current.progress.last_packet;
 
         let fresh = self.pool.fresh(&self.current.store);
-        let ended = mem::replace(&mut self.current, mem::replace(&mut self.rival, fresh));
-        if is_damaged && self.medium == Medium::File && ended.store.fault().is_none() {
+        let ended = mem::replace(&mut self.current, mem::replace(&mut self.candidate, fresh));
+        if is_damaged && self.source == PacketSource::File && ended.store.fault().is_none() {
             self.totals.records_dropped += 1;
             self.pool.spare.push(ended);
         } else {
             self.pool.ended.push_back(ended);
         }
-        if let Some(fault) = self.carried.take() {
+        if let Some(fault) = self.fault_between_frames.take() {
             let own = self.current.store.take_fault();
             [fault].into_iter().chain(own).for_each(|fault| self.current.store.note(fault));
         }
-        (self.previous, self.rival_differs, self.rival_records) = (Some(from), false, 0);
+        (self.previous, self.candidate_differs, self.candidate_records) = (Some(from), false, 0);
         self.totals.frames_skipped += u64::from(steps(from + 1, to));
         if !is_ahead(from, to) {
-            return self.distrust_the_past();
+            return self.mark_previous_counters_skipped();
         }
         for passed in (1..steps(from, to)).map(|step| from + step) {
             // In a file, a frame that differs from the last with its counter always counts.
-            if self.medium == Medium::Network || self.history.past(passed) != Past::Seen {
+            if self.source == PacketSource::Network
+                || self.history.last_use(passed) != CounterUse::Seen
+            {
                 self.history.skip(passed);
             }
         }
     }
 
     /// At the start and after an outage, the frames just before may still be on their way.
-    fn distrust_the_past(&mut self) {
-        if self.medium == Medium::Network {
+    fn mark_previous_counters_skipped(&mut self) {
+        if self.source == PacketSource::Network {
             [6, 7]
                 .into_iter()
-                .for_each(|step| self.history.skip(self.current.course.counter + step));
+                .for_each(|step| self.history.skip(self.current.progress.counter + step));
         }
     }
 
-    fn discard_rival(&mut self) {
-        if !self.rival.is_used() {
+    fn discard_candidate(&mut self) {
+        if !self.candidate.is_used() {
             return;
         }
-        let is_harmless = !self.rival_differs
-            && (self.rival_shares_counter()
-                || self.history.past(self.rival.course.counter) == Past::Seen
-                    && !self.rival_is_ahead()
-                    && !self.rival.store.is_complete());
-        self.totals.records_late += self.rival_records;
+        let is_harmless = !self.candidate_differs
+            && (self.candidate_shares_counter()
+                || self.history.last_use(self.candidate.progress.counter) == CounterUse::Seen
+                    && !self.candidate_is_ahead()
+                    && !self.candidate.store.is_complete());
+        self.totals.records_late += self.candidate_records;
         if !is_harmless {
-            self.totals.records_dropped += self.rival_records;
-            self.totals.frames_dropped += u64::from(self.rival.header().is_some());
+            self.totals.records_dropped += self.candidate_records;
+            self.totals.frames_dropped += u64::from(self.candidate.header().is_some());
         }
-        match self.rival.store.take_fault() {
+        match self.candidate.store.take_fault() {
             Some(fault) if !self.current.store.is_complete() => self.current.store.note(fault),
-            fault => self.carried = self.carried.take().or(fault),
+            fault => self.fault_between_frames = self.fault_between_frames.take().or(fault),
         }
-        self.rival.clear();
-        (self.rival_differs, self.rival_records) = (false, 0);
+        self.candidate.clear();
+        (self.candidate_differs, self.candidate_records) = (false, 0);
     }
 }

@@ -2,18 +2,18 @@
 
 use std::collections::VecDeque;
 
-use super::gathering::{Gathering, Pool};
+use super::pending::{FramePool, PendingFrame};
 use crate::bitstream::record::steps;
 
 /// After this many frames in rising order, all behind the newest, the numbering has begun anew.
 const LONGEST_RUN_BEHIND: u32 = 16;
 
 #[derive(Debug, Default)]
-pub(super) struct Window {
+pub(super) struct FramesByNumber {
     /// How many later frames may begin while one is waited for.
     pub(super) size: usize,
     /// Oldest first.
-    pub(super) open: VecDeque<Gathering>,
+    pub(super) open: VecDeque<PendingFrame>,
     /// The number and counter of the frame that was released last.
     released: Option<(u32, u8)>,
     /// The least by which the numbers of two frames have differed.
@@ -27,18 +27,18 @@ fn is_after(first: u32, second: u32) -> bool {
     second.wrapping_sub(first).cast_signed() > 0
 }
 
-fn number_of(frame: &Gathering) -> u32 {
-    frame.course.number.unwrap_or(0)
+fn number_of(frame: &PendingFrame) -> u32 {
+    frame.progress.number.unwrap_or(0)
 }
 
-impl Window {
+impl FramesByNumber {
     /// Forgets the numbering. The open frames must have been dealt with.
     pub(super) fn reset(&mut self) {
         (self.released, self.least_step, self.run_behind) = (None, None, None);
     }
 
-    pub(super) fn find(&mut self, number: u32) -> Option<&mut Gathering> {
-        self.open.iter_mut().find(|frame| frame.course.number == Some(number))
+    pub(super) fn find(&mut self, number: u32) -> Option<&mut PendingFrame> {
+        self.open.iter_mut().find(|frame| frame.progress.number == Some(number))
     }
 
     /// Whether the frame `number` has had its turn.
@@ -68,7 +68,7 @@ impl Window {
     }
 
     /// Takes a frame whose number is neither late nor open.
-    pub(super) fn insert(&mut self, frame: Gathering) {
+    pub(super) fn insert(&mut self, frame: PendingFrame) {
         let number = number_of(&frame);
         let others = self.open.iter().map(number_of).chain(self.released.map(|(last, _)| last));
         let gaps = others.map(|other| number.wrapping_sub(other).cast_signed().unsigned_abs());
@@ -78,7 +78,11 @@ impl Window {
     }
 
     /// Moves to the pool the frames that are whole and have their turn, or have waited too long.
-    pub(super) fn release(&mut self, pool: &mut Pool, is_whole: impl Fn(&Gathering) -> bool) {
+    pub(super) fn release(
+        &mut self,
+        pool: &mut FramePool,
+        is_whole: impl Fn(&PendingFrame) -> bool,
+    ) {
         while let Some(oldest) = self.open.front() {
             // A frame of which nothing has come yet is waited for like any other.
             let later = self.open.len() - 1;
@@ -90,9 +94,9 @@ impl Window {
         }
     }
 
-    pub(super) fn release_oldest(&mut self, pool: &mut Pool) {
+    pub(super) fn release_oldest(&mut self, pool: &mut FramePool) {
         if let Some(oldest) = self.open.pop_front() {
-            self.released = Some((number_of(&oldest), oldest.course.counter));
+            self.released = Some((number_of(&oldest), oldest.progress.counter));
             pool.ended.push_back(oldest);
         }
     }
@@ -104,10 +108,10 @@ impl Window {
 
     /// Whether no frame lies between the last that was released and this one. Timestamps do not
     /// say, but the counter does, unless there has been time for it to come round.
-    fn follows(&self, frame: &Gathering) -> bool {
+    fn follows(&self, frame: &PendingFrame) -> bool {
         self.released.is_none_or(|(number, counter)| {
             let (gap, step) = (number_of(frame).wrapping_sub(number), self.least_step.unwrap_or(1));
-            gap == 1 || step > 1 && gap / 8 < step && steps(counter, frame.course.counter) == 1
+            gap == 1 || step > 1 && gap / 8 < step && steps(counter, frame.progress.counter) == 1
         })
     }
 }

@@ -3,33 +3,33 @@
 use std::collections::VecDeque;
 
 use super::coarsest;
-use super::gathering::{Course, Expected, Gathering, Pool, State};
 use super::loss::LossPolicy;
+use super::pending::{ExpectedHeader, FramePool, FrameProgress, FrameState, PendingFrame};
 use crate::bitstream::record::{HEAD, LONGEST_CELL};
 use crate::pyrowave::receive::frame::BlockCounts;
 use crate::pyrowave::receive::frame::conceal::Concealer;
 use crate::pyrowave::receive::totals::Totals;
 
 #[derive(Debug, Default)]
-pub(super) struct Outlet {
+pub(super) struct ReadyFrames {
     pub(super) policy: LossPolicy,
     pub(super) concealer: Option<Concealer>,
-    pub(super) expected: Option<Expected>,
+    pub(super) expected: Option<ExpectedHeader>,
     /// Frames that are due, oldest first.
-    pub(super) waiting: VecDeque<Gathering>,
+    pub(super) waiting: VecDeque<PendingFrame>,
     /// Without the blocks of frames that are still being gathered, and what the sequence counts.
     pub(super) totals: Totals,
     /// The last frame had blocks that came in parts.
     pub(super) sender_cuts_blocks: bool,
 }
 
-impl Outlet {
+impl ReadyFrames {
     /// Whether there is nothing more to wait for.
     ///
     /// Where blocks come in parts, the count is complete with the first part of the last block. But
     /// such a sender fills every packet except the last, so one with room for a cell ends the frame.
-    pub(super) fn is_whole(&self, frame: &Gathering) -> bool {
-        let Course { packets, shortest_packet, longest_packet, .. } = frame.course;
+    pub(super) fn is_whole(&self, frame: &PendingFrame) -> bool {
+        let FrameProgress { packets, shortest_packet, longest_packet, .. } = frame.progress;
         let may_be_cut = (self.sender_cuts_blocks || frame.store.has_joined())
             && packets > 1
             && shortest_packet + (HEAD + LONGEST_CELL) as u64 > longest_packet;
@@ -37,7 +37,7 @@ impl Outlet {
     }
 
     /// Whether the policy lets the frame through as it stands.
-    pub(super) fn accepts(&self, frame: &Gathering) -> bool {
+    pub(super) fn accepts(&self, frame: &PendingFrame) -> bool {
         let store = frame.shown();
         frame.header_or(self.expected).filter(|_| !frame.is_mixed()).is_some_and(|header| {
             let counts = store.counts();
@@ -51,7 +51,7 @@ impl Outlet {
     }
 
     /// Closes an open frame, which is then due or dropped.
-    pub(super) fn close(&mut self, frame: &mut Gathering) {
+    pub(super) fn close(&mut self, frame: &mut PendingFrame) {
         if !frame.is_open() {
             return;
         }
@@ -66,18 +66,18 @@ impl Outlet {
             frame.patched.copy_frame(&concealed);
         }
         match self.accepts(frame) {
-            true => frame.course.state = State::Due,
+            true => frame.progress.state = FrameState::Due,
             false => self.totals.frames_dropped += 1,
         }
     }
 
-    /// Deals with the frames that have ended. Past `room` that wait, the oldest is dropped.
-    pub(super) fn drain(&mut self, pool: &mut Pool, room: usize) {
+    /// Deals with the frames that have ended. CounterUse `room` that wait, the oldest is dropped.
+    pub(super) fn drain(&mut self, pool: &mut FramePool, room: usize) {
         while let Some(mut frame) = pool.ended.pop_front() {
             self.close(&mut frame);
             self.totals.add_blocks(frame.store.counts());
-            match frame.course.state {
-                State::Due => self.waiting.push_back(frame),
+            match frame.progress.state {
+                FrameState::Due => self.waiting.push_back(frame),
                 _ => pool.spare.push(frame),
             }
             if self.waiting.len() > room {

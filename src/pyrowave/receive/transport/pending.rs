@@ -8,27 +8,27 @@ use crate::pyrowave::receive::frame::store::{Relation, Store};
 
 /// What a frame whose header is lost is taken to be like.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Expected {
+pub(crate) struct ExpectedHeader {
     pub(crate) header: FrameHeader,
     /// The highest index in the frame that had that header.
-    reach: usize,
+    highest_index: usize,
 }
 
-impl Expected {
+impl ExpectedHeader {
     pub(crate) fn new(shape: Shape, colour: Colour) -> Self {
-        Self { header: FrameHeader { shape, colour, counter: 0, blocks: 0 }, reach: 0 }
+        Self { header: FrameHeader { shape, colour, counter: 0, blocks: 0 }, highest_index: 0 }
     }
 
     /// Whether these blocks can be of the same size. Those of a larger picture lie outside the
     /// layout. Those of a smaller one often do too, but always end early.
     fn fits(self, store: &Store) -> bool {
-        2 * store.reach() >= self.reach && store.fits(self.header.shape)
+        2 * store.highest_index() >= self.highest_index && store.fits(self.header.shape)
     }
 }
 
 /// The packet in which a record came.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Packet {
+pub(crate) struct PacketInfo {
     /// Its number among those that have come, from 1.
     pub(crate) number: u64,
     /// The positions of its first byte, and of the byte after its last.
@@ -40,13 +40,13 @@ pub(crate) struct Packet {
 
 /// Where a record came.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Arrival {
-    pub(crate) packet: Packet,
+pub(crate) struct RecordOrigin {
+    pub(crate) packet: PacketInfo,
     pub(crate) position: u64,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum State {
+pub(crate) enum FrameState {
     #[default]
     Unused,
     /// It takes records.
@@ -59,12 +59,12 @@ pub(crate) enum State {
 
 /// Everything about a gathered frame but its blocks.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Course {
-    pub(crate) state: State,
+pub(crate) struct FrameProgress {
+    pub(crate) state: FrameState,
     pub(crate) counter: u8,
     /// The transport's number for the frame, which leaves no doubt whose records these are.
     pub(crate) number: Option<u32>,
-    pub(crate) first: Arrival,
+    pub(crate) first: RecordOrigin,
     /// How many packets have added to it, the last of them, and their extreme lengths.
     pub(crate) packets: u32,
     pub(crate) last_packet: u64,
@@ -77,12 +77,12 @@ pub(crate) struct Course {
     /// It has been complete at the end of a packet.
     was_complete: bool,
     /// Its header was lost, and another stands in.
-    is_assumed: bool,
+    has_borrowed_header: bool,
 }
 
 #[derive(Debug)]
-pub(crate) struct Gathering {
-    pub(crate) course: Course,
+pub(crate) struct PendingFrame {
+    pub(crate) progress: FrameProgress,
     pub(crate) store: Store,
     /// A copy with more in it: concealed blocks, or a header that stands in. Those are kept out of
     /// `store`, against which later records are held.
@@ -91,41 +91,47 @@ pub(crate) struct Gathering {
     pub(crate) sent: Vec<u32>,
 }
 
-impl Gathering {
+impl PendingFrame {
     pub(crate) fn new(store: Store) -> Self {
-        Self { course: Course::default(), patched: store.sibling(), store, sent: Vec::new() }
+        Self {
+            progress: FrameProgress::default(),
+            patched: store.sibling(),
+            store,
+            sent: Vec::new(),
+        }
     }
 
     pub(crate) fn clear(&mut self) {
-        self.course = Course::default();
+        self.progress = FrameProgress::default();
         self.store.clear();
         self.patched.clear();
         self.sent.clear();
     }
 
-    pub(crate) fn begin(&mut self, counter: u8, first: Arrival) {
+    pub(crate) fn begin(&mut self, counter: u8, first: RecordOrigin) {
         self.clear();
-        let (state, shortest_packet) = (State::Open, u64::MAX);
-        self.course = Course { state, counter, first, shortest_packet, ..Course::default() };
+        let (state, shortest_packet) = (FrameState::Open, u64::MAX);
+        self.progress =
+            FrameProgress { state, counter, first, shortest_packet, ..FrameProgress::default() };
     }
 
     pub(crate) fn is_used(&self) -> bool {
-        self.course.state != State::Unused
+        self.progress.state != FrameState::Unused
     }
 
     pub(crate) fn is_open(&self) -> bool {
-        self.course.state == State::Open
+        self.progress.state == FrameState::Open
     }
 
     /// Whether all that speaks for this frame is one packet, which does not hold the whole of it.
-    pub(crate) fn is_lone(&self) -> bool {
-        self.course.packets <= 1 && !self.store.is_complete()
+    pub(crate) fn rests_on_one_packet(&self) -> bool {
+        self.progress.packets <= 1 && !self.store.is_complete()
     }
 
     /// Whether there is evidence that its blocks are of two frames: packets that disagree, or a
     /// count that went past the announced number without stopping there.
     pub(crate) fn is_mixed(&self) -> bool {
-        let Course { number, is_disputed, was_complete, packets, .. } = self.course;
+        let FrameProgress { number, is_disputed, was_complete, packets, .. } = self.progress;
         let counts = self.store.counts();
         let has_surplus = self.store.header().is_some() && counts.received > counts.announced;
         number.is_none() && (is_disputed || has_surplus && !was_complete && packets > 1)
@@ -133,15 +139,15 @@ impl Gathering {
 
     /// The frame's own header, if that has arrived.
     pub(crate) fn header(&self) -> Option<FrameHeader> {
-        self.store.header().filter(|_| !self.course.is_assumed)
+        self.store.header().filter(|_| !self.progress.has_borrowed_header)
     }
 
     /// The frame's own header, or else one like `expected` if the blocks fit that.
-    pub(crate) fn header_or(&self, expected: Option<Expected>) -> Option<FrameHeader> {
+    pub(crate) fn header_or(&self, expected: Option<ExpectedHeader>) -> Option<FrameHeader> {
         self.store.header().or_else(|| {
             let like = expected
                 .filter(|expected| expected.fits(&self.store) && !self.store.is_refused())?;
-            Some(FrameHeader { counter: self.course.counter, ..like.header })
+            Some(FrameHeader { counter: self.progress.counter, ..like.header })
         })
     }
 
@@ -152,15 +158,16 @@ impl Gathering {
 
     /// Notes that `packet` is about to add to the frame.
     #[inline]
-    pub(crate) fn touch(&mut self, packet: Packet) {
-        if self.course.last_packet != packet.number {
+    pub(crate) fn note_packet(&mut self, packet: PacketInfo) {
+        if self.progress.last_packet != packet.number {
             let counts = self.store.counts();
-            let course = &mut self.course;
-            course.was_complete |= self.store.is_complete() && counts.received == counts.announced;
-            course.packets = course.packets.saturating_add(1);
-            course.shortest_packet = course.shortest_packet.min(packet.end - packet.start);
-            course.longest_packet = course.longest_packet.max(packet.end - packet.start);
-            (course.last_packet, course.mark) = (packet.number, self.store.mark());
+            let progress = &mut self.progress;
+            progress.was_complete |=
+                self.store.is_complete() && counts.received == counts.announced;
+            progress.packets = progress.packets.saturating_add(1);
+            progress.shortest_packet = progress.shortest_packet.min(packet.end - packet.start);
+            progress.longest_packet = progress.longest_packet.max(packet.end - packet.start);
+            (progress.last_packet, progress.mark) = (packet.number, self.store.mark());
         }
     }
 
@@ -169,25 +176,25 @@ impl Gathering {
         &self,
         block: BlockRecord<'_>,
         relation: Relation,
-        packet: Packet,
+        packet: PacketInfo,
     ) -> bool {
         relation == Relation::Contradiction
-            && (self.course.last_packet != packet.number
-                || self.store.held_at(self.course.mark, block.index()))
+            && (self.progress.last_packet != packet.number
+                || self.store.held_at(self.progress.mark, block.index()))
     }
 
-    pub(crate) fn add(&mut self, record: Record<'_>, arrival: Arrival) {
+    pub(crate) fn add(&mut self, record: Record<'_>, origin: RecordOrigin) {
         match record {
             Record::Header(header) => {
                 if self.store.header().is_none() {
-                    self.touch(arrival.packet);
+                    self.note_packet(origin.packet);
                 }
-                self.store.add_header(arrival.position, header);
+                self.store.add_header(origin.position, header);
             }
             Record::Block(block) => {
                 let relation = self.store.relation(block);
-                self.course.is_disputed |= self.is_disputed_by(block, relation, arrival.packet);
-                self.add_block(block, relation, arrival);
+                self.progress.is_disputed |= self.is_disputed_by(block, relation, origin.packet);
+                self.add_block(block, relation, origin);
             }
         }
     }
@@ -197,51 +204,51 @@ impl Gathering {
         &mut self,
         block: BlockRecord<'_>,
         relation: Relation,
-        arrival: Arrival,
+        origin: RecordOrigin,
     ) {
         if matches!(relation, Relation::New | Relation::Part) {
-            self.touch(arrival.packet);
+            self.note_packet(origin.packet);
         }
-        let unchecked_at = (!arrival.packet.is_checked).then_some(arrival.position);
+        let unchecked_at = (!origin.packet.is_checked).then_some(origin.position);
         self.store.add_block(unchecked_at, block, relation);
     }
 
     /// Adds the commonest kind of packet quickly, or changes nothing: see [`Store::add_plain_packet`].
-    pub(crate) fn add_plain_packet(&mut self, bytes: &[u8], packet: Packet) -> bool {
-        let before = self.course;
-        self.touch(packet);
+    pub(crate) fn add_plain_packet(&mut self, bytes: &[u8], packet: PacketInfo) -> bool {
+        let before = self.progress;
+        self.note_packet(packet);
         let counter = before.number.is_none().then_some(before.counter);
         let is_added = self.is_open() && self.store.add_plain_packet(bytes, counter);
         if !is_added {
-            self.course = before;
+            self.progress = before;
         }
         is_added
     }
 
     /// Ends the frame. `expected` learns from its header, or stands in for a lost one if it fits.
-    pub(crate) fn close(&mut self, expected: &mut Option<Expected>) {
-        self.course.state = State::Done;
+    pub(crate) fn close(&mut self, expected: &mut Option<ExpectedHeader>) {
+        self.progress.state = FrameState::Done;
         if let Some(header) = self.store.header() {
-            *expected = Some(Expected { header, reach: self.store.reach() });
+            *expected = Some(ExpectedHeader { header, highest_index: self.store.highest_index() });
         } else if let Some(header) = self.header_or(*expected) {
             self.store.assume_header(header);
-            self.course.is_assumed = true;
+            self.progress.has_borrowed_header = true;
         }
     }
 }
 
 /// Frames that have ended, and the memory of those that have been dealt with.
 #[derive(Debug, Default)]
-pub(crate) struct Pool {
+pub(crate) struct FramePool {
     /// Oldest first.
-    pub(crate) ended: VecDeque<Gathering>,
-    pub(crate) spare: Vec<Gathering>,
+    pub(crate) ended: VecDeque<PendingFrame>,
+    pub(crate) spare: Vec<PendingFrame>,
 }
 
-impl Pool {
+impl FramePool {
     /// An unused gathering, with as much room as `like`.
-    pub(crate) fn fresh(&mut self, like: &Store) -> Gathering {
-        let mut fresh = self.spare.pop().unwrap_or_else(|| Gathering::new(like.sibling()));
+    pub(crate) fn fresh(&mut self, like: &Store) -> PendingFrame {
+        let mut fresh = self.spare.pop().unwrap_or_else(|| PendingFrame::new(like.sibling()));
         fresh.clear();
         fresh.store.reserve_like(like);
         fresh
