@@ -9,7 +9,8 @@ pub(super) fn of_duration(nanos: u64) -> Option<(u32, u32)> {
     let nanos = u64::from(u32::try_from(nanos).ok().filter(|&nanos| nanos > 0)?);
     let fitting = |seconds: u64| {
         let frames = (seconds * SECOND + nanos / 2) / nanos;
-        let fits = (frames * nanos).abs_diff(seconds * SECOND) < frames;
+        // FFmpeg shortens a rate's fraction when it copies a track, which costs some nanoseconds.
+        let fits = (frames * nanos).abs_diff(seconds * SECOND) < frames * (1 + nanos / 2_000_000);
         Some((u32::try_from(frames).ok().filter(|_| fits)?, seconds as u32))
     };
     [1, 2, 1001].into_iter().find_map(fitting).or(Some((SECOND as u32, nanos as u32)))
@@ -110,6 +111,12 @@ mod tests {
     fn rate_of(milliseconds: impl Iterator<Item = f64>) -> Option<(u32, u32)> {
         let times: Vec<_> = milliseconds.map(|time| time.round() as u64 * MILLISECOND).collect();
         of_intervals(&times.windows(2).map(|t| t[1] - t[0]).collect::<Vec<_>>(), MILLISECOND)
+    }
+
+    #[test]
+    fn rounded_durations_give_the_rates_that_were_meant() {
+        let rates = [16_666_666, 16_666_667, 16_683_333, 16_683_332, 80_000_000].map(of_duration);
+        assert_eq!(rates, [(60, 1), (60, 1), (60_000, 1001), (60_000, 1001), (25, 2)].map(Some));
     }
 
     #[test]
