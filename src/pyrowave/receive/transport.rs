@@ -1,4 +1,6 @@
-//! Frames on a network: packets, loss and framings.
+//! Frames on a network: gathering packets, coping with loss, and taking framings off.
+//!
+//! `docs/internals/transport.md` describes the heuristics and their thresholds.
 
 mod assembler;
 mod coarsest;

@@ -16,11 +16,12 @@ use crate::{Error, Reason};
 pub(super) struct BareFrames {
     frame: Store,
     start: u64,
-    /// The copies that have followed an equal header, if one has come since the last new block.
+    /// A header equal to that of `frame`, and the repeated blocks that have followed it. They may turn out
+    /// to be the next frame, or only repeats.
     again: Store,
     again_start: u64,
     copies: u32,
-    /// No record can be found after a malformed one.
+    /// Whether the input has ended or had a malformed record, after which no other can be found.
     is_over: bool,
     /// The fault of a frame that has nothing else.
     last_fault: Option<Error>,

@@ -23,10 +23,10 @@ use crate::{Error, ErrorKind, Result};
 pub(super) struct Packets {
     sequence: FramesByCounter,
     expected: Option<ExpectedHeader>,
-    /// The limit, if the file's size is over it and no header has given another.
+    /// The pixel limit, if the size in the file's header is over it and no frame header has given another.
     exceeded: Option<u64>,
     packet: PacketInfo,
-    /// The rest of that packet cannot be read as records.
+    /// Whether the rest of `packet` cannot be read as records.
     packet_is_spoilt: bool,
     /// Where the frame began that was given up at a fault. The rest of it is passed over.
     given_up: Option<RecordOrigin>,

@@ -55,9 +55,10 @@ const MAX_WINDOW: usize = 8;
 /// ```
 #[derive(Debug)]
 pub struct Assembler {
-    /// Frames without a number. The newest stays there when it is closed, to know its copies by.
+    /// The frames of packets that come without a number. The newest frame stays there after it is
+    /// closed, so that repeats of its packets can be recognised.
     sequence: FramesByCounter,
-    /// Frames with a number.
+    /// The frames of packets that come with a number.
     window: FramesByNumber,
     ready: ReadyFrames,
     /// The negotiated size and colour.
@@ -305,16 +306,18 @@ impl Assembler {
         self.window.open.back().unwrap_or(self.sequence.newest())
     }
 
+    /// How many due frames may wait to be taken.
     fn room(&self) -> usize {
         MAX_WAITING + if self.last_number.is_some() { 1 + self.window.size } else { 0 }
     }
 
+    /// Counts a packet that has arrived, and gives it its place in the order of arrival.
     fn describe(&mut self, packet: &[u8], number: Option<u32>) -> PacketInfo {
         (self.packets, self.last_number) = (self.packets + 1, number);
         PacketInfo { number: self.packets, start: 0, end: packet.len() as u64, is_checked: false }
     }
 
-    /// Whether the records of a packet are to be kept, after [`check`] has said this of it.
+    /// Whether to keep the records of a packet for which [`check`] returned `checked`.
     fn admits(&mut self, checked: &Result<bool>, packet: &mut PacketInfo) -> bool {
         packet.is_checked = matches!(checked, Ok(true));
         self.ready.totals.packets_refused += u64::from(checked.is_err());

@@ -4,7 +4,8 @@ use crate::bitstream::Shape;
 use crate::bitstream::layout::{Band, LEVELS};
 use crate::pyrowave::receive::frame::store::Store;
 
-/// Finer blocks of more bytes than this are not likely to lie under a coarse one that is all zero.
+/// If the finer blocks beneath an absent coarse block have more bytes than this, the coarse block is
+/// unlikely to have been all zero, and counts as lost.
 const TELLING_BYTES: usize = 64;
 
 /// Whether nothing of the coarsest level seems lost. Where the sender's mask `sent` has a bit for a

@@ -49,7 +49,7 @@ impl Deframer {
     }
 
     /// Like [`deframe`](Self::deframe), when the transport knows which bytes of `framed` are `lost`.
-    /// No record that they note_packet is in the result, whatever stands in their place.
+    /// No record that they touch is in the result, whatever stands in their place.
     ///
     /// After a hole, the next record is searched for. `record_starts` spares the search where it
     /// can: it has offsets at which a record is known to begin, such as those of the payloads that

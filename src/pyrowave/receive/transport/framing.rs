@@ -61,7 +61,7 @@ impl FromStr for Framing {
 #[derive(Debug)]
 pub(crate) struct FramingWalk {
     framing: Framing,
-    /// Unknown until the first bytes have been seen.
+    /// The form that this frame has, which is unknown until its first bytes have been seen.
     form: Option<Form>,
     /// The packet that is being joined from windows.
     pieces: Vec<u8>,
@@ -72,7 +72,7 @@ enum Form {
     Dense,
     Padded(PaddedRecords),
     Counted(Counted),
-    /// With the position at which the packet in `pieces` began.
+    /// punktfunk's windows. `unfinished` is the offset at which the packet in `pieces` began.
     Windows {
         window_bytes: usize,
         unfinished: Option<u64>,

@@ -3,13 +3,13 @@
 use crate::Error;
 use crate::bitstream::record::{Claim, HEAD, Record};
 
-/// The most that is ever looked at in one piece. Anything longer is read record by record.
+/// The most bytes that are ever looked at in one piece. Anything longer is read record by record.
 pub(crate) const MAX_PEEK: usize = 4 << 20;
 
 /// Why a parser cannot go on.
 #[derive(Debug)]
 pub(crate) enum Stop {
-    /// It needs this many bytes from the current position. It can be called again when they have
+    /// The parser needs this many bytes from the current position. It can be called again when they have
     /// come, because parsers consume nothing that their state does not account for.
     Starved(usize),
     Fault(Error),

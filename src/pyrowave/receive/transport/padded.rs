@@ -12,7 +12,7 @@ use crate::bitstream::record::{BlockRecord, Claim, FrameHeader, HEAD, Record};
 /// The first word of a padding record.
 pub(crate) const PADDING: [u8; 4] = [0xff; 4];
 
-/// A block that is searched for has no more padding than this. Upstream's encoder leaves up to 32.
+/// The most words of padding that a block may have to be recognised after a hole. Upstream's encoder leaves up to 32.
 const MOST_SPARE_WORDS: usize = 64;
 
 /// What a transport knows of the bytes that it could not deliver. Both lists rise.
@@ -41,16 +41,16 @@ impl Holes<'_> {
 #[derive(Debug, Default)]
 pub(super) struct PaddedRecords {
     header: Option<FrameHeader>,
-    /// The position may be in the middle of a record.
+    /// Whether the position may be in the middle of a record.
     has_lost_sync: bool,
-    /// The records may be in counted packets, each after its size.
+    /// Whether the records may be in counted packets, each after its size.
     has_sizes: bool,
     /// The padding record that is being passed over.
     padding: Option<Range<u64>>,
 }
 
 impl PaddedRecords {
-    /// For counted packets, whose count and sizes may be among what was lost.
+    /// A walk over counted packets, whose count and sizes may be among what was lost.
     pub(super) fn among_sizes() -> Self {
         Self { has_lost_sync: true, has_sizes: true, ..Self::default() }
     }

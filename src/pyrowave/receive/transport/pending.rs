@@ -6,11 +6,11 @@ use crate::bitstream::record::{BlockRecord, FrameHeader, Record};
 use crate::bitstream::{Colour, Shape};
 use crate::pyrowave::receive::frame::store::{Relation, Store};
 
-/// What a frame whose header is lost is taken to be like.
+/// The header that stands in for a lost one: the last that arrived, or the negotiated one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct ExpectedHeader {
     pub(crate) header: FrameHeader,
-    /// The highest index in the frame that had that header.
+    /// The highest block index in the frame that had this header.
     highest_index: usize,
 }
 
@@ -19,8 +19,9 @@ impl ExpectedHeader {
         Self { header: FrameHeader { shape, colour, counter: 0, blocks: 0 }, highest_index: 0 }
     }
 
-    /// Whether these blocks can be of the same size. Those of a larger picture lie outside the
-    /// layout. Those of a smaller one often do too, but always end early.
+    /// Whether the blocks in `store` can belong to a picture of this header's size. Blocks of a larger
+    /// picture lie outside the layout. Those of a smaller one often do too, and their indices always
+    /// stop well short of the last frame's.
     fn fits(self, store: &Store) -> bool {
         2 * store.highest_index() >= self.highest_index && store.fits(self.header.shape)
     }
@@ -29,63 +30,69 @@ impl ExpectedHeader {
 /// The packet in which a record came.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct PacketInfo {
-    /// Its number among those that have come, from 1.
+    /// The packet's place in the order of arrival, counted from 1.
     pub(crate) number: u64,
-    /// The positions of its first byte, and of the byte after its last.
+    /// The offsets of the packet's first byte, and of the byte after its last.
     pub(crate) start: u64,
     pub(crate) end: u64,
-    /// All of its blocks are known to be sound.
+    /// Whether all of the packet's blocks are already known to be sound.
     pub(crate) is_checked: bool,
 }
 
-/// Where a record came.
+/// The packet that brought a record, and the record's offset in that packet or file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct RecordOrigin {
     pub(crate) packet: PacketInfo,
     pub(crate) position: u64,
 }
 
+/// How far a frame has got on its way through an assembler.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum FrameState {
+    /// No record has begun a frame here.
     #[default]
     Unused,
-    /// It takes records.
+    /// The frame still takes records.
     Open,
-    /// It is closed, and waits to be taken.
+    /// The frame is closed, and waits to be taken.
     Due,
-    /// It has been taken or dropped.
+    /// The frame has been taken or dropped.
     Done,
 }
 
-/// Everything about a gathered frame but its blocks.
+/// What is known of how a pending frame's records have arrived.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct FrameProgress {
     pub(crate) state: FrameState,
     pub(crate) counter: u8,
     /// The transport's number for the frame, which leaves no doubt whose records these are.
     pub(crate) number: Option<u32>,
+    /// Where the frame's first record came from.
     pub(crate) first: RecordOrigin,
-    /// How many packets have added to it, the last of them, and their extreme lengths.
+    /// How many packets have added to the frame.
     pub(crate) packets: u32,
+    /// The [`PacketInfo::number`] of the last of those packets.
     pub(crate) last_packet: u64,
+    /// The lengths in bytes of the shortest and the longest of those packets.
     pub(crate) shortest_packet: u64,
     pub(crate) longest_packet: u64,
-    /// Two packets have disagreed about a block.
+    /// Whether two packets have brought different contents for one block.
     pub(crate) is_disputed: bool,
-    /// The store's mark from before the last packet.
+    /// The [`Store::mark`] from before the last packet, which tells that packet's blocks from earlier ones.
     mark: u32,
-    /// It has been complete at the end of a packet.
+    /// Whether the frame had exactly its announced blocks at the end of some packet.
     was_complete: bool,
-    /// Its header was lost, and another stands in.
+    /// Whether the frame's header was lost, and an [`ExpectedHeader`] stands in for it.
     has_borrowed_header: bool,
 }
 
+/// A frame that is being gathered, or waits to be taken. Its memory is reused for later frames.
 #[derive(Debug)]
 pub(crate) struct PendingFrame {
     pub(crate) progress: FrameProgress,
     pub(crate) store: Store,
-    /// A copy with more in it: concealed blocks, or a header that stands in. Those are kept out of
-    /// `store`, against which later records are held.
+    /// A copy of `store` to which concealed blocks or a stand-in header were added. They are kept out of
+    /// `store` itself, because later records are compared with what really arrived.
     pub(crate) patched: Store,
     /// The sender's mask of the blocks that it sent, or nothing.
     pub(crate) sent: Vec<u32>,
@@ -123,7 +130,7 @@ impl PendingFrame {
         self.progress.state == FrameState::Open
     }
 
-    /// Whether all that speaks for this frame is one packet, which does not hold the whole of it.
+    /// Whether the frame is incomplete and all of it came in one packet, which may have been stale.
     pub(crate) fn rests_on_one_packet(&self) -> bool {
         self.progress.packets <= 1 && !self.store.is_complete()
     }
@@ -240,13 +247,14 @@ impl PendingFrame {
 /// Frames that have ended, and the memory of those that have been dealt with.
 #[derive(Debug, Default)]
 pub(crate) struct FramePool {
-    /// Oldest first.
+    /// The frames that take no more records and have not been dealt with, oldest first.
     pub(crate) ended: VecDeque<PendingFrame>,
+    /// Frames whose memory can be reused.
     pub(crate) spare: Vec<PendingFrame>,
 }
 
 impl FramePool {
-    /// An unused gathering, with as much room as `like`.
+    /// An unused frame whose store has as much capacity as `like`.
     pub(crate) fn fresh(&mut self, like: &Store) -> PendingFrame {
         let mut fresh = self.spare.pop().unwrap_or_else(|| PendingFrame::new(like.sibling()));
         fresh.clear();

@@ -10,21 +10,23 @@ use crate::pyrowave::receive::frame::BlockCounts;
 use crate::pyrowave::receive::frame::conceal::Concealer;
 use crate::pyrowave::receive::totals::Totals;
 
+/// Closes frames, conceals their holes, applies the loss policy, and queues those that pass it.
 #[derive(Debug, Default)]
 pub(super) struct ReadyFrames {
     pub(super) policy: LossPolicy,
     pub(super) concealer: Option<Concealer>,
+    /// The header for the next frame that has lost its own.
     pub(super) expected: Option<ExpectedHeader>,
     /// Frames that are due, oldest first.
     pub(super) waiting: VecDeque<PendingFrame>,
-    /// Without the blocks of frames that are still being gathered, and what the sequence counts.
+    /// The assembler's account. It lacks the blocks of open frames, and what `FramesByCounter` counts.
     pub(super) totals: Totals,
-    /// The last frame had blocks that came in parts.
+    /// Whether the last frame had blocks that came in parts.
     pub(super) sender_cuts_blocks: bool,
 }
 
 impl ReadyFrames {
-    /// Whether there is nothing more to wait for.
+    /// Whether an open frame has all its records, so that there is nothing more to wait for.
     ///
     /// Where blocks come in parts, the count is complete with the first part of the last block. But
     /// such a sender fills every packet except the last, so one with room for a cell ends the frame.
@@ -71,7 +73,8 @@ impl ReadyFrames {
         }
     }
 
-    /// Deals with the frames that have ended. CounterUse `room` that wait, the oldest is dropped.
+    /// Closes and queues the frames in `pool` that have ended. If more than `room` frames then wait, the
+    /// oldest is dropped.
     pub(super) fn drain(&mut self, pool: &mut FramePool, room: usize) {
         while let Some(mut frame) = pool.ended.pop_front() {
             self.close(&mut frame);

@@ -7,8 +7,9 @@ use crate::bitstream::record::{Record, differ, records, two_headers};
 use crate::pyrowave::receive::frame::store::{Relation, Store};
 use crate::{Error, Result};
 
-/// Finds the first fault of a packet that may be of `frame`. Without one, it tells whether all blocks
-/// are known to be sound: a damaged block is no fault where it would be ignored.
+/// Returns the first fault of a packet that may belong to `frame`. If there is none, it tells whether
+/// every block was found sound. That need not be so, because a damaged block is no fault where it would
+/// be ignored anyway, as a repeat or as lying beyond the layout.
 pub(super) fn check(packet: &[u8], frame: Option<&PendingFrame>, checks: &Store) -> Result<bool> {
     let mut frame = frame.filter(|frame| frame.is_used());
     let is_numbered = frame.is_some_and(|frame| frame.progress.number.is_some());

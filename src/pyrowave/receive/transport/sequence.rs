@@ -1,9 +1,9 @@
 //! Which frame a record belongs to, when there is only the three-bit counter to go by.
 //!
-//! A record that is not plainly of the *current* frame goes to the *candidate*: a frame on probation. If
-//! evidence builds up that the candidate is a new frame, it becomes the current one. If the current
-//! frame goes on instead, the candidate was late, stale or damaged, and is discarded.
-//! `docs/reference/streaming.md` has the rules in full.
+//! A record that is not plainly of the *current* frame goes to a *candidate* frame. If evidence
+//! builds up that the candidate is a new frame, it becomes the current one. If the current frame goes
+//! on instead, the candidate's records were late, stale or damaged, and are discarded.
+//! `docs/internals/transport.md` has the rules in full.
 
 use std::mem;
 
@@ -17,30 +17,35 @@ use crate::pyrowave::receive::totals::Totals;
 /// Where the packets come from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum PacketSource {
-    /// Going back to an old frame is worse than losing one.
+    /// A network, where showing an old frame after a newer one is worse than losing a frame.
     Network,
-    /// Cuts and loops are likelier than whole frames that come late.
+    /// A file, where a counter that jumps back is more likely a cut or a loop than a late frame.
     File,
 }
 
+/// Sorts records into frames by their counters and their contents.
 #[derive(Debug)]
 pub(crate) struct FramesByCounter {
+    /// The newest frame that is known to be one.
     pub(crate) current: PendingFrame,
     pub(crate) pool: FramePool,
     /// Counts the records that are in no frame, and the frames that the counter passed over.
     pub(crate) totals: Totals,
     source: PacketSource,
+    /// Records that may be the start of the next frame.
     candidate: PendingFrame,
-    /// The candidate disagrees with the last frame that had its counter.
+    /// Whether the candidate disagrees with the last frame that had its counter.
     candidate_differs: bool,
-    /// How many of the candidate's records have not been counted elsewhere.
+    /// How many of the candidate's records will count as late if it is discarded.
     candidate_records: u64,
-    /// A fault between frames, which the next one takes.
+    /// A fault that was found between two frames, and will be reported with the next one.
     fault_between_frames: Option<Error>,
+    /// The counter of the frame before the current one.
     previous: Option<u8>,
     history: CounterHistory,
 }
 
+/// Whether the counter `to` is 1 to 3 frames after `from`. Further than that, it may as well be behind.
 fn is_ahead(from: u8, to: u8) -> bool {
     (1..=3).contains(&steps(from, to))
 }
@@ -84,7 +89,7 @@ impl FramesByCounter {
         if self.candidate_wins_by_default() { &mut self.candidate } else { &mut self.current }
     }
 
-    /// Decides on the evidence so far, because the caller will wait no longer.
+    /// Promotes the candidate if the evidence so far is enough, because the caller will wait no longer.
     pub(crate) fn settle(&mut self) {
         if self.candidate_wins_by_default() {
             self.promote_candidate();
@@ -123,7 +128,7 @@ impl FramesByCounter {
         }
     }
 
-    /// Lays a malformed record, which claims `counter`, on the frame that it most likely spoils.
+    /// Reports a malformed record, which claims `counter`, with the frame that it most likely belongs to.
     pub(crate) fn take_fault(&mut self, fault: Error, counter: Option<u8>, origin: RecordOrigin) {
         let counter = counter.unwrap_or(self.newest().progress.counter);
         self.prepare_for(counter, origin);
@@ -170,7 +175,7 @@ impl FramesByCounter {
         self.candidate.is_used() && self.candidate.progress.counter == self.current.progress.counter
     }
 
-    /// A header with the current counter.
+    /// Takes a header that has the current frame's counter.
     fn take_header(&mut self, header: FrameHeader, origin: RecordOrigin) {
         let (record, own) = (Record::Header(header), self.current.header());
         if own.is_none() && self.current.is_open() {
@@ -189,7 +194,7 @@ impl FramesByCounter {
         }
     }
 
-    /// A block with the current counter.
+    /// Takes a block that has the current frame's counter.
     #[inline]
     fn take_block(&mut self, block: BlockRecord<'_>, origin: RecordOrigin) {
         let relation = self.current.store.relation(block);
@@ -218,7 +223,7 @@ impl FramesByCounter {
         }
     }
 
-    /// A record with another counter.
+    /// Takes a record whose counter is not the current frame's.
     fn take_other(&mut self, record: Record<'_>, origin: RecordOrigin) {
         let (current, counter) = (self.current.progress.counter, record.counter());
         let differs = self.history.contradicts(record);
@@ -231,7 +236,7 @@ impl FramesByCounter {
         {
             self.discard_candidate();
         }
-        // A straggler must not cost the next frame its first packet.
+        // A late record of an old frame must not displace a candidate that looks like the next frame.
         if self.candidate_is_ahead()
             && !is_ahead(current, counter)
             && self.history.last_use(counter) == CounterUse::Seen
@@ -245,7 +250,7 @@ impl FramesByCounter {
         self.add_to_candidate(record, origin, 1);
     }
 
-    /// Makes sure that the candidate has `counter`.
+    /// Begins a candidate with `counter`, unless there is one already. Any other candidate is discarded.
     fn begin_candidate(&mut self, counter: u8, origin: RecordOrigin) {
         if !self.candidate.is_used() || self.candidate.progress.counter != counter {
             self.discard_candidate();
@@ -253,6 +258,8 @@ impl FramesByCounter {
         }
     }
 
+    /// Adds a record to the candidate, and promotes the candidate if that confirms it. `uncounted` is 1
+    /// if nothing else has accounted for the record, and otherwise 0.
     fn add_to_candidate(&mut self, record: Record<'_>, origin: RecordOrigin, uncounted: u64) {
         let was_disputed = self.candidate.progress.is_disputed;
         self.candidate.add(record, origin);
@@ -296,21 +303,23 @@ impl FramesByCounter {
             && match self.history.last_use(counter) {
                 _ if self.candidate_shares_counter() => self.candidate_differs,
                 CounterUse::Unknown => true,
-                // A lone packet that passed over this frame may have been stale itself.
+                // If a single packet made us skip this counter, that packet may have been the stale one.
                 CounterUse::Skipped => self.current.rests_on_one_packet(),
                 CounterUse::Seen => self.candidate_differs || is_looped,
             }
     }
 
+    /// Whether the candidate becomes the current frame if no further record comes.
     fn candidate_wins_by_default(&self) -> bool {
         let is_next = steps(self.current.progress.counter, self.candidate.progress.counter) == 1;
         self.candidate_is_new() && (is_next || self.candidate.header().is_some())
     }
 
+    /// Ends the current frame, and makes the candidate the current one.
     fn promote_candidate(&mut self) {
         let (from, to) = (self.current.progress.counter, self.candidate.progress.counter);
         self.history.remember(&self.current);
-        // A lone packet that another frame with its counter overtakes was stale.
+        // A frame of a single packet that is followed by another with the same counter was stale.
         self.current.progress.is_disputed |= from == to && self.current.rests_on_one_packet();
         // A header whose own packet goes on with another counter has had its counter damaged.
         let is_damaged = self.current.store.counts().received == 0
@@ -345,15 +354,18 @@ impl FramesByCounter {
         }
     }
 
-    /// At the start and after an outage, the frames just before may still be on their way.
+    /// At the start and after an outage, the frames of the two counters before the current one may still
+    /// arrive late, so they must not start a frame.
     fn mark_previous_counters_skipped(&mut self) {
         if self.source == PacketSource::Network {
-            [6, 7]
-                .into_iter()
-                .for_each(|step| self.history.skip(self.current.progress.counter + step));
+            for frames_back in [1, 2] {
+                self.history.skip(self.current.progress.counter + 8 - frames_back);
+            }
         }
     }
 
+    /// Drops the candidate, and counts its records as late. Unless they look like copies or stragglers
+    /// of a frame that was seen, they count as dropped too.
     fn discard_candidate(&mut self) {
         if !self.candidate.is_used() {
             return;

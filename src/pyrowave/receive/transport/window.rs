@@ -8,21 +8,23 @@ use crate::bitstream::record::steps;
 /// After this many frames in rising order, all behind the newest, the numbering has begun anew.
 const LONGEST_RUN_BEHIND: u32 = 16;
 
+/// Sorts packets into frames by the transport's numbers, and releases the frames in order.
 #[derive(Debug, Default)]
 pub(super) struct FramesByNumber {
     /// How many later frames may begin while one is waited for.
     pub(super) size: usize,
-    /// Oldest first.
+    /// The frames that still take packets, oldest first.
     pub(super) open: VecDeque<PendingFrame>,
     /// The number and counter of the frame that was released last.
     released: Option<(u32, u8)>,
     /// The least by which the numbers of two frames have differed.
     least_step: Option<u32>,
-    /// The last number and the length of a run of frames behind the newest.
+    /// While frames keep arriving in rising order but behind the newest: the number of the last of them,
+    /// and how many there have been.
     run_behind: Option<(u32, u32)>,
 }
 
-/// Numbers wrap, as RTP's timestamps do.
+/// Whether the number `second` comes after `first`. Numbers wrap, as RTP's timestamps do.
 fn is_after(first: u32, second: u32) -> bool {
     second.wrapping_sub(first).cast_signed() > 0
 }
@@ -41,7 +43,7 @@ impl FramesByNumber {
         self.open.iter_mut().find(|frame| frame.progress.number == Some(number))
     }
 
-    /// Whether the frame `number` has had its turn.
+    /// Whether the frame `number`, or a later one, has been released already.
     pub(super) fn is_late(&self, number: u32) -> bool {
         self.released.is_some_and(|(released, _)| !is_after(released, number))
     }
