@@ -31,7 +31,7 @@ pub(super) struct Clock {
 impl Clock {
     /// Makes the next frame the first of a file that was joined on. It follows without a gap.
     pub(super) fn begin_file(&mut self) {
-        (self.file_start, self.stamps) = (self.last_end, None);
+        (self.file_start, self.last_start, self.stamps) = (self.last_end, self.last_end, None);
     }
 
     /// Returns the time of the next frame. Without a stamp, it follows the last frame directly.

@@ -278,6 +278,7 @@ impl Walk {
             // The track stays, in case the list of this file's tracks is damaged.
             self.context =
                 Context { track: self.context.track, segment_end: end, ..Context::default() };
+            self.is_in_frames_group = false;
             return Some(Event::File);
         }
         (self.context.cluster_end, self.context.group_end, self.is_past_head) = (end, 0, true);
