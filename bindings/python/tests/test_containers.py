@@ -40,7 +40,7 @@ def test_keep_going_warns_of_damage_between_frames():
 def test_a_pipe_gives_each_frame_as_it_arrives_and_may_restart():
     recording, (source, sink) = (MATROSKA / "piped.mkv").read_bytes(), os.pipe()
     os.write(sink, recording[:4741])
-    with open(source, "rb") as pipe:  # noqa: PTH123
+    with open(source, "rb") as pipe:
         assert next(bitmirror.decode(pipe)).timestamp == 0
     os.close(sink)
     assert len(list(bitmirror.decode(recording * 2))) == 24

@@ -54,7 +54,12 @@ export class Frame implements FrameFacts {
   readonly planes: Plane[] = [];
 
   /** @internal */
-  constructor({ facts, format, sizes, data }: Painted, borrow = false, fault?: BitmirrorError, timestamp?: number) {
+  constructor(
+    { facts, format, sizes, data }: Painted,
+    borrow = false,
+    fault?: BitmirrorError,
+    timestamp?: number,
+  ) {
     ({ width: this.width, height: this.height, chroma: this.chroma } = facts);
     ({ colour: this.colour, counter: this.counter, counts: this.counts } = facts);
     this.fault = fault;

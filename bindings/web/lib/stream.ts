@@ -2,7 +2,15 @@ import * as core from "./core.js";
 import { BitmirrorError } from "./error.js";
 import { Frame, type Painted } from "./frame.js";
 import { coreDecoder, init, viewBytes } from "./module.js";
-import type { Bytes, DecodeOptions, EncodedFrame, FrameFacts, StreamInfo, StreamOptions, Totals } from "./types.js";
+import type {
+  Bytes,
+  DecodeOptions,
+  EncodedFrame,
+  FrameFacts,
+  StreamInfo,
+  StreamOptions,
+  Totals,
+} from "./types.js";
 
 /** A large buffer is pushed in pieces, so that the module never holds a copy of all of it. */
 const PIECE_BYTES = 1 << 20;
@@ -32,7 +40,12 @@ export class StreamParser {
   constructor(options: StreamOptions = {}) {
     const { keepGoing = false, conceal = false, framing } = options;
     this.#decoder = coreDecoder(options);
-    this.#parser = new core.StreamParser(this.#decoder, keepGoing, conceal, framing && String(framing));
+    this.#parser = new core.StreamParser(
+      this.#decoder,
+      keepGoing,
+      conceal,
+      framing && String(framing),
+    );
     this.#borrow = options.borrow;
   }
 

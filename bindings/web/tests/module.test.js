@@ -39,7 +39,10 @@ for (const arith of ["spec", "fixed"]) {
 }
 
 function table(path) {
-  const [columns, ...rows] = readFileSync(path, "utf8").trim().split("\n").map((line) => line.split("\t"));
+  const [columns, ...rows] = readFileSync(path, "utf8")
+    .trim()
+    .split("\n")
+    .map((line) => line.split("\t"));
   return rows.map((cells) => Object.fromEntries(cells.map((cell, i) => [columns[i], cell])));
 }
 
