@@ -57,7 +57,7 @@ def test_options_are_the_commands_flags(options):
 def test_every_stream_gives_its_expected_hash(row):
     frames, failed = [], False
     try:
-        frames.extend(bitmirror.decode(DATA / row["file"]))
+        frames.extend(bitmirror.decode(DATA / row["file"], "yuv8"))
     except bitmirror.Error:
         failed = True
     digest = hashlib.sha256(joined(frames)).hexdigest() if frames else "-"

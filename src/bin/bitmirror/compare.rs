@@ -18,7 +18,6 @@ use bitmirror::{Execution, Reason};
 
 use crate::shared::execution::{ArithmeticArgs, ExecutionArgs};
 use crate::shared::exit::{blame_flags, conclude, usage, verdict, warn};
-use crate::shared::losses::Losses;
 use crate::shared::stages::read_frame;
 use crate::shared::stream::StreamArgs;
 
@@ -141,13 +140,10 @@ fn measure(args: &Args, execution: Execution) -> Result<StreamComparison> {
     let mut reader = args.stream.open(execution)?;
     let mut comparer =
         FileComparer::open(&args.candidate, layout, &reader.info(), options).map_err(with_hint)?;
-    let mut losses = Losses::default();
     while let Some(frame) = reader.next_frame().map_err(|error| args.stream.fault(error))? {
-        losses.add(frame.counts());
         comparer.add(&frame).map_err(with_hint)?;
     }
-    losses.note_dropped(&reader);
-    if let Some(summary) = losses.summary() {
+    if let Some(summary) = reader.totals().warning() {
         warn(format_args!("{}: {summary}", input_name(&args.stream.input)));
     }
     comparer.finish().map_err(with_hint)

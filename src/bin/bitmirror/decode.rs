@@ -10,9 +10,9 @@ use bitmirror::pyrowave::PixelFormat;
 use bitmirror::{ErrorKind, Execution, Reason};
 
 use crate::shared::colour::ColourArgs;
+use crate::shared::count;
 use crate::shared::downscale::DownscaleArgs;
 use crate::shared::execution::{ArithmeticArgs, ExecutionArgs};
-use crate::shared::losses::count;
 use crate::shared::progress::Progress;
 use crate::shared::stream::StreamArgs;
 use crate::shared::{exit, files, pixels};

@@ -9,7 +9,7 @@ use bitmirror::pyrowave::{Colour, Container, Shape, StreamInfo, Totals};
 use bitmirror::{ErrorKind, Execution, Threading};
 use serde_json::{Map, Value, json};
 
-use crate::shared::losses::count;
+use crate::shared::count;
 use crate::shared::stream::StreamArgs;
 use crate::shared::{colour, files};
 

@@ -49,11 +49,7 @@ pub fn decode(
     let info = reader.info();
     if format.is_none() {
         let depth = decoder.overrides.apply(info.colour.unwrap_or_default()).bit_depth;
-        decoder.format = match depth.map_or(8, BitDepth::bits) {
-            ..=8 => PixelFormat::Yuv8,
-            9 | 10 => PixelFormat::Yuv10,
-            _ => PixelFormat::Yuv16,
-        };
+        decoder.format = PixelFormat::planes_for(depth.map_or(8, BitDepth::bits));
     }
     let (keep_going, frame_rate) = (options.salvage, info.frame_rate);
     Ok(Reader { reader: Exclusive::new(reader), decoder, keep_going, frame_rate })
