@@ -1160,12 +1160,12 @@ typedef struct bitmirror_packet {
 #define BITMIRROR_FORMAT_P010 5
 
 /**
- * One plane of R, G, B, 255 bytes.
+ * One plane of R, G, B, 255 bytes. A PQ stream is tone-mapped to sRGB.
  */
 #define BITMIRROR_FORMAT_RGBA 6
 
 /**
- * One plane of B, G, R, 255 bytes.
+ * One plane of B, G, R, 255 bytes. A PQ stream is tone-mapped to sRGB.
  */
 #define BITMIRROR_FORMAT_BGRA 7
 

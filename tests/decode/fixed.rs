@@ -36,7 +36,7 @@ fn streams(folder: PathBuf) -> Vec<PathBuf> {
 fn check_distance(path: &Path) {
     first_frame(path, |frame| {
         use PixelFormat::{Bgra, Yuv8, Yuv10};
-        for (format, size, limit) in [(Yuv8, 1, 1), (Yuv10, 2, 4), (Bgra, 1, 2)] {
+        for (format, size, limit) in [(Yuv8, 1, 1), (Yuv10, 2, 4), (Bgra, 1, 3)] {
             let [spec, fixed] =
                 [Arithmetic::SPEC, Arithmetic::FIXED].map(|a| decode(frame, format, a, 1));
             let code =

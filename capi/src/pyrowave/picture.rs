@@ -24,9 +24,9 @@ pub const BITMIRROR_FORMAT_YUVF32: bitmirror_format = 3;
 pub const BITMIRROR_FORMAT_NV12: bitmirror_format = 4;
 /// The same with 10-bit codes in the top bits of two bytes.
 pub const BITMIRROR_FORMAT_P010: bitmirror_format = 5;
-/// One plane of R, G, B, 255 bytes.
+/// One plane of R, G, B, 255 bytes. A PQ stream is tone-mapped to sRGB.
 pub const BITMIRROR_FORMAT_RGBA: bitmirror_format = 6;
-/// One plane of B, G, R, 255 bytes.
+/// One plane of B, G, R, 255 bytes. A PQ stream is tone-mapped to sRGB.
 pub const BITMIRROR_FORMAT_BGRA: bitmirror_format = 7;
 /// One plane of linear R, G, B, 1 as half floats, where 1 is 80 nits. For BT.2020 PQ only.
 pub const BITMIRROR_FORMAT_SCRGB: bitmirror_format = 8;
