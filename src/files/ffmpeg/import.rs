@@ -46,7 +46,7 @@ impl Import {
         let size = Size::of(&track, options.as_stored);
         let is_halved =
             !track.layout.is_rgb() && (track.layout.log2_chroma_h > 0 || track.layout.is_grey());
-        let is_even = (size.width | size.height) % 2 == 0;
+        let is_even = (size.width | size.height).is_multiple_of(2);
         let usual = if is_halved && is_even { Chroma::Yuv420 } else { Chroma::Yuv444 };
         let shape = options.shape(size.width, size.height, options.chroma.unwrap_or(usual))?;
         let timing = Timing::of(&track, &mut source)?;

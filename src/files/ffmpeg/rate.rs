@@ -79,7 +79,11 @@ fn packet_times(table: &str) -> Vec<f64> {
 }
 
 fn half((frames, seconds): (u32, u32)) -> (u32, u32) {
-    if frames % 2 == 0 { (frames / 2, seconds) } else { (frames, seconds.saturating_mul(2)) }
+    if frames.is_multiple_of(2) {
+        (frames / 2, seconds)
+    } else {
+        (frames, seconds.saturating_mul(2))
+    }
 }
 
 /// The rate that the track's header and first frames suggest.
