@@ -83,9 +83,12 @@ static void packets_give_the_whole_frame(bitmirror_decoder *decoder) {
 static void the_decoders_peek_applies_the_pixel_limit(void) {
     const uint8_t huge[8] = {0xff, 0xff, 0xff, 0x8f};
     bitmirror_frame_header peeked;
+    bitmirror_decoder *decoder;
+    OK(bitmirror_decoder_new(NULL, &decoder));
     OK(bitmirror_decoder_peek(decoder, frame, frame_len, &peeked));
     assert(peeked.width == WIDTH && peeked.height == HEIGHT);
     FAILS(bitmirror_decoder_peek(decoder, huge, sizeof huge, &peeked), LIMIT, "16384x16384");
+    bitmirror_decoder_free(decoder);
 }
 
 static void a_framing_comes_off(void) {
