@@ -5,7 +5,7 @@ use std::fmt;
 use half::f16;
 
 use super::device::Hazard;
-use super::job::{Element, Job, Layout, Rig};
+use super::job::{Element, Job, JobContext, Layout};
 use super::jobs::{IDWT, Subject};
 use super::shaders::Shader;
 use crate::base::arithmetic::same_bits;
@@ -72,7 +72,7 @@ impl fmt::Display for Verdict {
 
 impl Verdict {
     /// The verdict before any case has run.
-    pub(super) fn new(rig: Rig, subject: &Subject) -> Self {
+    pub(super) fn new(context: JobContext, subject: &Subject) -> Self {
         Self {
             kernel: subject.name,
             cases: 0,
@@ -80,10 +80,10 @@ impl Verdict {
             difference: None,
             pattern: None,
             hazards: Vec::new(),
-            precision: subject.has_precision().then_some(rig.precision),
-            skipped: rig.obstacle(),
+            precision: subject.has_precision().then_some(context.precision),
+            skipped: context.obstacle(),
             by_interval: false,
-            origin: Shader::origins(rig.shaders),
+            origin: Shader::origins(context.shaders),
         }
     }
 
@@ -98,26 +98,31 @@ impl Verdict {
     }
 }
 
-pub(super) fn check(rig: Rig, subject: &Subject, arithmetic: Arithmetic) -> Result<Verdict> {
-    let mut verdict = Verdict::new(rig, subject);
+pub(super) fn check(
+    context: JobContext,
+    subject: &Subject,
+    arithmetic: Arithmetic,
+) -> Result<Verdict> {
+    let mut verdict = Verdict::new(context, subject);
     if verdict.skipped.is_some() {
         return Ok(verdict);
     }
-    let jobs = (subject.cases)(rig)?;
-    if let [shader] = rig.shaders {
+    let jobs = (subject.cases)(context)?;
+    if let [shader] = context.shaders {
         verdict.origin += &shader.reordering(&jobs[0].dispatches[0].kernel.order);
     }
     verdict.origin += jobs.iter().find_map(|job| job.form).unwrap_or_default();
-    let arithmetic = arithmetic.with_precision(rig.precision);
+    let arithmetic = arithmetic.with_precision(context.precision);
     for mut job in jobs {
-        job.run_reference(rig, arithmetic)?;
-        let seen = rig.device.run(&job.with_transfers())?;
+        job.run_reference(context, arithmetic)?;
+        let seen = context.device.run(&job.with_transfers())?;
         verdict.cases += 1;
         verdict.by_interval |= job.intervals.is_some();
         verdict.difference = compare(&job, &seen, &mut verdict.elements);
         if verdict.difference.is_some() {
             if let Some(inputs) = &job.wavelet_inputs {
-                verdict.pattern = inputs.describe(rig, arithmetic, &job.outputs[0], &seen[0])?;
+                verdict.pattern =
+                    inputs.describe(context, arithmetic, &job.outputs[0], &seen[0])?;
             }
             break;
         }

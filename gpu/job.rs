@@ -120,11 +120,11 @@ impl Job {
     }
 
     /// What the device should hold, by the reference in `arithmetic`.
-    pub fn run_reference(&mut self, rig: Rig, arithmetic: Arithmetic) -> Result<()> {
+    pub fn run_reference(&mut self, context: JobContext, arithmetic: Arithmetic) -> Result<()> {
         let reference = Execution::default().with_backend(Backend::Reference);
         self.rewind_cpu();
         self.run_on_cpu(reference.with_arithmetic(arithmetic))?;
-        let stores = rig.probe.map(|probe| probe.texture_stores);
+        let stores = context.probe.map(|probe| probe.texture_stores);
         for output in &mut self.outputs {
             pass_through(output.memory.image, stores, &mut output.words);
         }
@@ -154,9 +154,9 @@ fn pass_through<T: Pod>(image: Option<Image>, subnormals: Option<Subnormals>, te
     }
 }
 
-/// What jobs are made from.
+/// The device, the shaders and the settings with which jobs are set up.
 #[derive(Clone, Copy)]
-pub(super) struct Rig<'a> {
+pub(super) struct JobContext<'a> {
     pub device: &'a (dyn Device + 'static),
     /// What is known of the device, once it has been probed.
     pub probe: Option<&'a Probe>,
@@ -168,7 +168,7 @@ pub(super) struct Rig<'a> {
     pub frames: &'a [OwnedFrame],
 }
 
-impl<'a> Rig<'a> {
+impl<'a> JobContext<'a> {
     pub fn shader(self, kernel: &str) -> &'a Shader {
         let found = self.shaders.iter().find(|shader| shader.kernel == kernel);
         found.expect("a subject lists the kernels that it dispatches")
@@ -192,20 +192,20 @@ impl<'a> Rig<'a> {
         self.device.buffer(&bytes)
     }
 
-    pub fn draft(self, case: impl Into<String>) -> Draft<'a> {
-        Draft { rig: self, case: case.into(), inputs: Vec::new(), outputs: Vec::new() }
+    pub fn begin_job(self, case: impl Into<String>) -> JobBuilder<'a> {
+        JobBuilder { context: self, case: case.into(), inputs: Vec::new(), outputs: Vec::new() }
     }
 }
 
 /// A job whose memory is being set up.
-pub(super) struct Draft<'a> {
-    rig: Rig<'a>,
+pub(super) struct JobBuilder<'a> {
+    context: JobContext<'a>,
     case: String,
     inputs: Vec<(Memory, Vec<u8>)>,
     outputs: Vec<Output>,
 }
 
-impl Draft<'_> {
+impl JobBuilder<'_> {
     pub fn input_buffer<T: Pod>(&mut self, values: &[T]) -> Result<Memory> {
         self.input(None, values)
     }
@@ -213,12 +213,12 @@ impl Draft<'_> {
     /// Afterwards `texels` are as the device loads them, for the CPU's side to use.
     pub fn input_texture<T: Pod>(&mut self, image: Image, texels: &mut [T]) -> Result<Memory> {
         let memory = self.input(Some(image), texels)?;
-        pass_through(Some(image), self.rig.probe.map(|probe| probe.texture_loads), texels);
+        pass_through(Some(image), self.context.probe.map(|probe| probe.texture_loads), texels);
         Ok(memory)
     }
 
     fn input<T: Pod>(&mut self, image: Option<Image>, values: &[T]) -> Result<Memory> {
-        let memory = self.rig.device.filled(image, cast_slice(values))?;
+        let memory = self.context.device.filled(image, cast_slice(values))?;
         self.inputs.push((memory.clone(), cast_slice(values).to_vec()));
         Ok(memory)
     }
@@ -254,7 +254,7 @@ impl Draft<'_> {
     ) -> Result<Memory> {
         let words = vec![u32::from_ne_bytes([UNWRITTEN; 4]); layout.bytes().div_ceil(4)];
         let contents = in_place.as_deref().unwrap_or(&cast_slice(&words)[..layout.bytes()]);
-        let memory = self.rig.device.filled(image, contents)?;
+        let memory = self.context.device.filled(image, contents)?;
         self.outputs.push(Output { name, layout, memory: memory.clone(), in_place, words });
         Ok(memory)
     }

@@ -41,7 +41,7 @@ use crate::pyrowave::Frame;
 use crate::{Arithmetic, Precision, Result};
 use device::{Device, Host};
 use frames::OwnedFrame;
-use job::Rig;
+use job::JobContext;
 use jobs::{Subject, wavelet};
 use shaders::{Shader, Shaders};
 use source::Source;
@@ -159,12 +159,12 @@ impl Gpu {
             self.device.take_hazards();
             let verdict = self
                 .find_precision(subject, &shaders, arithmetic, others)
-                .and_then(|found| check::check(self.rig(&shaders, found), subject, arithmetic));
+                .and_then(|found| check::check(self.context(&shaders, found), subject, arithmetic));
             let hazards = self.device.take_hazards();
             match verdict {
                 Err(error) if hazards.is_empty() => Err(error),
                 // A hazard may have ended its dispatch, and then it is all that there is to tell.
-                Err(_) => Ok(Verdict::new(self.rig(&shaders, arithmetic.precision), subject)),
+                Err(_) => Ok(Verdict::new(self.context(&shaders, arithmetic.precision), subject)),
                 Ok(verdict) => Ok(verdict),
             }
             .map(|verdict| verdict.with_hazards(hazards))
@@ -190,7 +190,7 @@ impl Gpu {
             return Err(crate::Error::argument(cause));
         };
         let precision = self.find_precision(subject, shaders, arithmetic, others)?;
-        let stages = wavelet::stages(self.rig(shaders, precision), frame)?;
+        let stages = wavelet::stages(self.context(shaders, precision), frame)?;
         Ok((stages, arithmetic.with_precision(precision)))
     }
 
@@ -206,8 +206,9 @@ impl Gpu {
 
     fn workloads_of(&self, subject: &Subject, shaders: &[&Shader]) -> Result<Vec<Workload<'_>>> {
         let precision = self.find_precision(subject, shaders, Arithmetic::SPEC, Precision::ALL)?;
-        let rig = self.rig(shaders, precision);
-        let jobs = if rig.obstacle().is_some() { Vec::new() } else { (subject.workloads)(rig)? };
+        let context = self.context(shaders, precision);
+        let jobs =
+            if context.obstacle().is_some() { Vec::new() } else { (subject.workloads)(context)? };
         let origin = Shader::origins(shaders);
         let workloads = jobs.into_iter().map(|mut job| {
             if !origin.is_empty() {
@@ -233,17 +234,17 @@ impl Gpu {
         arithmetic: Arithmetic,
         others: &[Precision],
     ) -> Result<Precision> {
-        let rig = self.rig(shaders, arithmetic.precision);
-        if subject.has_precision() && !others.is_empty() && rig.obstacle().is_none() {
-            wavelet::find_precision(rig, arithmetic, others)
+        let context = self.context(shaders, arithmetic.precision);
+        if subject.has_precision() && !others.is_empty() && context.obstacle().is_none() {
+            wavelet::find_precision(context, arithmetic, others)
         } else {
-            Ok(rig.precision)
+            Ok(context.precision)
         }
     }
 
-    fn rig<'a>(&'a self, shaders: &'a [&'a Shader], precision: Precision) -> Rig<'a> {
+    fn context<'a>(&'a self, shaders: &'a [&'a Shader], precision: Precision) -> JobContext<'a> {
         let (device, probe) = (&*self.device, self.probe.get());
-        Rig { device, probe, shaders, precision, frames: &self.frames }
+        JobContext { device, probe, shaders, precision, frames: &self.frames }
     }
 }
 

@@ -34,7 +34,7 @@ pub(in crate::gpu) struct Host {
 }
 
 /// Work for the host. Its memory is files, so there is nothing to stage.
-struct Script {
+struct HostRecording {
     uploads: Vec<(Memory, Vec<u8>)>,
     dispatches: Vec<Dispatch>,
     downloads: Vec<Memory>,
@@ -76,7 +76,7 @@ impl Device for Host {
 
     fn record(&self, work: &Work) -> Result<Box<dyn Recording>> {
         let owned = |&(memory, bytes): &(&Memory, &[u8])| (memory.clone(), bytes.to_vec());
-        Ok(Box::new(Script {
+        Ok(Box::new(HostRecording {
             uploads: work.uploads.iter().map(owned).collect(),
             dispatches: last_first(work.dispatches).map(|i| work.dispatches[i].clone()).collect(),
             downloads: work.downloads.iter().copied().cloned().collect(),
@@ -90,7 +90,7 @@ impl Device for Host {
     }
 }
 
-impl Recording for Script {
+impl Recording for HostRecording {
     fn replay(&mut self) -> Result<Duration> {
         for (memory, bytes) in &self.uploads {
             fs::write(file_of(memory), bytes)?;

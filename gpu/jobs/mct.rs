@@ -6,7 +6,7 @@ use super::sizes::{ROW_GROUP, TILE_GROUP, TIMED_SIZE, words};
 use super::subject::Subject;
 use crate::cases::mct::{self as inputs, Planes, Rgb8};
 use crate::gpu::device::Dispatch;
-use crate::gpu::job::{Element, Job, Layout, Rig};
+use crate::gpu::job::{Element, Job, JobContext, Layout};
 use crate::gpu::parameters::Revision;
 use crate::mct::Rounding;
 use crate::{Arithmetic, Plane, PlaneMut, Result, mct};
@@ -20,32 +20,40 @@ pub(super) const SUBJECTS: &[Subject] = &[
     Subject {
         name: FORWARD_RCT,
         entries: &[FORWARD_RCT],
-        cases: |rig| cases(rig, &[Transform::ForwardRct]),
-        workloads: |rig| workloads(rig, &[Transform::ForwardRct]),
+        cases: |context| cases(context, &[Transform::ForwardRct]),
+        workloads: |context| workloads(context, &[Transform::ForwardRct]),
     },
     Subject {
         name: FORWARD_ICT,
         entries: &[FORWARD_ICT],
-        cases: |rig| {
-            cases(rig, &[closer_form(rig, Transform::ForwardIct, Transform::PinnedForwardIct)?])
+        cases: |context| {
+            cases(
+                context,
+                &[closer_form(context, Transform::ForwardIct, Transform::PinnedForwardIct)?],
+            )
         },
-        workloads: |rig| workloads(rig, &[Transform::ForwardIct]),
+        workloads: |context| workloads(context, &[Transform::ForwardIct]),
     },
     Subject {
         name: INVERSE,
         entries: &[INVERSE],
         cases: inverse_cases,
-        workloads: |rig| {
-            workloads(rig, &[mct::REVERSIBLE, mct::IRREVERSIBLE].map(Transform::Inverse))
+        workloads: |context| {
+            workloads(context, &[mct::REVERSIBLE, mct::IRREVERSIBLE].map(Transform::Inverse))
         },
     },
     Subject {
         name: DEINTERLEAVE,
         entries: &[DEINTERLEAVE],
-        cases: |rig| inputs::rgb8().into_iter().map(|case| deinterleave(rig, case)).collect(),
-        workloads: |rig| {
+        cases: |context| {
+            inputs::rgb8().into_iter().map(|case| deinterleave(context, case)).collect()
+        },
+        workloads: |context| {
             let stride = 3 * TIMED_SIZE.0;
-            Ok(vec![deinterleave(rig, Rgb8::noise("noise", TIMED_SIZE, stride, TIMED_SIZE, 128))?])
+            Ok(vec![deinterleave(
+                context,
+                Rgb8::noise("noise", TIMED_SIZE, stride, TIMED_SIZE, 128),
+            )?])
         },
     },
 ];
@@ -72,7 +80,7 @@ fn set_status(status: &mut [u8], code: u32, detail: u32) {
     status[..8].copy_from_slice(must_cast_slice(&[code, detail]));
 }
 
-fn job(rig: Rig, transform: Transform, case: &Planes) -> Result<Job> {
+fn job(context: JobContext, transform: Transform, case: &Planes) -> Result<Job> {
     let (length, addends) = (case.planes[0].len(), case.addends);
     let [first, second, third] = addends.map(f32::to_bits);
     let forward = [length as u32, 0, 0, 0, 0, 0];
@@ -90,14 +98,14 @@ fn job(rig: Rig, transform: Transform, case: &Planes) -> Result<Job> {
         }
     };
     // j2k-metal 0.13.1's inverse has no status.
-    let has_status = entry != INVERSE || rig.shader(entry).takes_buffer(STATUS_BUFFER)?;
-    let mut draft = rig.draft(format!("{}{suffix}", case.name));
-    let mut plane = |i: usize| draft.in_place(PLANE_NAMES[i], Element::F32, &case.planes[i]);
+    let has_status = entry != INVERSE || context.shader(entry).takes_buffer(STATUS_BUFFER)?;
+    let mut builder = context.begin_job(format!("{}{suffix}", case.name));
+    let mut plane = |i: usize| builder.in_place(PLANE_NAMES[i], Element::F32, &case.planes[i]);
     let (a, b, c) = (plane(0)?, plane(1)?, plane(2)?);
-    let status = draft.in_place("status", Element::U32, &STALE_STATUS)?;
-    let dispatch = Dispatch::covering(rig.kernel(entry)?, [length, 1, 1], ROW_GROUP)
-        .bind(&[&a, &b, &c, &rig.constants(&parameters)?, &status], &[]);
-    let mut job = draft.finish(vec![dispatch], move |[a, b, c, status], execution| {
+    let status = builder.in_place("status", Element::U32, &STALE_STATUS)?;
+    let dispatch = Dispatch::covering(context.kernel(entry)?, [length, 1, 1], ROW_GROUP)
+        .bind(&[&a, &b, &c, &context.constants(&parameters)?, &status], &[]);
+    let mut job = builder.finish(vec![dispatch], move |[a, b, c, status], execution| {
         let planes = [a, b, c].map(cast_slice_mut);
         match transform {
             Transform::ForwardRct => mct::forward_rct(planes, execution)?,
@@ -124,60 +132,61 @@ fn job(rig: Rig, transform: Transform, case: &Planes) -> Result<Job> {
     Ok(job)
 }
 
-fn cases(rig: Rig, transforms: &[Transform]) -> Result<Vec<Job>> {
+fn cases(context: JobContext, transforms: &[Transform]) -> Result<Vec<Job>> {
     let cases = inputs::planes();
     let pairs = transforms.iter().flat_map(|&transform| cases.iter().map(move |c| (transform, c)));
-    pairs.map(|(transform, case)| job(rig, transform, case)).collect()
+    pairs.map(|(transform, case)| job(context, transform, case)).collect()
 }
 
 /// Whichever of two forms of the ICT has more results in common with the shader under test, so that
 /// a shader with a fault is still judged by its own form.
-fn closer_form(rig: Rig, plain: Transform, pinned: Transform) -> Result<Transform> {
+fn closer_form(context: JobContext, plain: Transform, pinned: Transform) -> Result<Transform> {
     let case = Planes::samples("trial", 256, 8);
-    let arithmetic = rig.probe.map_or(Arithmetic::SPEC, |probe| probe.arithmetic);
+    let arithmetic = context.probe.map_or(Arithmetic::SPEC, |probe| probe.arithmetic);
     let equal_results = |transform| -> Result<usize> {
-        let mut job = job(rig, transform, &Planes { addends: [0.0; 3], ..case.clone() })?;
-        job.run_reference(rig, arithmetic)?;
-        let seen = rig.device.run(&job.with_transfers())?.concat();
+        let mut job = job(context, transform, &Planes { addends: [0.0; 3], ..case.clone() })?;
+        job.run_reference(context, arithmetic)?;
+        let seen = context.device.run(&job.with_transfers())?.concat();
         let expected = job.outputs.iter().flat_map(|output| output.on_cpu().chunks(4));
         Ok(seen.chunks(4).zip(expected).filter(|(seen, expected)| seen == expected).count())
     };
     Ok(if equal_results(pinned)? > equal_results(plain)? { pinned } else { plain })
 }
 
-fn inverse_cases(rig: Rig) -> Result<Vec<Job>> {
+fn inverse_cases(context: JobContext) -> Result<Vec<Job>> {
     let pinned = Transform::PinnedInverseIct(Rounding::None);
-    let irreversible = closer_form(rig, Transform::Inverse(mct::IRREVERSIBLE), pinned)?;
+    let irreversible = closer_form(context, Transform::Inverse(mct::IRREVERSIBLE), pinned)?;
     let mut transforms =
         vec![Transform::Inverse(mct::REVERSIBLE), irreversible, Transform::Inverse(7)];
-    if rig.shader(INVERSE).revision()? == Revision::WithRounding {
+    if context.shader(INVERSE).revision()? == Revision::WithRounding {
         transforms.push(Transform::PinnedInverseIct(Rounding::NearestEven));
     }
-    cases(rig, &transforms)
+    cases(context, &transforms)
 }
 
-fn workloads(rig: Rig, transforms: &[Transform]) -> Result<Vec<Job>> {
+fn workloads(context: JobContext, transforms: &[Transform]) -> Result<Vec<Job>> {
     let (width, height) = TIMED_SIZE;
     let case = Planes::samples(&format!("noise, {width}x{height}"), width * height, 8);
-    transforms.iter().map(|&transform| job(rig, transform, &case)).collect()
+    transforms.iter().map(|&transform| job(context, transform, &case)).collect()
 }
 
-fn deinterleave(rig: Rig, case: Rgb8) -> Result<Job> {
+fn deinterleave(context: JobContext, case: Rgb8) -> Result<Job> {
     let Rgb8 { source_size: (columns, rows), stride, size: (width, height), offset, .. } = case;
-    let mut draft = rig.draft(format!("{}, {width}x{height}", case.name));
-    let source = draft.input_buffer(&case.bytes)?;
+    let mut builder = context.begin_job(format!("{}, {width}x{height}", case.name));
+    let source = builder.input_buffer(&case.bytes)?;
     let layout = Layout::plane(Element::F32, width, height);
-    let mut plane = |i: usize| draft.output_buffer(PLANE_NAMES[i], layout);
+    let mut plane = |i: usize| builder.output_buffer(PLANE_NAMES[i], layout);
     let (a, b, c) = (plane(0)?, plane(1)?, plane(2)?);
-    let status = draft.in_place("status", Element::U32, &STALE_STATUS)?;
+    let status = builder.in_place("status", Element::U32, &STALE_STATUS)?;
     let mut parameters =
         words([columns, rows, stride, width, height, 3, 1, offset as usize, 0]).to_vec();
-    if rig.shader(DEINTERLEAVE).revision()? == Revision::WithBitDepth {
+    if context.shader(DEINTERLEAVE).revision()? == Revision::WithBitDepth {
         parameters.insert(7, u8::BITS);
     }
-    let dispatch = Dispatch::covering(rig.kernel(DEINTERLEAVE)?, [width, height, 1], TILE_GROUP)
-        .bind(&[&source, &a, &b, &c, &rig.constants(&parameters)?, &status], &[]);
-    Ok(draft.finish(vec![dispatch], move |[a, b, c, status], execution| {
+    let dispatch =
+        Dispatch::covering(context.kernel(DEINTERLEAVE)?, [width, height, 1], TILE_GROUP)
+            .bind(&[&source, &a, &b, &c, &context.constants(&parameters)?, &status], &[]);
+    Ok(builder.finish(vec![dispatch], move |[a, b, c, status], execution| {
         let view = |plane| PlaneMut::packed(cast_slice_mut(plane), width, height);
         let source = Plane::new(&case.bytes, 3 * columns, rows, stride)?;
         set_status(status, 0, 0);

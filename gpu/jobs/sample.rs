@@ -7,7 +7,7 @@ use super::subject::Subject;
 use crate::Result;
 use crate::cases::sample::{Sampling, samplings};
 use crate::gpu::device::{Dispatch, Format, Image};
-use crate::gpu::job::{Element, Job, Layout, Rig};
+use crate::gpu::job::{Element, Job, JobContext, Layout};
 use crate::sample::{
     self, AddressMode, BorderColour, Coordinates, Filter, Lookup, Point, Sampler, Texels, Texture,
 };
@@ -21,8 +21,8 @@ macro_rules! subject {
         Subject {
             name: $entry,
             entries: &[$entry],
-            cases: |rig| cases(rig, $entry, Filter::$filter),
-            workloads: |rig| Ok(vec![job(rig, $entry, upscaling(Filter::$filter), 0)?]),
+            cases: |context| cases(context, $entry, Filter::$filter),
+            workloads: |context| Ok(vec![job(context, $entry, upscaling(Filter::$filter), 0)?]),
         }
     };
 }
@@ -55,20 +55,25 @@ fn parameters(case: &Sampling, component: usize) -> [[u32; 4]; 5] {
     ]
 }
 
-fn job(rig: Rig, entry: &'static str, mut case: Sampling, component: usize) -> Result<Job> {
+fn job(
+    context: JobContext,
+    entry: &'static str,
+    mut case: Sampling,
+    component: usize,
+) -> Result<Job> {
     let ([width, height, layers], count) = (case.size.map(|side| side as usize), case.points.len());
-    let mut draft = rig.draft(&case.name);
+    let mut builder = context.begin_job(&case.name);
     let image = Image::new(Format::Rgba32Float, width, height).array(layers);
-    let texels = draft.input_texture(image, &mut case.texels)?;
+    let texels = builder.input_texture(image, &mut case.texels)?;
     let layout = Layout { channels: 4, ..Layout::plane(Element::F32, count, 1) };
     let buffers = [
-        &draft.input_buffer(&case.points)?,
-        &draft.output_buffer("samples", layout)?,
-        &rig.constants(&parameters(&case, component))?,
+        &builder.input_buffer(&case.points)?,
+        &builder.output_buffer("samples", layout)?,
+        &context.constants(&parameters(&case, component))?,
     ];
-    let dispatch =
-        Dispatch::covering(rig.kernel(entry)?, [count, 1, 1], ROW_GROUP).bind(&buffers, &[&texels]);
-    Ok(draft.finish(vec![dispatch], move |[results], execution| {
+    let dispatch = Dispatch::covering(context.kernel(entry)?, [count, 1, 1], ROW_GROUP)
+        .bind(&buffers, &[&texels]);
+    Ok(builder.finish(vec![dispatch], move |[results], execution| {
         let Sampling { sampler, offset: offset @ [x, y, _], ref points, .. } = case;
         let texture = &Texture::new(case.layout(), Texels::F32(&case.texels))?;
         let results: &mut [[f32; 4]] = cast_slice_mut(results);
@@ -88,10 +93,10 @@ fn job(rig: Rig, entry: &'static str, mut case: Sampling, component: usize) -> R
     }))
 }
 
-fn cases(rig: Rig, entry: &'static str, filter: Filter) -> Result<Vec<Job>> {
+fn cases(context: JobContext, entry: &'static str, filter: Filter) -> Result<Vec<Job>> {
     let cases =
         samplings(filter).into_iter().filter(|case| entry != GATHER || case.dimensions == 2);
-    cases.enumerate().map(|(index, case)| job(rig, entry, case, index % 4)).collect()
+    cases.enumerate().map(|(index, case)| job(context, entry, case, index % 4)).collect()
 }
 
 /// A point for each pixel of a picture twice the texture's size, in reading order.

@@ -1,7 +1,7 @@
 //! What gets one verdict, and is timed under one name.
 
 use crate::Result;
-use crate::gpu::job::{Job, Rig};
+use crate::gpu::job::{Job, JobContext};
 
 /// The entry points of PyroWave's two kernels.
 pub(in crate::gpu) const DEQUANT: &str = "wavelet_dequant";
@@ -13,9 +13,9 @@ pub(in crate::gpu) struct Subject {
     /// The entry points that it needs.
     pub entries: &'static [&'static str],
     /// Small, hard inputs.
-    pub cases: fn(Rig) -> Result<Vec<Job>>,
+    pub cases: fn(JobContext) -> Result<Vec<Job>>,
     /// Large, ordinary ones.
-    pub workloads: fn(Rig) -> Result<Vec<Job>>,
+    pub workloads: fn(JobContext) -> Result<Vec<Job>>,
 }
 
 impl Subject {

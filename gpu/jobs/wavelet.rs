@@ -17,7 +17,7 @@ use crate::cases::values;
 use crate::dequant::{self, BLOCK};
 use crate::gpu::device::{Format, Image};
 use crate::gpu::frames;
-use crate::gpu::job::{Job, Rig};
+use crate::gpu::job::{Job, JobContext};
 use crate::idwt::{self, Shift};
 use crate::pyrowave::decode::reference::dequantise;
 use crate::shader::SIMD_WIDTH;
@@ -47,23 +47,24 @@ fn format_of<T>() -> Format {
 
 /// The band fills the texture's last layer, and the layers before it must stay as they are.
 fn band_job<T: Coefficient + Pod>(
-    rig: Rig,
+    context: JobContext,
     name: &str,
     band: Band,
     (offsets, payload): (Vec<u32>, Vec<u8>),
 ) -> Result<Job> {
     let Band { width, height, .. } = band;
-    let mut draft = rig.draft(format!("{name}, {width}x{height} f{}", 8 * size_of::<T>()));
-    let coded = [&draft.input_buffer(&offsets)?, &draft.input_buffer(&with_tail(&payload))?];
+    let mut builder =
+        context.begin_job(format!("{name}, {width}x{height} f{}", 8 * size_of::<T>()));
+    let coded = [&builder.input_buffer(&offsets)?, &builder.input_buffer(&with_tail(&payload))?];
     let image = Image::new(format_of::<T>(), width, height).array(band.kind + 1);
-    let texture = draft.output_texture("band", image)?;
-    let dispatch = unpack(rig, &unpacker(rig)?, &band, coded, &texture)?;
+    let texture = builder.output_texture("band", image)?;
+    let dispatch = unpack(context, &unpacker(context)?, &band, coded, &texture)?;
     let inputs = WaveletInputs::Band {
         band: band.clone(),
         offsets: offsets.clone(),
         payload: payload.clone(),
     };
-    let mut job = draft.finish(vec![dispatch], move |[texels], execution| {
+    let mut job = builder.finish(vec![dispatch], move |[texels], execution| {
         let layer = &mut cast_slice_mut::<_, T>(texels)[band.kind * width * height..];
         let output = PlaneMut::packed(layer, width, height)?;
         dequant::band(&offsets[band.blocks.clone()], &payload, output, execution)
@@ -73,7 +74,7 @@ fn band_job<T: Coefficient + Pod>(
 }
 
 fn made_up_band<T: Coefficient + Pod>(
-    rig: Rig,
+    context: JobContext,
     name: &str,
     (width, height): (usize, usize),
     layer: usize,
@@ -82,10 +83,10 @@ fn made_up_band<T: Coefficient + Pod>(
     let blocks = layer..layer + width.div_ceil(BLOCK) * height.div_ceil(BLOCK);
     let coded = recipe.band(blocks.end, &mut Rng::new(width as u64));
     let band = Band { level: 0, component: 0, kind: layer, width, height, blocks };
-    band_job::<T>(rig, name, band, coded)
+    band_job::<T>(context, name, band, coded)
 }
 
-fn band_cases(rig: Rig) -> Result<Vec<Job>> {
+fn band_cases(context: JobContext) -> Result<Vec<Job>> {
     let deep = Recipe { base_planes: 15..=15, quant_codes: 184..=199, ..Recipe::ORDINARY };
     let full = Recipe { blocks: 100, cells: 100, coefficients: 100, ..deep };
     // The first case has enough blocks for a description to tell the fields of a record apart.
@@ -99,26 +100,26 @@ fn band_cases(rig: Rig) -> Result<Vec<Job>> {
     ];
     let mut jobs = Vec::new();
     for (index, (name, size, recipe)) in recipes.into_iter().enumerate() {
-        let recipe = defined(rig, recipe);
-        jobs.push(made_up_band::<f32>(rig, name, size, index % 4, &recipe)?);
-        jobs.push(made_up_band::<f16>(rig, name, size, 3 - index % 4, &recipe)?);
+        let recipe = defined(context, recipe);
+        jobs.push(made_up_band::<f32>(context, name, size, index % 4, &recipe)?);
+        jobs.push(made_up_band::<f16>(context, name, size, 3 - index % 4, &recipe)?);
     }
     let real = &frames::bundled()?[0];
     for band in real.header.shape.bands().filter(|band| (band.component, band.kind) == (0, 1)) {
-        let is_half = rig.precision.has_half_bands(band.level);
+        let is_half = context.precision.has_half_bands(band.level);
         let job = if is_half { band_job::<f16> } else { band_job::<f32> };
-        jobs.push(job(rig, &real.name, band, (real.offsets.clone(), real.payload.clone()))?);
+        jobs.push(job(context, &real.name, band, (real.offsets.clone(), real.payload.clone()))?);
     }
     Ok(jobs)
 }
 
-fn band_workload(rig: Rig) -> Result<Vec<Job>> {
-    Ok(vec![made_up_band::<f16>(rig, "generated", TIMED_SIZE, 0, &VIDEO_LIKE)?])
+fn band_workload(context: JobContext) -> Result<Vec<Job>> {
+    Ok(vec![made_up_band::<f16>(context, "generated", TIMED_SIZE, 0, &VIDEO_LIKE)?])
 }
 
 /// `texels` holds the four bands. The output is `crop` short of their full size each way.
 fn level_job<T: Coefficient + Pod>(
-    rig: Rig,
+    context: JobContext,
     (name, novelty): (&str, Novelty),
     (width, height): (usize, usize),
     mut texels: Vec<T>,
@@ -127,13 +128,14 @@ fn level_job<T: Coefficient + Pod>(
 ) -> Result<Job> {
     let picture = Image::new(Format::R32Float, 2 * width - crop, 2 * height - crop);
     let bits = 8 * size_of::<T>();
-    let mut draft = rig.draft(format!("{name}, {}x{} from f{bits}", picture.width, picture.height));
+    let mut builder =
+        context.begin_job(format!("{name}, {}x{} from f{bits}", picture.width, picture.height));
     let image = Image::new(format_of::<T>(), width, height).array(4);
-    let bands = draft.input_texture(image, &mut texels)?;
-    let output = draft.output_texture("picture", picture)?;
-    let dispatch = synthesise(rig, (width, height), &bands, shift, &output)?;
+    let bands = builder.input_texture(image, &mut texels)?;
+    let output = builder.output_texture("picture", picture)?;
+    let dispatch = synthesise(context, (width, height), &bands, shift, &output)?;
     let inputs = layers(cast_slice(&texels), image.format, (width, height)).try_into().ok();
-    let mut job = draft.finish(vec![dispatch], move |[samples], execution| {
+    let mut job = builder.finish(vec![dispatch], move |[samples], execution| {
         let band = |kind: usize| Plane::packed(&texels[kind * width * height..], width, height);
         let output = PlaneMut::packed(cast_slice_mut(samples), picture.width, picture.height)?;
         idwt::level([band(0)?, band(1)?, band(2)?, band(3)?], shift, output, execution)
@@ -148,15 +150,16 @@ fn level_job<T: Coefficient + Pod>(
 ///
 /// Closeness rather than equality lets a shader with a small fault be judged at its own precision.
 pub(in crate::gpu) fn find_precision(
-    rig: Rig,
+    context: JobContext,
     arithmetic: Arithmetic,
     others: &[Precision],
 ) -> Result<Precision> {
     let texels = values::uniform(4 * 32 * 32, -1.0..1.0, &mut Rng::new(1));
-    let mut job = level_job(rig, ("noise", Novelty::None), (32, 32), texels, Shift::None, 0)?;
-    let seen: Vec<f32> = rig.device.result(job.dispatches[0].clone(), &job.outputs[0].memory)?;
+    let mut job = level_job(context, ("noise", Novelty::None), (32, 32), texels, Shift::None, 0)?;
+    let seen: Vec<f32> =
+        context.device.result(job.dispatches[0].clone(), &job.outputs[0].memory)?;
     let mut median_error = |precision| {
-        job.run_reference(rig, arithmetic.with_precision(precision))?;
+        job.run_reference(context, arithmetic.with_precision(precision))?;
         let expected: &[f32] = cast_slice(job.outputs[0].on_cpu());
         let mut errors: Vec<f32> = seen.iter().zip(expected).map(|(a, b)| (a - b).abs()).collect();
         errors.sort_by(f32::total_cmp);
@@ -176,7 +179,7 @@ fn halves(values: &[f32]) -> Vec<f16> {
     values.iter().copied().map(f16::from_f32).collect()
 }
 
-fn level_cases(rig: Rig) -> Result<Vec<Job>> {
+fn level_cases(context: JobContext) -> Result<Vec<Job>> {
     let rng = &mut Rng::new(0x1d37);
     // A constant that is off in its last place changes about one sample in 2000.
     let kinds = [
@@ -191,13 +194,13 @@ fn level_cases(rig: Rig) -> Result<Vec<Job>> {
     let mut jobs = Vec::new();
     for (name, size, reach) in kinds {
         let texels = values::uniform(4 * size.0 * size.1, -reach..reach, rng);
-        jobs.push(level_job(rig, name, size, halves(&texels), Shift::Dc, 3)?);
-        jobs.push(level_job(rig, name, size, texels, Shift::None, 0)?);
+        jobs.push(level_job(context, name, size, halves(&texels), Shift::Dc, 3)?);
+        jobs.push(level_job(context, name, size, texels, Shift::None, 0)?);
     }
     let mut texels = values::uniform(4 * 40 * 40, -1.0..1.0, rng);
     texels.iter_mut().step_by(199).zip(values::SPECIAL).for_each(|(texel, odd)| *texel = odd);
     jobs.push(level_job(
-        rig,
+        context,
         ("special values", Novelty::ExtremeValues),
         (40, 40),
         texels,
@@ -211,7 +214,7 @@ fn level_cases(rig: Rig) -> Result<Vec<Job>> {
         texels.extend(dequantise(&real.borrow(), &band, SIMD_WIDTH, Execution::default())?.samples);
     }
     jobs.push(level_job(
-        rig,
+        context,
         (&real.name, Novelty::None),
         shape.band_size(4),
         texels,
@@ -221,11 +224,11 @@ fn level_cases(rig: Rig) -> Result<Vec<Job>> {
     Ok(jobs)
 }
 
-fn level_workload(rig: Rig) -> Result<Vec<Job>> {
+fn level_workload(context: JobContext) -> Result<Vec<Job>> {
     let (width, height) = TIMED_SIZE;
     let texels = halves(&values::uniform(width * height, -0.5..0.5, &mut Rng::new(1)));
     Ok(vec![level_job(
-        rig,
+        context,
         ("noise", Novelty::None),
         (width / 2, height / 2),
         texels,

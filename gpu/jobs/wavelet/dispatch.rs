@@ -4,7 +4,7 @@ use crate::Result;
 use crate::bitstream::layout::Band;
 use crate::dequant::BLOCK;
 use crate::gpu::device::{Dispatch, Format, Image, Kernel, Memory};
-use crate::gpu::job::Rig;
+use crate::gpu::job::JobContext;
 use crate::gpu::jobs::sizes::words;
 use crate::gpu::jobs::subject::{DEQUANT, IDWT};
 use crate::idwt::Shift;
@@ -18,20 +18,22 @@ pub(super) fn with_tail(payload: &[u8]) -> Vec<u8> {
 
 /// The `wavelet_dequant` under test. Its block offsets and its payload are often declared alike,
 /// with names that say nothing, so a trial tells them apart.
-pub(super) fn unpacker(rig: Rig) -> Result<Kernel> {
-    let kernel = rig.kernel(DEQUANT)?;
-    if rig.shader(DEQUANT).is_bundled() {
+pub(super) fn unpacker(context: JobContext) -> Result<Kernel> {
+    let kernel = context.kernel(DEQUANT)?;
+    if context.shader(DEQUANT).is_bundled() {
         return Ok(kernel);
     }
     // The right way round, these are one block with every bit set. The wrong way round they are a
     // missing block, so neither order reads out of bounds.
-    let (offsets, payload) = (rig.constants(&[0u8; 4096])?, rig.constants(&[0xffu8; 4096])?);
+    let (offsets, payload) =
+        (context.constants(&[0u8; 4096])?, context.constants(&[0xffu8; 4096])?);
     let finds_the_block = |kernel: &Kernel| {
         let band = Band { level: 0, component: 0, kind: 0, width: 32, height: 32, blocks: 0..1 };
         let image = Image::new(Format::R32Float, band.width, band.height).array(1);
-        let texture = rig.device.filled(Some(image), &vec![0; image.bytes()])?;
-        let dispatch = unpack(rig, kernel, &band, [&offsets, &payload], &texture)?;
-        rig.device
+        let texture = context.device.filled(Some(image), &vec![0; image.bytes()])?;
+        let dispatch = unpack(context, kernel, &band, [&offsets, &payload], &texture)?;
+        context
+            .device
             .result(dispatch, &texture)
             .map(|texels: Vec<f32>| texels.iter().any(|&x| x != 0.0))
     };
@@ -44,7 +46,7 @@ pub(super) fn unpacker(rig: Rig) -> Result<Kernel> {
 
 /// Unpacks `band` into its layer of `bands`.
 pub(super) fn unpack(
-    rig: Rig,
+    context: JobContext,
     kernel: &Kernel,
     band: &Band,
     coded: [&Memory; 2],
@@ -53,12 +55,12 @@ pub(super) fn unpack(
     let (across, down) = (band.width.div_ceil(BLOCK), band.height.div_ceil(BLOCK));
     let parameters = words([band.width, band.height, band.kind, band.blocks.start, across, 0]);
     let dispatch = Dispatch::covering(kernel.clone(), [128 * across, down, 1], [128, 1, 1]);
-    Ok(dispatch.bind(&[coded[0], coded[1], &rig.constants(&parameters)?], &[bands]))
+    Ok(dispatch.bind(&[coded[0], coded[1], &context.constants(&parameters)?], &[bands]))
 }
 
 /// Synthesises one level from the four layers of `bands`, each of `size`.
 pub(super) fn synthesise(
-    rig: Rig,
+    context: JobContext,
     (width, height): (usize, usize),
     bands: &Memory,
     shift: Shift,
@@ -66,8 +68,9 @@ pub(super) fn synthesise(
 ) -> Result<Dispatch> {
     // The kernel takes its size and its grid transposed. A group covers 16x16 of each band.
     let reciprocals = [height, width].map(|side| (1.0 / side as f32).to_bits());
-    let parameters = rig.constants(&[words([height, width]), reciprocals])?;
-    let kernel = rig.shader(IDWT).compiled(rig.device, shift == Shift::Dc, rig.precision)?;
+    let parameters = context.constants(&[words([height, width]), reciprocals])?;
+    let kernel =
+        context.shader(IDWT).compiled(context.device, shift == Shift::Dc, context.precision)?;
     let threads = [64 * height.div_ceil(16), width.div_ceil(16), 1];
     Ok(Dispatch::covering(kernel, threads, [64, 1, 1]).bind(&[&parameters], &[bands, output]))
 }

@@ -7,7 +7,7 @@ use crate::bitstream::layout::LEVELS;
 use crate::cases::block::Recipe;
 use crate::gpu::device::{Dispatch, Format, Image, Memory, Work};
 use crate::gpu::frames::{OwnedFrame, bundled};
-use crate::gpu::job::{Job, Rig};
+use crate::gpu::job::{Job, JobContext};
 use crate::idwt::Shift;
 use crate::oracle::pattern::UNWRITTEN;
 use crate::oracle::{Stage, StageId};
@@ -28,15 +28,20 @@ struct Pipeline {
 
 /// The dispatches of a frame, coarsest level first. Bands are unpacked in any order, and a level
 /// waits only for its own bands and for the level that makes its LL.
-fn pipeline(rig: Rig, shape: Shape, coded: [&Memory; 2], planes: &[Memory]) -> Result<Pipeline> {
+fn pipeline(
+    context: JobContext,
+    shape: Shape,
+    coded: [&Memory; 2],
+    planes: &[Memory],
+) -> Result<Pipeline> {
     let texture = |level| {
-        let is_half = rig.precision.has_half_bands(level);
+        let is_half = context.precision.has_half_bands(level);
         let format = if is_half { Format::R16Float } else { Format::R32Float };
         let (width, height) = shape.band_size(level);
         let image = Image::new(format, width, height).array(4);
-        rig.device.filled(Some(image), &vec![UNWRITTEN; image.bytes()])
+        context.device.filled(Some(image), &vec![UNWRITTEN; image.bytes()])
     };
-    let (unpacker, mut dispatches, mut textures) = (unpacker(rig)?, Vec::new(), Vec::new());
+    let (unpacker, mut dispatches, mut textures) = (unpacker(context)?, Vec::new(), Vec::new());
     // For each component, the texture of the next level, and the dispatch that writes its LL.
     let mut next = Vec::new();
     for _ in planes {
@@ -47,7 +52,7 @@ fn pipeline(rig: Rig, shape: Shape, coded: [&Memory; 2], planes: &[Memory]) -> R
             let (bands, low_band) = next[component].clone();
             let first = dispatches.len();
             for band in shape.bands().filter(|b| (b.level, b.component) == (level, component)) {
-                dispatches.push(unpack(rig, &unpacker, &band, coded, &bands)?);
+                dispatches.push(unpack(context, &unpacker, &band, coded, &bands)?);
             }
             let (output, shift) = if level == shape.last_level(component) {
                 (planes[component].clone(), Shift::Dc)
@@ -56,7 +61,7 @@ fn pipeline(rig: Rig, shape: Shape, coded: [&Memory; 2], planes: &[Memory]) -> R
                 (next[component].0.first_layer(), Shift::None)
             };
             let after = low_band.into_iter().chain(first..dispatches.len()).collect();
-            let synthesis = synthesise(rig, shape.band_size(level), &bands, shift, &output)?;
+            let synthesis = synthesise(context, shape.band_size(level), &bands, shift, &output)?;
             dispatches.push(Dispatch { after, ..synthesis });
             textures.push((component, level, bands));
         }
@@ -65,15 +70,16 @@ fn pipeline(rig: Rig, shape: Shape, coded: [&Memory; 2], planes: &[Memory]) -> R
 }
 
 /// Decodes `frame` on the device, and reads back every texture between its blocks and its planes.
-pub(in crate::gpu) fn stages(rig: Rig, frame: &OwnedFrame) -> Result<Vec<Stage>> {
+pub(in crate::gpu) fn stages(context: JobContext, frame: &OwnedFrame) -> Result<Vec<Stage>> {
     let shape = frame.header.shape;
-    let coded = [&rig.constants(&frame.offsets)?, &rig.constants(&with_tail(&frame.payload))?];
+    let coded =
+        [&context.constants(&frame.offsets)?, &context.constants(&with_tail(&frame.payload))?];
     let mut planes = Vec::new();
     for (width, height) in [0, 1, 2].map(|component| shape.plane_size(component)) {
         let image = Image::new(Format::R32Float, width, height);
-        planes.push(rig.device.filled(Some(image), &vec![UNWRITTEN; image.bytes()])?);
+        planes.push(context.device.filled(Some(image), &vec![UNWRITTEN; image.bytes()])?);
     }
-    let Pipeline { dispatches, textures } = pipeline(rig, shape, coded, &planes)?;
+    let Pipeline { dispatches, textures } = pipeline(context, shape, coded, &planes)?;
     let bands = textures.iter().flat_map(|&(component, level, _)| {
         (0..4).map(move |kind| match kind == 0 && level + 1 < LEVELS {
             true => StageId::output(component, level + 1),
@@ -87,30 +93,37 @@ pub(in crate::gpu) fn stages(rig: Rig, frame: &OwnedFrame) -> Result<Vec<Stage>>
     let read = |(bytes, image): (Vec<u8>, Image)| {
         layers(&bytes, image.format, (image.width, image.height))
     };
-    let contents = rig.device.run(&work)?.into_iter().zip(images).flat_map(read);
+    let contents = context.device.run(&work)?.into_iter().zip(images).flat_map(read);
     let mut stages: Vec<_> =
         ids.zip(contents).map(|(id, image)| Stage::new(id, shape, image)).collect();
     stages.sort_by_key(|stage| stage.id().rank());
     Ok(stages)
 }
 
-fn job(rig: Rig, frame: OwnedFrame, (pixels, format): (PixelFormat, Format)) -> Result<Job> {
+fn job(
+    context: JobContext,
+    frame: OwnedFrame,
+    (pixels, format): (PixelFormat, Format),
+) -> Result<Job> {
     let shape = frame.header.shape;
     let kilobytes = frame.payload.len().div_ceil(1000);
-    let mut draft = rig.draft(format!("{}, {shape}, {kilobytes} kB to {pixels}", frame.name));
-    let coded =
-        [&draft.input_buffer(&frame.offsets)?, &draft.input_buffer(&with_tail(&frame.payload))?];
+    let mut builder =
+        context.begin_job(format!("{}, {shape}, {kilobytes} kB to {pixels}", frame.name));
+    let coded = [
+        &builder.input_buffer(&frame.offsets)?,
+        &builder.input_buffer(&with_tail(&frame.payload))?,
+    ];
     let mut planes = Vec::new();
     for (component, name) in ["Y", "Cb", "Cr"].into_iter().enumerate() {
         let (width, height) = shape.plane_size(component);
-        planes.push(draft.output_texture(name, Image::new(format, width, height))?);
+        planes.push(builder.output_texture(name, Image::new(format, width, height))?);
     }
-    let dispatches = pipeline(rig, shape, coded, &planes)?.dispatches;
+    let dispatches = pipeline(context, shape, coded, &planes)?.dispatches;
     let inputs = WaveletInputs::Frame(frame.clone());
 
     // A decoder keeps its working memory from frame to frame, as the device keeps its textures.
     let mut kept: Option<(Execution, Decoder)> = None;
-    let mut job = draft.finish(dispatches, move |planes: [&mut [u8]; 3], execution| {
+    let mut job = builder.finish(dispatches, move |planes: [&mut [u8]; 3], execution| {
         let (_, decoder) = match &mut kept {
             Some(same) if same.0 == execution => same,
             other => other
@@ -124,10 +137,10 @@ fn job(rig: Rig, frame: OwnedFrame, (pixels, format): (PixelFormat, Format)) -> 
     Ok(job)
 }
 
-pub(super) fn cases(rig: Rig) -> Result<Vec<Job>> {
+pub(super) fn cases(context: JobContext) -> Result<Vec<Job>> {
     let [text, photo] = bundled()?;
     let made_up = |name, (width, height), chroma, recipe| {
-        OwnedFrame::made_up(name, Shape::new(width, height, chroma)?, &defined(rig, recipe))
+        OwnedFrame::made_up(name, Shape::new(width, height, chroma)?, &defined(context, recipe))
     };
     let lossy = Recipe { blocks: 50, ..Recipe::ORDINARY };
     let frames = [
@@ -137,17 +150,17 @@ pub(super) fn cases(rig: Rig) -> Result<Vec<Job>> {
         (made_up("any legal blocks", (130, 2), Chroma::Yuv420, Recipe::ANYTHING)?, YUV8),
     ];
     // The user's frames go first, since a check ends at the first difference.
-    let supplied = rig.frames.iter().map(|frame| (frame.clone(), YUVF32));
-    supplied.chain(frames).map(|(frame, format)| job(rig, frame, format)).collect()
+    let supplied = context.frames.iter().map(|frame| (frame.clone(), YUVF32));
+    supplied.chain(frames).map(|(frame, format)| job(context, frame, format)).collect()
 }
 
-pub(super) fn workloads(rig: Rig) -> Result<Vec<Job>> {
-    let mut frames = rig.frames.to_vec();
+pub(super) fn workloads(context: JobContext) -> Result<Vec<Job>> {
+    let mut frames = context.frames.to_vec();
     if frames.is_empty() {
         for (width, height) in [(1920, 1080), (3840, 2160)] {
             let shape = Shape::new(width, height, Chroma::Yuv420)?;
             frames.push(OwnedFrame::made_up("generated", shape, &VIDEO_LIKE)?);
         }
     }
-    frames.into_iter().map(|frame| job(rig, frame, YUV8)).collect()
+    frames.into_iter().map(|frame| job(context, frame, YUV8)).collect()
 }

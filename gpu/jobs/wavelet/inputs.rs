@@ -6,7 +6,7 @@ use super::frame;
 use crate::bitstream::layout::Band;
 use crate::gpu::device::Format;
 use crate::gpu::frames::OwnedFrame;
-use crate::gpu::job::{Output, Rig};
+use crate::gpu::job::{JobContext, Output};
 use crate::oracle::pattern::band::{self, SeenBand};
 use crate::oracle::pattern::level::{self, SeenLevel};
 use crate::oracle::{self, Pattern, PatternKind, Step};
@@ -46,7 +46,7 @@ impl WaveletInputs {
     /// Describes how the bytes `seen` in a job's first output differ from the reference's.
     pub fn describe(
         &self,
-        rig: Rig,
+        context: JobContext,
         arithmetic: Arithmetic,
         output: &Output,
         seen: &[u8],
@@ -74,7 +74,7 @@ impl WaveletInputs {
                 Some(novelty.narrow(level::describe(&level)))
             }
             Self::Frame(frame) => {
-                let stages = frame::stages(rig, frame)?;
+                let stages = frame::stages(context, frame)?;
                 let execution = Execution::default().with_arithmetic(arithmetic);
                 let diagnosis = oracle::diagnose(&frame.borrow(), &stages, 0, execution)?;
                 diagnosis.patterns.into_iter().next().map(|(_, pattern)| pattern)
