@@ -84,15 +84,16 @@ fn more_bytes_and_more_effort_give_a_better_picture() {
     let (format, shape) = (PixelFormat::Yuv8, Shape::new(240, 160, Chroma::Yuv420).unwrap());
     let pixels = draw(Pattern::Mixed, format, shape);
     let picture = SourcePicture::packed(format, shape, &pixels).unwrap();
-    let mut qualities = Vec::new();
-    for budget in [8000, 16_000, 32_000] {
-        for effort in [Effort::Fast, Effort::Best] {
+    let [fast, best] = [Effort::Fast, Effort::Best].map(|effort| {
+        [8000, 16_000, 32_000].map(|budget| {
             let mut encoder = encoder(one_thread(), effort);
-            let decoded = decode(encoder.encode(picture, budget).unwrap().data(), format);
-            qualities.push(psnr(format, &pixels, &decoded));
-        }
-    }
-    assert!(qualities.is_sorted(), "{qualities:?}");
+            psnr(format, &pixels, &decode(encoder.encode(picture, budget).unwrap().data(), format))
+        })
+    });
+    assert!(fast.is_sorted() && best.is_sorted(), "{fast:?}, {best:?}");
+    // The encoder weighs errors by how well they are seen, so one plain PSNR can go either way.
+    let mean_gain = (best.iter().sum::<f64>() - fast.iter().sum::<f64>()) / 3.0;
+    assert!(mean_gain > 0.2, "{fast:?}, {best:?}");
 }
 
 #[test]

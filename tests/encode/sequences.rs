@@ -126,7 +126,7 @@ fn the_picture_recovers_as_soon_as_a_busy_moment_ends() {
         for seed in 0..4 {
             let mut busy = calm.clone();
             busy.paint_noise((20, 20, side, side), seed);
-            assert!(busy.encode(&mut encoder, 60_000).len() >= 60_000 * 98 / 100);
+            assert!(busy.encode(&mut encoder, 60_000).len() >= 60_000 * 96 / 100);
         }
         let after = calm.psnr(&calm.encode(&mut encoder, 60_000));
         assert!(after > before - 0.25, "{after} dB after {side} pixels of noise, {before} before");

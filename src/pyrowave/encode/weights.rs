@@ -18,24 +18,19 @@ const SYNTHESIS_GAINS: [[f64; 4]; LEVELS] = [
 ];
 
 /// The eye's sensitivity to each level and kind: Mannos and Sakrison's curve, at 96 dots an inch
-/// from a metre away, and flat below its peak.
+/// from a metre away, flat below its peak, and raised a little at the finest level.
 const SENSITIVITIES: [[f64; 4]; LEVELS] = [
-    [1.0, 0.33, 0.33, 0.14],
+    [1.0, 0.35, 0.35, 0.175],
     [1.0, 0.80, 0.80, 0.58],
     [1.0, 1.0, 1.0, 1.0],
     [1.0, 1.0, 1.0, 1.0],
     [1.0, 1.0, 1.0, 1.0],
 ];
 
-/// The same for chroma. The curve above is that of fine luma detail. At level 1 it would blur the
-/// edges of coloured text long after luma has stopped gaining anything visible.
-const CHROMA_SENSITIVITIES: [[f64; 4]; LEVELS] = [
-    [1.0, 0.33, 0.33, 0.14],
-    [1.0, 0.95, 0.95, 0.85],
-    [1.0, 1.0, 1.0, 1.0],
-    [1.0, 1.0, 1.0, 1.0],
-    [1.0, 1.0, 1.0, 1.0],
-];
+/// The same for chroma, which is weighed evenly from level 1 on. There the curve of luma would blur
+/// the edges of coloured text long after luma has stopped gaining anything visible.
+const CHROMA_SENSITIVITIES: [[f64; 4]; LEVELS] =
+    [[1.0, 0.33, 0.33, 0.14], [1.0; 4], [1.0; 4], [1.0; 4], [1.0; 4]];
 
 /// A finer step, in stored values, would code the transform's own rounding.
 const FINEST_STEP: f64 = 2.0;
@@ -59,7 +54,7 @@ impl BandSteps {
         let gains = |level: usize| SYNTHESIS_GAINS[level][band.kind] * band_unit(band.kind);
         let importance = match (band.component, is_subsampled) {
             (0, _) => 1.0,
-            (_, true) if band.level < LEVELS - 1 => 0.26,
+            (_, true) if band.level < LEVELS - 1 => 0.265,
             _ => 0.43,
         };
         let sensitivities = if band.component == 0 { SENSITIVITIES } else { CHROMA_SENSITIVITIES };

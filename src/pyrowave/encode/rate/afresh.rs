@@ -42,7 +42,10 @@ pub(super) fn fit(frame: &Fitting<'_>, slots: &mut [Slot], histograms: &mut [His
         total = search.adjust(slots, coarseness, total);
         (distance, slack) = (distance + spread / 2, target / GOOD_ENOUGH);
     }
-    slots.iter_mut().for_each(Slot::withdraw);
+    for slot in slots {
+        slot.withdraw();
+        slot.first_coarseness = slot.coarseness;
+    }
 }
 
 /// The search for one frame's coarseness.

@@ -17,6 +17,8 @@ pub(super) struct Slot {
     pub(super) kept: Records,
     /// The coarseness that each block in `kept` was coded with.
     pub(super) coarseness: [i32; RUN],
+    /// The coarseness that each block had when the picture was last fitted afresh.
+    pub(super) first_coarseness: [i32; RUN],
     /// The blocks for which another record is tried.
     proposed: BlockSet,
     /// The coarseness to try for each of those blocks.
@@ -33,6 +35,7 @@ impl Slot {
             blocks,
             kept: Records::new(place.first_block, blocks.len()),
             coarseness: [0; RUN],
+            first_coarseness: [0; RUN],
             proposed: BlockSet::EMPTY,
             proposals: [0; RUN],
             tried: Records::new(place.first_block, blocks.len()),

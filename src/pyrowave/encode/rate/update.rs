@@ -33,6 +33,13 @@ const LARGEST_MISS_IF_BUSY: usize = 12;
 /// Up to one part in this many of the budget may stay unused, rather than any block be moved.
 const MOST_UNUSED: usize = 50;
 
+/// The same for a calm picture at an unchanged budget, once no block is behind the others.
+/// Leaving its blocks alone makes it no worse than it was.
+const MOST_UNUSED_IF_CALM: usize = 25;
+
+/// A frame that is filled again leaves one part in this many unused, to have room to grow.
+const LEAST_UNUSED: usize = 200;
+
 /// A block that could move to another rung. Those that sort first are moved first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Candidate {
@@ -82,7 +89,8 @@ pub(super) fn fit(
     });
 
     let (budget, mut total) = (frame.budget, len_of(slots));
-    let miss = budget / if 2 * still < detailed { LARGEST_MISS_IF_BUSY } else { LARGEST_MISS };
+    let is_busy = 2 * still < detailed;
+    let miss = budget / if is_busy { LARGEST_MISS_IF_BUSY } else { LARGEST_MISS };
     if total.saturating_sub(budget) > miss || usual > 0 && total + miss < previous_total {
         return false;
     }
@@ -90,21 +98,39 @@ pub(super) fn fit(
         rank(frame, slots, Direction::Coarser, candidates);
         total = move_blocks(frame, slots, candidates, Direction::Coarser, budget);
     }
-    // Just past the limit only a few blocks move, and well past it the frame is filled as a new one
-    // would be. So a picture that wavers changes little, and one that was busy recovers at once.
-    if let Some(excess) = (budget - total).checked_sub(budget / MOST_UNUSED + 1) {
-        let unused = (budget / MOST_UNUSED).saturating_sub(excess).max(budget / 200);
-        let goal = budget - unused;
-        while total < goal {
-            let before = (total, usual_coarseness(frame, slots));
-            rank(frame, slots, Direction::Finer, candidates);
-            total = move_blocks(frame, slots, candidates, Direction::Finer, goal);
-            if before == (total, usual_coarseness(frame, slots)) {
-                break;
-            }
-        }
+    if budget - total > budget / MOST_UNUSED {
+        let is_calm = !is_busy && budget == previous_budget;
+        let most_unused = budget / if is_calm { MOST_UNUSED_IF_CALM } else { MOST_UNUSED };
+        refill(frame, slots, candidates, most_unused);
     }
     true
+}
+
+/// Spends unused bytes: on the blocks that gave bytes up for a busy moment, and on the rest as well if
+/// more than `most_unused` bytes are still left.
+fn refill(
+    frame: &Fitting<'_>,
+    slots: &mut [Slot],
+    candidates: &mut Vec<Candidate>,
+    most_unused: usize,
+) {
+    let (budget, least_unused) = (frame.budget, frame.budget / LEAST_UNUSED);
+    // Just past the limit only a few blocks move, and well past it the frame is filled as a new one
+    // would be. So a picture that wavers changes little, and one that was busy recovers at once.
+    let excess = (budget - len_of(slots)).saturating_sub(most_unused);
+    let goal = budget - most_unused.saturating_sub(excess).max(least_unused);
+
+    rank(frame, slots, Direction::Finer, candidates);
+    let behind = &candidates[..candidates.partition_point(|candidate| candidate.is_behind.0)];
+    let mut total = move_blocks(frame, slots, behind, Direction::Finer, budget - least_unused);
+    while total < goal {
+        let before = (total, usual_coarseness(frame, slots));
+        rank(frame, slots, Direction::Finer, candidates);
+        total = move_blocks(frame, slots, candidates, Direction::Finer, goal);
+        if before == (total, usual_coarseness(frame, slots)) {
+            break;
+        }
+    }
 }
 
 /// The median coarseness of the blocks that are not flat.
@@ -132,11 +158,7 @@ fn rank(
     candidates: &mut Vec<Candidate>,
 ) {
     let usual = usual_coarseness(frame, slots);
-    // A block may stay a rung finer than the others, since that harms no pixel, but never coarser.
-    let (sign, most_lag) = match direction {
-        Direction::Coarser => (1, RUNG + RUNG / 2),
-        Direction::Finer => (-1, RUNG / 2),
-    };
+    let sign = if direction == Direction::Coarser { 1 } else { -1 };
     candidates.clear();
     for (position, slot) in slots.iter().enumerate() {
         let run = frame.pyramid.run(slot.place);
@@ -153,6 +175,9 @@ fn rank(
             if coarseness == own {
                 continue;
             }
+            // A block may lag by one rung, unless it has given up quality that it could get back.
+            let is_owed = direction == Direction::Finer && own > slot.first_coarseness[block];
+            let most_lag = if is_owed { RUNG / 2 } else { RUNG + RUNG / 2 };
             // A cell covers four times as many pixels at each level, and chroma is seen less.
             let cell_area = (if slot.place.is_chroma { 1 } else { 8 }) << (2 * slot.place.level);
             let still_area = run.still_cells(block) * cell_area;
