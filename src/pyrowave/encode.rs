@@ -65,7 +65,7 @@ pub struct Encoder {
     scratch: PerThread<CodedRun>,
 }
 
-/// What frames of one shape are encoded in, and the last of them.
+/// The working memory for frames of one shape, which also holds the last of them.
 struct Memory {
     header: FrameHeader,
     pyramid: Pyramid,

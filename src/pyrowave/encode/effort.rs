@@ -22,7 +22,8 @@ impl Effort {
         }
     }
 
-    /// How far apart the coarseness of a frame's blocks may be. With more, fewer are coded twice.
+    /// How far a block's coarseness may be from that of the others when a frame is fitted afresh. With
+    /// a larger spread, fewer blocks are coded twice.
     pub(super) fn spread(self) -> i32 {
         match self {
             Self::Fast => OCTAVE / 2,
@@ -30,7 +31,7 @@ impl Effort {
         }
     }
 
-    /// How many bytes of `budget` are not worth coding any block twice for.
+    /// How many bytes of `budget` may stay unused, rather than any block be coded twice.
     pub(super) fn slack(self, budget: usize) -> usize {
         match self {
             Self::Fast => budget / 128,

@@ -2,7 +2,7 @@
 
 use crate::pyrowave::encode::quant::{OCTAVE, Peaks};
 
-/// Four bins to a doubling, as a float's exponent and two bits of its mantissa give them. Peaks are
+/// A histogram has four bins to a doubling, as a float's exponent and two bits of its mantissa give them. Peaks are
 /// below 2^14.
 const BINS: usize = 4 * 14;
 
@@ -10,7 +10,7 @@ const BINS: usize = 4 * 14;
 const BIN_MIDDLES: [i32; 4] = [5, 15, 22, 29];
 
 /// The mean bits of a cell whose peak is 1, √2, 2, ... times the step, as fitted to photographs
-/// and screens. They only decide how many blocks are coded twice.
+/// and screens. An error in them costs no quality: it only decides how many blocks are coded twice.
 const MEAN_BITS: [i32; 12] = [0, 34, 81, 114, 132, 158, 190, 222, 262, 296, 330, 365];
 
 /// The bits of a cell by the logarithm of its peak in steps.

@@ -1,8 +1,14 @@
 //! `quant`: from wavelet coefficients to PyroWave's coded cells, the inverse of `dequant`.
 //!
-//! For each cell it tries a list of scales, and keeps the one with the least squared error plus the
-//! price of its bits. A cell, a group or a coefficient is left at zero where that costs less.
-//! Everything is in 16-bit integers, in units of 1/32 of the block's quantiser.
+//! A block has 16 cells of 8x8 coefficients, and a cell has 8 groups of 4x2. The block has a
+//! quantiser, each cell multiplies that by a scale, and each group sends its magnitudes as a number
+//! of bit planes. `docs/internals/format.md` has the layout.
+//!
+//! For each cell this tries a list of scales, and keeps the one with the least *cost*: the squared
+//! error plus the price of the bits. A cell, a group or a coefficient is left at zero where that
+//! costs less. Everything is in 16-bit integers, in *search units* of 1/32 of the block's quantiser.
+//! A coefficient's *size* is its absolute value in these units, and a *peak* is the largest absolute
+//! value in a group or a cell.
 
 mod coded;
 mod fast;

@@ -143,8 +143,8 @@ fn lift_rows<S: FullWidth>(
     }
 }
 
-/// The low and the high coefficients of `LEN` vectors of both lines, from the odd sample `x` on.
-/// All of them take each step before the next, since one alone would wait for its own results.
+/// Returns the low and the high coefficients of `LEN` vectors of both lines, from the odd sample `x`
+/// on. Every vector takes one step before any takes the next, which hides the steps' latency.
 #[inline(always)]
 fn lift_across<S: FullWidth, const LEN: usize>(
     simd: S,
@@ -178,7 +178,8 @@ fn lift_across<S: FullWidth, const LEN: usize>(
     [low, high]
 }
 
-/// The columns of a paired vector one place earlier, and the vector itself, which is then `held`.
+/// Returns the left neighbours of the columns in `new`, and `new` itself. `held` is the vector before
+/// it, which has the first column's neighbour, and `new` takes its place.
 #[inline(always)]
 fn delay<S: FullWidth>(simd: S, held: &mut I16<S>, new: I16<S>) -> (I16<S>, I16<S>) {
     (simd.left_shorts(std::mem::replace(held, new), new), new)

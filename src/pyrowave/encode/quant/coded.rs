@@ -1,4 +1,4 @@
-//! What the quantiser gives.
+//! The quantiser's output: the cells that are worth sending, before they are joined into records.
 
 use crate::bitstream::write::{CodedCell, MOST_PLANES};
 use crate::pyrowave::encode::dwt::RUN;
@@ -15,6 +15,7 @@ pub(crate) struct CodedRun {
     /// The plane bytes of those cells, and room for whole stores at their end.
     pub(super) planes: [u8; MOST_CELLS * 8 * MOST_PLANES + 64],
     pub(super) planes_len: usize,
+    /// For each block, how much of `cells` and `planes` is its own.
     pub(super) totals: [Totals; RUN],
 }
 
@@ -31,7 +32,7 @@ pub(super) struct Totals {
 pub(crate) struct CodedBlock<'a> {
     pub(crate) cells: &'a [CodedCell],
     pub(crate) planes: &'a [u8],
-    /// How much less they cost than zeros do: see [`Step::pays_for`](super::Step::pays_for).
+    /// How much less the cells cost than leaving them at zero would: see [`Step::pays_for`](super::Step::pays_for).
     pub(crate) gain: i32,
 }
 

@@ -1,8 +1,13 @@
-//! The quantiser with a cell in each lane.
+//! The fast quantiser, which gives each cell one lane of its vectors.
 //!
-//! Most cells are too small to try. The others are gathered, a vector's worth at a time, and
-//! transposed so that each vector has the same coefficient of all of them. Choosing scales, counting
-//! planes and packing bits then need no step across lanes and no branch.
+//! Most cells have too small a peak to be worth trying. The others are taken in batches of 16 or 32,
+//! as many as a vector has lanes, and each batch goes through three steps:
+//!
+//! 1. [`batch`] transposes the cells, so that one vector holds the same coefficient of all of them.
+//! 2. [`choose`] finds each cell's scale and each group's number of planes.
+//! 3. [`pack`] quantises with those, and writes the planes and signs of the cells that are sent.
+//!
+//! After the transposition, the arithmetic needs no branch and no step across lanes.
 
 mod batch;
 mod choose;
@@ -28,6 +33,7 @@ pub(super) fn run(
     search: &Search,
     coded: &mut CodedRun,
 ) {
+    // This lists the cells to try without a branch: each is stored, and counted only if it is large.
     let least = step.least_peak(search);
     let (mut cells, mut len) = ([0; MOST_CELLS], 0);
     for block in blocks.iter() {
@@ -43,7 +49,7 @@ pub(super) fn run(
 
 struct Quantise<'a> {
     run: &'a Coefficients,
-    /// Each is `16 * block + position`.
+    /// The cells to try, each as `16 * block + position`, where the position is its bit in the ballot.
     cells: &'a [u8],
     step: Step,
     search: &'a Search,

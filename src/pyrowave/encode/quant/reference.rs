@@ -8,7 +8,7 @@ use crate::bitstream::write::CodedCell;
 use crate::pyrowave::encode::dwt::Coefficients;
 use crate::pyrowave::encode::run::BlockSet;
 
-/// Eight groups of eight.
+/// The eight groups of a cell, each with its eight coefficients in the order of the bitstream.
 type Cell = [[i16; 8]; 8];
 
 fn cell_of(run: &Coefficients, block: usize, position: usize) -> Cell {

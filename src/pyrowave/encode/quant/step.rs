@@ -7,13 +7,14 @@ pub(crate) const OCTAVE: i32 = 32;
 /// larger one is never sent.
 pub(crate) const FLAT_PEAK: i16 = 2;
 
-/// The quantiser of a block, in the units of the search.
+/// The quantiser of a block, in search units.
 const QUANTISER: f64 = 32.0;
 
-/// With this price for a bit, the best scales lie on both sides of 1.
+/// The step over the square root of the price of a bit. With this ratio the best scales lie on both
+/// sides of 1.
 const STEP_OVER_ROOT_OF_PRICE: f64 = 3.3;
 
-/// The largest coefficient in those units. It leaves room to round up by a step.
+/// The largest coefficient in search units. It leaves room to round up by a step.
 const LARGEST: f64 = 32000.0;
 
 /// The largest error whose square fits 16 bits. A cell with a larger coefficient is always sent.
@@ -30,18 +31,18 @@ pub(super) const CELL_SHIFT: i32 = 2;
 pub(crate) struct Step {
     /// The quantiser, as a block's header has it.
     pub(crate) quant_code: u8,
-    /// A coefficient `x` is `x * whole + x * fraction / 2^15` in the units of the search.
+    /// A coefficient `x` is `x * whole + x * fraction / 2^15` in search units.
     pub(super) whole: i16,
     pub(super) fraction: i16,
-    /// The squared error that is worth one bit.
+    /// The price of a bit: the squared error that it must save.
     pub(super) bit_price: i16,
     /// Whether a large coefficient has forced the quantiser well above the step that was asked for.
     pub(crate) is_too_coarse: bool,
 }
 
 impl Step {
-    /// The nearest to a step of `2^(log_step / OCTAVE)` stored values, each worth `unit`, that
-    /// leaves `peak` about a thousand steps at most.
+    /// The step nearest to `2^(log_step / OCTAVE)` stored values, each of which is worth `unit` to a
+    /// decoder. It is raised where needed, so that `peak` fits 16 bits in search units.
     pub(crate) fn new(log_step: i32, unit: f64, peak: i16) -> Self {
         let finest = f64::from(peak) * QUANTISER / LARGEST * 1.07;
         let wanted = libm::exp2(f64::from(log_step) / f64::from(OCTAVE));
@@ -77,8 +78,8 @@ impl Step {
 pub(crate) struct Search {
     /// The scales, as a scale byte has them. The first wins a tie.
     pub(super) scales: &'static [u8],
-    /// A group has the planes that its peak needs once this is taken off it. Clamping the
-    /// peak a little often costs less than a plane does.
+    /// A group gets the planes that its peak needs after this is subtracted from it. Clamping the
+    /// peak a little often costs less than another plane does.
     pub(super) margin: i16,
     /// Cells with a smaller peak are left at zero untried.
     pub(super) least_peak: i16,
@@ -96,7 +97,7 @@ impl Search {
     pub(crate) const FINE_SCALES: Self = Self { scales: &[2, 0, 6], margin: 8, least_peak: 10 };
 }
 
-/// One of a cell's 16 scales, in the units of the search.
+/// One of a cell's 16 scales, in search units.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Scale {
     /// The distance between magnitudes. Magnitude `m` stands for `m + 0.5` of them.

@@ -1,4 +1,4 @@
-//! A vector's worth of cells, with what every scale needs to know of them.
+//! Gathering cells into the lanes of vectors, with the values that do not depend on their scale.
 
 use crate::pyrowave::encode::dwt::{Coefficients, Row};
 use crate::pyrowave::encode::quant::step::{LARGEST_ERROR, Step};
@@ -7,45 +7,51 @@ use crate::simd::{DerivedOps, I16, VectorOps, prefetch_all};
 /// The most cells in a batch.
 pub(super) const MOST_LANES: usize = 32;
 
-/// The rows of cells, eight coefficients each, that lie from one row of a run to the next.
-const PIECES: usize = size_of::<Row>() / 16;
+/// The distance from one row of a cell to its next, in units of eight coefficients.
+const CELL_STRIDE: usize = size_of::<Row>() / 16;
 
-/// From the first row of a cell, which is `16 * block + position`, to its last.
+/// The run's memory from the first row of a cell to its last. Row `y` is at `y * CELL_STRIDE`.
+/// `cell` is `16 * block + position`.
 #[inline(always)]
-fn pieces_of(run: &Coefficients, cell: u8) -> &[[i16; 8]; 7 * PIECES + 1] {
+fn rows_of_cell(run: &Coefficients, cell: u8) -> &[[i16; 8]; 7 * CELL_STRIDE + 1] {
     let (block, position) = (usize::from(cell / 16), usize::from(cell % 16));
-    let pieces: &[[i16; 8]] = bytemuck::must_cast_slice(&run.rows[..]);
-    let first = 8 * (position / 4) * PIECES + 4 * block + position % 4;
-    pieces[first..].first_chunk().expect("a cell lies inside its run")
+    let cell_rows: &[[i16; 8]] = bytemuck::must_cast_slice(&run.rows[..]);
+    let first = 8 * (position / 4) * CELL_STRIDE + 4 * block + position % 4;
+    cell_rows[first..].first_chunk().expect("a cell lies inside its run")
 }
 
-/// Asks for the cache lines of `cells`. The four cells of a block's row share theirs.
+/// Prefetches `cells`. Four cells side by side share their cache lines, so those are asked for once.
 #[inline(always)]
 pub(super) fn prefetch_cells(run: &Coefficients, cells: &[u8]) {
     let mut wanted = cells.iter().fold(0u64, |rows, cell| rows | 1 << (cell / 4));
     while wanted != 0 {
-        let pieces = pieces_of(run, 4 * wanted.trailing_zeros() as u8);
+        let cell_rows = rows_of_cell(run, 4 * wanted.trailing_zeros() as u8);
         wanted &= wanted - 1;
         for y in 0..8 {
-            prefetch_all(&pieces[y * PIECES]);
+            prefetch_all(&cell_rows[y * CELL_STRIDE]);
         }
     }
 }
 
-/// One group of each cell.
+/// The same group of every cell in a batch. Each array has a vector for each of its coefficients.
 #[derive(Clone, Copy)]
 pub(super) struct Group<V: VectorOps> {
+    /// The coefficients as the transform stored them.
     pub(super) values: [I16<V>; 8],
-    /// The absolute values, in the units of the search.
+    /// The absolute values, in search units.
     pub(super) sizes: [I16<V>; 8],
-    /// The squared error of a zero, less the price of the sign that it saves.
+    /// The cost of sending each as zero: its squared error, less the price of the sign that this saves.
     pub(super) zero_costs: [I16<V>; 8],
+    /// The largest of the sizes.
     pub(super) peak: I16<V>,
+    /// The cost of not sending the group at all.
     pub(super) cost_of_zeros: I16<V>,
 }
 
+/// As many cells as a vector has lanes.
 pub(super) struct Batch<V: VectorOps> {
     pub(super) groups: [Group<V>; 8],
+    /// The largest size in each cell.
     pub(super) peak: I16<V>,
 }
 
@@ -58,22 +64,24 @@ impl<V: VectorOps> Batch<V> {
         Self { groups: [group; 8], peak }
     }
 
-    /// Takes `cells`, each `16 * block + position`. Spare lanes repeat the first.
+    /// Fills the batch with `cells`, each `16 * block + position`. Spare lanes repeat the first cell.
     #[inline(always)]
     pub(super) fn load(&mut self, simd: V, run: &Coefficients, cells: &[u8], step: Step) {
-        let mut rows = [pieces_of(run, cells[0]); MOST_LANES];
+        let mut rows = [rows_of_cell(run, cells[0]); MOST_LANES];
         for (rows, &cell) in rows.iter_mut().zip(cells) {
-            *rows = pieces_of(run, cell);
+            *rows = rows_of_cell(run, cell);
         }
         for y in 0..8 {
+            // Each 16 bytes of a vector get row `y` of one cell. Transposing then gives the columns.
             let mut row: [I16<V>; 8] = [simd.zeros(); 8];
             for (lane, vector) in row.iter_mut().enumerate() {
                 let quads = bytemuck::cast_slice_mut(std::slice::from_mut(vector));
-                for (quad, piece) in quads.iter_mut().enumerate() {
-                    *piece = rows[8 * quad + lane][y * PIECES];
+                for (quad, cell_row) in quads.iter_mut().enumerate() {
+                    *cell_row = rows[8 * quad + lane][y * CELL_STRIDE];
                 }
             }
-            let columns = shuffle(simd, shuffle(simd, shuffle(simd, row)));
+            let columns =
+                interleave_lanes(simd, interleave_lanes(simd, interleave_lanes(simd, row)));
             for (x, column) in columns.into_iter().enumerate() {
                 self.groups[4 * (x / 4) + y / 2].values[2 * (x % 4) + y % 2] = column;
             }
@@ -99,9 +107,10 @@ impl<V: VectorOps> Batch<V> {
     }
 }
 
-/// A perfect shuffle of the lanes of each quad. Three of them transpose eight by eight.
+/// Interleaves the first four vectors with the last four, within each 16 bytes. Doing so three times
+/// transposes each square of 8x8 lanes.
 #[inline(always)]
-fn shuffle<V: VectorOps>(simd: V, v: [I16<V>; 8]) -> [I16<V>; 8] {
+fn interleave_lanes<V: VectorOps>(simd: V, v: [I16<V>; 8]) -> [I16<V>; 8] {
     let ([a, b], [c, d]) = (simd.zip16(v[0], v[4]), simd.zip16(v[1], v[5]));
     let ([e, f], [g, h]) = (simd.zip16(v[2], v[6]), simd.zip16(v[3], v[7]));
     [a, b, c, d, e, f, g, h]

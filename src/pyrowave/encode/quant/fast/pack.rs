@@ -1,4 +1,4 @@
-//! From a choice to the cells' plane bytes, signs and tables.
+//! Quantising a batch at its chosen scales, and writing each cell's plane bytes, signs and tables.
 
 use super::batch::{Batch, MOST_LANES};
 use super::choose::{Choice, power_of_two};
@@ -6,22 +6,25 @@ use crate::bitstream::write::CodedCell;
 use crate::pyrowave::encode::quant::coded::CodedRun;
 use crate::simd::{DerivedOps, I16, U8, VectorOps};
 
-/// A vector, where each cell can pick its lane.
-type EightLanes = [i16; MOST_LANES];
+/// A vector in memory, from which each cell can read its own lane.
+type Lanes = [i16; MOST_LANES];
 
-/// Eight plane bytes of two groups of each cell. Cell `8 * quad + i` is at `[i][quad]`.
+/// Eight plane bytes for each of two groups of every cell, in the order in which the transposition
+/// leaves them: the cell of a lane is at `[lane % 8][lane / 8]`.
 type PlaneBytes = [[[[u8; 8]; 2]; MOST_LANES / 8]; 8];
 
-/// Vectors on their way to becoming cells.
+/// The results for a whole batch, from which the cells that are sent are then copied one by one.
 pub(super) struct Packer {
-    /// For each pair of groups: the first eight planes, and any further ones.
+    /// The first eight planes and any further ones, each for the four pairs of groups.
     planes: [[PlaneBytes; 4]; 2],
-    /// Whether some cell has further planes.
-    is_deep: bool,
-    signs: [EightLanes; 4],
-    signs_lens: [EightLanes; 4],
+    /// Whether a cell of the batch has more than eight planes.
+    has_further_planes: bool,
+    /// For each pair of groups, the signs of its magnitudes that are not zero, from bit 0.
+    signs: [Lanes; 4],
+    /// How many signs each pair of groups has.
+    signs_lens: [Lanes; 4],
     /// Where each group's planes begin, among those of its cell.
-    starts: [EightLanes; 8],
+    starts: [Lanes; 8],
 }
 
 impl Packer {
@@ -29,7 +32,7 @@ impl Packer {
     pub(super) fn new() -> Self {
         Self {
             planes: Default::default(),
-            is_deep: false,
+            has_further_planes: false,
             signs: Default::default(),
             signs_lens: Default::default(),
             starts: Default::default(),
@@ -46,8 +49,8 @@ impl Packer {
         cells: &[u8],
         coded: &mut CodedRun,
     ) {
-        let base_planes = spill(simd, choice.base_planes);
-        self.is_deep = base_planes.iter().fold(0, |most, &base| base.max(most)) + 3 > 8;
+        let base_planes = to_lanes(simd, choice.base_planes);
+        self.has_further_planes = base_planes.iter().fold(0, |most, &base| base.max(most)) + 3 > 8;
         for pair in 0..4 {
             self.quantise_pair(simd, batch, choice, pair);
         }
@@ -59,8 +62,8 @@ impl Packer {
             control = simd.or(simd.shift_left16(control, 2), extra);
         }
         let scale_bytes = simd.or(simd.shift_left16(choice.scale_nibble, 4), choice.base_planes);
-        let (lens, controls) = (spill(simd, len), spill(simd, control));
-        let (scale_bytes, gains) = (spill(simd, scale_bytes), spill(simd, choice.gain));
+        let (lens, controls) = (to_lanes(simd, len), to_lanes(simd, control));
+        let (scale_bytes, gains) = (to_lanes(simd, scale_bytes), to_lanes(simd, choice.gain));
 
         let mut sent = 0u32;
         for (lane, &gain) in gains.iter().enumerate() {
@@ -85,7 +88,8 @@ impl Packer {
         }
     }
 
-    /// Two groups share each lane, with a byte each for a plane, and 16 bits for their signs.
+    /// Quantises two groups of every cell. They are taken together because a lane has 16 bits, which
+    /// hold one plane byte of each, or all their signs.
     #[inline(always)]
     fn quantise_pair<V: VectorOps>(
         &mut self,
@@ -96,8 +100,8 @@ impl Packer {
     ) {
         // Signs enter at the low end, so the last coefficient goes first.
         let mut signs = Signs { bits: simd.zeros(), len: simd.zeros() };
-        let second = magnitudes(simd, batch, choice, 2 * pair + 1, &mut signs);
-        let first = magnitudes(simd, batch, choice, 2 * pair, &mut signs);
+        let second = quantise_group(simd, batch, choice, 2 * pair + 1, &mut signs);
+        let first = quantise_group(simd, batch, choice, 2 * pair, &mut signs);
         simd.store(signs.bits, &mut self.signs[pair]);
         simd.store(signs.len, &mut self.signs_lens[pair]);
 
@@ -106,7 +110,7 @@ impl Packer {
             bytes[i] = simd.or(simd.shift_right_unsigned16(first[i], 8), simd.and(second[i], high));
         }
         store_planes(simd, bytes, &mut self.planes[0][pair]);
-        if self.is_deep {
+        if self.has_further_planes {
             for i in 0..8 {
                 let low = simd.and(first[i], simd.splat16(0xff));
                 bytes[i] = simd.or(low, simd.shift_left16(second[i], 8));
@@ -115,7 +119,8 @@ impl Packer {
         }
     }
 
-    /// Each group's store runs on into the place of the next, which overwrites it.
+    /// Copies the plane bytes of the cell in `lane`. Every group stores eight or sixteen bytes however
+    /// many planes it has, and the next group overwrites the excess.
     #[inline(always)]
     fn copy_planes(&self, lane: usize, output: &mut [u8]) {
         let output = &mut output[..128 + 16];
@@ -123,7 +128,7 @@ impl Packer {
             let output = &mut output[starts[lane] as usize % 128..];
             let [first, further] = &self.planes;
             output[..8].copy_from_slice(&first[group / 2][lane % 8][lane / 8][group % 2]);
-            if self.is_deep {
+            if self.has_further_planes {
                 output[8..16].copy_from_slice(&further[group / 2][lane % 8][lane / 8][group % 2]);
             }
         }
@@ -131,7 +136,7 @@ impl Packer {
 }
 
 #[inline(always)]
-fn spill<V: VectorOps>(simd: V, v: I16<V>) -> EightLanes {
+fn to_lanes<V: VectorOps>(simd: V, v: I16<V>) -> Lanes {
     let mut lanes = [0; MOST_LANES];
     simd.store(v, &mut lanes);
     lanes
@@ -143,9 +148,10 @@ struct Signs<V: VectorOps> {
     len: I16<V>,
 }
 
-/// A group's magnitudes, shifted so that its first plane is the top bit.
+/// Returns a group's magnitudes, shifted so that its first plane is the top bit, and puts their signs
+/// in front of `signs`.
 #[inline(always)]
-fn magnitudes<V: VectorOps>(
+fn quantise_group<V: VectorOps>(
     simd: V,
     batch: &Batch<V>,
     choice: &Choice<V>,
@@ -155,13 +161,14 @@ fn magnitudes<V: VectorOps>(
     let (planes, group) = (choice.planes[group], &batch.groups[group]);
     let (zero, one) = (simd.zeros(), simd.splat16(1));
     let largest = simd.sub16(power_of_two(simd, planes), one);
-    let to_top = power_of_two(simd, simd.and(simd.sub16(zero, planes), simd.splat16(15)));
+    let shift_to_top = power_of_two(simd, simd.and(simd.sub16(zero, planes), simd.splat16(15)));
     let mut magnitudes = [zero; 8];
     for i in (0..8).rev() {
         let (magnitude, error) = choice.scales.quantise(simd, group.sizes[i], largest);
         let magnitude = simd.select(simd.greater16(group.zero_costs[i], error), magnitude, zero);
-        magnitudes[i] = simd.mul16(magnitude, to_top);
+        magnitudes[i] = simd.mul16(magnitude, shift_to_top);
 
+        // Where the magnitude is not zero, this makes the bits `2 * bits + sign`.
         let has_sign = simd.min16(magnitude, one);
         let doubled = simd.add16(signs.bits, simd.shift_right_unsigned16(group.values[i], 15));
         signs.bits = simd.add16(signs.bits, simd.mul16(doubled, has_sign));
@@ -170,7 +177,7 @@ fn magnitudes<V: VectorOps>(
     magnitudes
 }
 
-/// Turns a byte of each of eight coefficients into eight planes, the most significant first.
+/// Turns eight magnitudes of eight bits into eight plane bytes, the most significant plane first.
 #[inline(always)]
 fn store_planes<V: VectorOps>(simd: V, mut v: [I16<V>; 8], output: &mut PlaneBytes) {
     swap_bits(simd, &mut v, 4, 0x0f0f);
@@ -178,7 +185,7 @@ fn store_planes<V: VectorOps>(simd: V, mut v: [I16<V>; 8], output: &mut PlaneByt
     swap_bits(simd, &mut v, 1, 0x5555);
     let [a, b, c, d, e, f, g, h] = v;
     let planes = [h.cast(), g.cast(), f.cast(), e.cast(), d.cast(), c.cast(), b.cast(), a.cast()];
-    let by_cell = shuffle(simd, shuffle(simd, shuffle(simd, planes)));
+    let by_cell = interleave_bytes(simd, interleave_bytes(simd, interleave_bytes(simd, planes)));
     for (bytes, output) in by_cell.into_iter().zip(output) {
         simd.store(bytes, output.as_flattened_mut().as_flattened_mut());
     }
@@ -196,10 +203,10 @@ fn swap_bits<V: VectorOps>(simd: V, v: &mut [I16<V>; 8], distance: usize, low_bi
     }
 }
 
-/// A perfect shuffle of the bytes of each quad. After three, the bytes that had the same place in
-/// the eight vectors are together.
+/// Interleaves the bytes of the first four vectors with those of the last four, within each 16 bytes.
+/// After three times, the bytes that had the same place in the eight vectors lie together.
 #[inline(always)]
-fn shuffle<V: VectorOps>(simd: V, v: [U8<V>; 8]) -> [U8<V>; 8] {
+fn interleave_bytes<V: VectorOps>(simd: V, v: [U8<V>; 8]) -> [U8<V>; 8] {
     let ([a, b], [c, d]) = (simd.zip8(v[0], v[4]), simd.zip8(v[1], v[5]));
     let ([e, f], [g, h]) = (simd.zip8(v[2], v[6]), simd.zip8(v[3], v[7]));
     [a, b, c, d, e, f, g, h]

@@ -19,14 +19,14 @@ impl FullWidthKernel for FindPeaks<'_> {
     #[inline(always)]
     fn run<S: FullWidth>(self, simd: S) {
         for (block, peaks) in self.peaks.iter_mut().enumerate().take(RUN) {
-            of_block(simd.width256(), self.run, block, peaks);
+            find_peaks_of_block(simd.width256(), self.run, block, peaks);
         }
     }
 }
 
 #[inline(always)]
-fn of_block<D: Width256>(simd: D, run: &Coefficients, block: usize, peaks: &mut Peaks) {
-    // Each vector has the columns of two cells.
+fn find_peaks_of_block<D: Width256>(simd: D, run: &Coefficients, block: usize, peaks: &mut Peaks) {
+    // Each vector gets the largest value in each column of two cells that lie side by side.
     let mut columns = [simd.zeros(); 8];
     for (pair, columns) in columns.iter_mut().enumerate() {
         for row in &run.rows[8 * (pair / 2)..][..8] {
@@ -35,16 +35,17 @@ fn of_block<D: Width256>(simd: D, run: &Coefficients, block: usize, peaks: &mut 
         }
     }
     let [a, b, c, d, e, f, g, h] = columns;
-    let first = fold(simd, fold(simd, a, e), fold(simd, c, g));
-    let second = fold(simd, fold(simd, b, f), fold(simd, d, h));
-    let [even_cells, odd_cells] = simd.split(fold(simd, first, second));
+    let first = halve_by_max(simd, halve_by_max(simd, a, e), halve_by_max(simd, c, g));
+    let second = halve_by_max(simd, halve_by_max(simd, b, f), halve_by_max(simd, d, h));
+    let [even_cells, odd_cells] = simd.split(halve_by_max(simd, first, second));
     let [low, high] = simd.quad().zip16(even_cells, odd_cells);
     simd.store(simd.join(low, high), peaks);
 }
 
-/// Halves the lanes of `a` and of `b` by keeping the larger of two, and alternates what is left.
+/// Halves the lanes of `a` and of `b` by keeping the larger of two that belong to the same cell, and
+/// interleaves what is left of both. After three rounds each cell has one lane.
 #[inline(always)]
-fn fold<D: Width256>(simd: D, a: I16<D>, b: I16<D>) -> I16<D> {
+fn halve_by_max<D: Width256>(simd: D, a: I16<D>, b: I16<D>) -> I16<D> {
     let [low, high] = simd.zip16(a, b);
     simd.max16(low, high)
 }
