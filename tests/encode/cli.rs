@@ -193,4 +193,6 @@ fn bench_times_the_encoder() {
         (Some("best"), Some(4800))
     );
     assert!(report["median_ms"].as_f64().unwrap() > 0.0);
+    let (output, _) = run("bench --encode in --seconds 0 --motion window", &input);
+    assert!(output.status.success());
 }

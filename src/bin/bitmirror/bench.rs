@@ -9,6 +9,7 @@ use bitmirror::pyrowave::{Decoder, FrameHeader, PixelFormat, Shape};
 use bitmirror::{Arithmetic, Execution, Threading};
 use serde_json::json;
 
+use crate::encode::motion::Motion;
 use crate::encode::timing::Clip;
 use crate::encode::{EncodeArgs, Request};
 use crate::shared::colour::ColourArgs;
@@ -43,6 +44,9 @@ pub struct Args {
     /// Time the encoder instead, on what `encode` reads
     #[arg(long)]
     encode: bool,
+    /// How the picture moves between frames that are encoded
+    #[arg(long, value_enum, default_value_t, requires = "encode")]
+    motion: Motion,
     #[command(flatten)]
     encoding: EncodeArgs,
     #[command(flatten)]
@@ -73,7 +77,7 @@ fn time_encoder(args: &Args, execution: Execution) -> Result<ExitCode> {
         colour: &args.colour,
         options: args.stream.options(execution),
     };
-    let mut clip = Clip::load(&request, MAX_FRAMES)?;
+    let mut clip = Clip::load(&request, MAX_FRAMES, args.motion)?;
     let (shape, format, budget) = (clip.shape(), clip.format(), clip.budget);
     measure(args, execution, (shape, format), Some(budget), |turn| clip.time(turn))
 }
@@ -120,7 +124,7 @@ fn measure(
     time(0)?;
     let (start, mut times) = (Instant::now(), Vec::new());
     while times.is_empty() || start.elapsed() < args.seconds {
-        times.push(time(times.len())?);
+        times.push(time(times.len() + 1)?);
     }
 
     times.sort_unstable();

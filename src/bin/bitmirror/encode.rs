@@ -1,6 +1,7 @@
 //! `bitmirror encode`.
 
 mod args;
+pub mod motion;
 pub mod timing;
 
 use std::num::NonZeroU64;

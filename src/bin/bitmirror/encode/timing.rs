@@ -7,6 +7,7 @@ use bitmirror::files::{Video, input_name};
 use bitmirror::pyrowave::{Encoder, PixelFormat, Shape};
 
 use super::args::Request;
+use super::motion::Motion;
 
 /// No more pictures are read once this many bytes of them are in memory.
 const MAX_BYTES: usize = 256 << 20;
@@ -15,12 +16,15 @@ const MAX_BYTES: usize = 256 << 20;
 pub struct Clip {
     video: Video,
     pictures: Vec<Vec<u8>>,
+    motion: Motion,
+    /// The picture of the current turn, after its motion.
+    moved: Vec<u8>,
     encoder: Encoder,
     pub budget: usize,
 }
 
 impl Clip {
-    pub fn load(request: &Request<'_>, max_frames: usize) -> Result<Self> {
+    pub fn load(request: &Request<'_>, max_frames: usize, motion: Motion) -> Result<Self> {
         let mut input = request.open()?;
         let video = input.video();
         let budget = request.encoding.budget(video)?;
@@ -32,7 +36,7 @@ impl Clip {
             pictures.push(std::mem::take(&mut pixels));
         }
         ensure!(!pictures.is_empty(), "{} has no frames", input_name(request.input));
-        Ok(Self { video, pictures, encoder: request.encoder()?, budget })
+        Ok(Self { video, pictures, motion, moved: Vec::new(), encoder: request.encoder()?, budget })
     }
 
     pub fn shape(&self) -> Shape {
@@ -45,7 +49,9 @@ impl Clip {
 
     /// Encodes the picture whose turn it is.
     pub fn time(&mut self, turn: usize) -> Result<Duration> {
-        let picture = self.video.picture(&self.pictures[turn % self.pictures.len()])?;
+        let pixels = &self.pictures[turn % self.pictures.len()];
+        self.motion.apply((self.video.format, self.video.shape), pixels, turn, &mut self.moved);
+        let picture = self.video.picture(&self.moved)?;
         let start = Instant::now();
         self.encoder.encode(picture, self.budget)?;
         Ok(start.elapsed())
