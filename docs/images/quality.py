@@ -49,7 +49,7 @@ def panel(title: str, rates: list[float], curves: dict[str, list[float]]) -> lis
 
 
 def main() -> None:
-    (_, *names), _, *rows = table((HERE.parent / "encoding.md").read_text())
+    (_, *names), _, *rows = table((HERE.parent / "reference/encoding.md").read_text())
     rates = [float(row[0]) for row in rows]
     size = f'width="{PANEL * len(MEASURES)}" height="{TOP + HEIGHT + 56}"'
     svg = f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="14">'
