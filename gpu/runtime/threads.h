@@ -22,8 +22,8 @@ extern __shared__ __align__(16) char msl_threadgroup_memory[];
 #define MSL_ENTRY __attribute__((flatten)) static void
 #define noinline
 
-// Before version 15, Clang leaves copies of structs to the C library, where no hook would see them.
-#if defined(__clang__) && defined(__ELF__) && __clang_major__ < 15
+// Before version 16, Clang leaves copies of structs to the C library, where no hook would see them.
+#if defined(__clang__) && defined(__ELF__) && __clang_major__ < 16
 __asm__(".set memcpy, __tsan_memcpy\n.set memmove, __tsan_memmove\n.set memset, __tsan_memset");
 #endif
 
