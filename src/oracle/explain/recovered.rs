@@ -82,11 +82,11 @@ fn tile_ends(trial: &Trial<'_>, bands: &[SeenBand<'_>]) -> Option<Pattern> {
         inside.count() as f64 / positions.len().max(1) as f64
     };
     // The forward transform spreads samples 25 to 31 by four each way. A mere jump between two
-    // tiles does not reach back as far as 27.
+    // tiles does not reach back as far as 28.
     let is_late = |&axis: &usize| {
         share(&wrong, axis, 21, 15) >= 0.97
             && share(&wrong, axis, 24, 8) >= 0.65
-            && share(&wrong, axis, 21, 7) >= 0.05
+            && share(&wrong, axis, 21, 8) >= 0.05
             && share(&detail, axis, 21, 15) <= 0.75
     };
     let axes: Vec<_> = (0..2).filter(is_late).map(|axis| ["x", "y"][axis]).collect();

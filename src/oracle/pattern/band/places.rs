@@ -112,7 +112,7 @@ pub(super) fn unwritten(evidence: &Evidence<'_>) -> Option<Pattern> {
         confine(&sent, |&c| is_left(c), &properties).map(|found| found.sentence).unwrap_or_default()
     };
     let text = format!("Some coefficients were never written.{place}");
-    Some(Pattern::new(PatternKind::Unwritten, text, &[Step::BandStore]))
+    Some(Pattern::new(PatternKind::Unwritten, text, &[Step::BandStore, Step::ThreadIndex]))
 }
 
 /// Blocks that were sent, but came out as zeros.

@@ -96,11 +96,13 @@ fn describe(constants: &Constants) -> Option<Pattern> {
         let pattern = Pattern::new(PatternKind::Ratio, text, &[Step::Scaling, Step::OutputStore]);
         return ((gain - 1.0).abs() > 2e-3).then_some(pattern);
     }
+    let twin = |index: usize| {
+        (0..6).find(|&other| other != index && (constants[index] / RIGHT[other] - 1.0).abs() < 2e-3)
+    };
     let each = moved.iter().map(|&index| {
         let (value, name) = (constants[index], NAMES[index]);
-        let twin =
-            (0..6).find(|&other| other != index && (value / RIGHT[other] - 1.0).abs() < 2e-3);
-        let note = twin.map(|other| format!(", the value of {}", NAMES[other])).unwrap_or_default();
+        let note =
+            twin(index).map(|other| format!(", the value of {}", NAMES[other])).unwrap_or_default();
         format!("{name} by {:+.1e} (from {:.5} to {value:.5}{note})", change(index), RIGHT[index])
     });
     let text = format!(
@@ -112,6 +114,13 @@ fn describe(constants: &Constants) -> Option<Pattern> {
         scales if scales == moved.len() => vec![Step::Scaling],
         _ => vec![Step::LiftingConstants, Step::Scaling],
     };
+    // Steps that are missing, or in the wrong order or place, can amount to other constants.
+    let is_exchange = moved.iter().all(|&index| twin(index).is_some());
+    let is_missing = moved.iter().any(|&index| constants[index].abs() < 1e-3);
+    let are_several = moved.iter().filter(|&&index| index >= 2).count() > 1;
+    if is_missing || are_several && largest >= 2e-3 && !is_exchange {
+        steps.insert(0, Step::LiftingSteps);
+    }
     if moved.len() > 1 && largest < 2e-3 {
         steps.push(Step::Precision);
     }

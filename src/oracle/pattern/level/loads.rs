@@ -109,9 +109,11 @@ pub(super) fn describe(level: &SeenLevel<'_>, patches: &[Patch]) -> Option<Patte
                 name(place)
             )
         });
-        match (is_whole_bands, band(place)) {
-            (true, 0) => (bands, &[Step::BandOrder, Step::Transpose]),
-            (true, _) => (bands, &[Step::BandOrder]),
+        // A pass that confuses even and odd samples also moves bands, and always involves LL.
+        let involves_ll = wrong.iter().any(|(place, s)| band(*place) == 0 || band(s.at) == 0);
+        match (is_whole_bands, involves_ll) {
+            (true, true) => (bands, &[Step::BandOrder, Step::Transpose]),
+            (true, false) => (bands, &[Step::BandOrder]),
             (false, _) => (bands + " at some texels of each gather", &[Step::GatherOrder]),
         }
     } else if is_whole_bands {

@@ -157,7 +157,11 @@ pub(super) fn in_tile(level: &SeenLevel<'_>, wrong: &[[usize; 2]]) -> Option<Pat
     } else if early().next().is_none() {
         &[Step::ApronLoad, Step::ApronPass]
     } else if 10 * recurring.count() >= 9 * early().count() {
-        &[Step::LiftingSteps, Step::Transpose]
+        // Both passes run the same lifting code, so its faults show along both axes.
+        match zone.whole.iter().any(Vec::is_empty) {
+            true => &[Step::Transpose, Step::LiftingSteps],
+            false => &[Step::LiftingSteps, Step::Transpose],
+        }
     } else if phases.iter().all(|&[x, y]| is_edge(x) || is_edge(y)) {
         &[Step::ApronLoad, Step::TileSharing]
     } else {
