@@ -71,3 +71,12 @@ fn every_arithmetic_is_scattered_even_on_flat_and_regular_pictures() {
         }
     }
 }
+
+#[test]
+fn a_border_that_moves_each_sample_less_than_rounding_can_is_structured() {
+    for_each_frame(&small(ROCKET), |frame| {
+        let mut planes = SOUND.planes(frame);
+        planes[0][110..].iter_mut().flatten().for_each(|value| *value += 0.1 / 255.0);
+        assert_eq!(compare(frame, &SOUND.yuv8(&planes)).spread, Some(Spread::Border));
+    });
+}

@@ -16,7 +16,7 @@ use crate::oracle::coding::{Coding, Planes, zip};
 use crate::oracle::difference::Difference;
 use crate::pyrowave::decode::reference::Image;
 use crate::pyrowave::{Frame, PixelFormat};
-use crate::{Arithmetic, Execution, Result};
+use crate::{Arithmetic, Execution, Result, UnormStore};
 
 /// Errors above this many 8-bit codes are not assessed: nobody takes them for rounding.
 const LARGEST: f32 = 16.0;
@@ -34,7 +34,7 @@ pub enum Spread {
     Patches,
     /// They are beyond rounding, and keep to some columns or rows of each 32x32 tile.
     Tiles,
-    /// They are beyond rounding, and keep to the picture's borders.
+    /// They keep to the picture's borders.
     Border,
 }
 
@@ -134,6 +134,38 @@ fn classify(excess: &Image) -> Spread {
     if alike >= unlike + enough || is_clustered { Spread::Patches } else { Spread::Scattered }
 }
 
+/// Whether a plane is the reference's in nearly every code, except along its borders. The errors
+/// there may each be small enough for rounding, but another rounding would not spare the inside.
+fn spares_the_inside(
+    values: &Image,
+    found: &Image,
+    coding: Coding,
+    arithmetic: Arithmetic,
+) -> bool {
+    const REACH: usize = 32;
+    let (width, height) = (found.width, found.height);
+    // For the left, right, top and bottom strip, and last for the rest: samples and differences.
+    let mut counts = [[0; 2]; 5];
+    // The values inside that another rounding would have moved. A flat area has only one.
+    let mut delicate = HashSet::new();
+    for (at, (&value, &sample)) in values.samples.iter().zip(&found.samples).enumerate() {
+        let (x, y) = (at % width, at / width);
+        let distances = [x, width - 1 - x, y, height - 1 - y, REACH - 1];
+        let part = (0..5).min_by_key(|&part| distances[part]).unwrap_or(4);
+        let differs = coding.store(value, arithmetic) != sample;
+        counts[part] = [counts[part][0] + 1, counts[part][1] + usize::from(differs)];
+        if part == 4 && !differs && ((value * coding.top()).fract() - 0.5).abs() < 0.1 {
+            delicate.insert(value.to_bits());
+        }
+    }
+    let [inside, wrong_inside] = counts[4].map(|count| count as f64);
+    let stands_out = |&[all, wrong]: &[usize; 2]| {
+        let rate = wrong as f64 / all as f64;
+        wrong >= 64 && rate >= 0.01 && rate >= 10.0 * wrong_inside / inside
+    };
+    coding.bits == Some(8) && delicate.len() >= 32 && counts[..4].iter().any(stands_out)
+}
+
 /// Whether another GPU's arithmetic, or another precision, makes what looked like a structure.
 fn is_other_arithmetic(
     frame: &Frame<'_>,
@@ -193,6 +225,28 @@ pub(in crate::oracle) fn assess(
         && (is_other_arithmetic(frame, coding, &candidate, &excesses)? || is_fixed())
     {
         spreads = [Spread::Scattered; 3];
+    }
+    // A port may store its codes in any of the known ways.
+    let is_faint_border = |plane: usize| {
+        [UnormStore::NearestEven, UnormStore::FixedPoint].into_iter().any(|unorm_store| {
+            let arithmetic = Arithmetic { unorm_store, ..arithmetic };
+            spares_the_inside(&values[plane], &candidate[plane], coding, arithmetic)
+        })
+    };
+    let is_known = || {
+        let presets = [Arithmetic::SPEC, Arithmetic::NVIDIA, Arithmetic::H200, Arithmetic::APPLE];
+        let mut known =
+            presets.into_iter().map(|preset| preset.with_precision(arithmetic.precision));
+        known.any(|known| {
+            coding.decode(frame, execution.with_arithmetic(known)).is_ok_and(|made| made == picture)
+        })
+    };
+    if spreads == [Spread::Scattered; 3]
+        && let Some(plane) =
+            (0..3).find(|&plane| planes[plane].differing > 0 && is_faint_border(plane))
+        && !is_known()
+    {
+        spreads[plane] = Spread::Border;
     }
     for (plane, spread) in planes.iter_mut().zip(spreads) {
         plane.spread = (plane.differing > 0).then_some(spread);
