@@ -80,7 +80,7 @@ static void packets_give_the_whole_frame(bitmirror_decoder *decoder) {
     bitmirror_assembler_free(assembler);
 }
 
-static void the_decoders_peek_applies_the_pixel_limit(bitmirror_decoder *decoder) {
+static void the_decoders_peek_applies_the_pixel_limit(void) {
     const uint8_t huge[8] = {0xff, 0xff, 0xff, 0x8f};
     bitmirror_frame_header peeked;
     bitmirror_decoder *decoder;
@@ -147,7 +147,7 @@ int main(int argc, char **argv) {
     OK(bitmirror_decoder_new(NULL, &decoder));
     every_format_is_the_same_on_threads_and_on_the_reference(decoder);
     packets_give_the_whole_frame(decoder);
-    the_decoders_peek_applies_the_pixel_limit(decoder);
+    the_decoders_peek_applies_the_pixel_limit();
     a_framing_comes_off();
     misuse_is_an_error(decoder);
     bitmirror_decoder_free(decoder);
