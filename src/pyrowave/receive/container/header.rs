@@ -51,6 +51,8 @@ pub struct StreamInfo {
     pub frame_rate: Option<(u32, u32)>,
     /// The bits of the samples that were encoded, from 8 to 16.
     pub bit_depth: Option<u8>,
+    /// Whether a Matroska file has tracks that are not read, such as sound or subtitles.
+    pub has_other_tracks: bool,
     /// Whether `colour` has more than a range and a depth.
     has_whole_colour: bool,
 }
@@ -62,13 +64,14 @@ impl StreamInfo {
         colour: None,
         frame_rate: None,
         bit_depth: None,
+        has_other_tracks: false,
         has_whole_colour: false,
     };
 
     /// What is known of a stream that has no header of its own.
     pub(super) fn new(container: Container, shape: Option<Shape>, colour: Option<Colour>) -> Self {
         let bit_depth = colour.and_then(|colour| colour.bit_depth).map(BitDepth::bits);
-        Self { container, shape, colour, frame_rate: None, bit_depth, has_whole_colour: true }
+        Self { container, shape, colour, bit_depth, has_whole_colour: true, ..Self::BARE }
     }
 
     /// The same stream as a Matroska track. The track's rate, if it has one, overrules the stream's.
@@ -119,6 +122,7 @@ impl StreamInfo {
             frame_rate: rate(numerator, denominator),
             bit_depth: (depth != 0).then_some(depth),
             has_whole_colour: true,
+            ..Self::BARE
         })
     }
 
@@ -150,6 +154,7 @@ impl StreamInfo {
             frame_rate: rate(positive(numerator), positive(denominator)),
             bit_depth: Some(depth.bits()),
             has_whole_colour: kit_depth.is_some(),
+            ..Self::BARE
         })
     }
 

@@ -50,7 +50,8 @@ impl Track {
             return Err(Error::malformed(cause));
         };
         let number = |entry: Element<'_>| entry.integer(TRACK_NUMBER).unwrap_or(0);
-        let info = describe(entry)?;
+        let mut info = describe(entry)?;
+        info.has_other_tracks = entries().count() > 1;
         let track = Self {
             number: number(entry),
             listed: entries().fold(0, |listed, entry| listed | bit_of(number(entry))),
