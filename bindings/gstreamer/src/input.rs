@@ -1,0 +1,55 @@
+//! Reading buffers of `video/x-pyrowave`, from our own elements or from a host's GPU encoder.
+
+use bitmirror::pyrowave::{Decoder, Deframer, Frame, FrameHeader, Framing, Options};
+
+use crate::caps::{self, StatedColour};
+
+/// What the caps of a sink pad say about the buffers that follow them.
+#[derive(Debug)]
+pub struct Input {
+    pub frame_rate: Option<(u32, u32)>,
+    colour: StatedColour,
+    deframer: Option<Deframer>,
+    /// Only reads headers, within the default limit of pixels.
+    headers: Decoder,
+}
+
+impl Input {
+    pub fn new(caps: &gst::CapsRef) -> Option<Self> {
+        let (caps, headers) = (caps.structure(0)?, Decoder::new(Options::default()).ok()?);
+        let mut input = Self {
+            frame_rate: caps::frame_rate(caps),
+            colour: StatedColour::read(caps),
+            deframer: None,
+            headers,
+        };
+        // Only Wolf's encoder spells the field so. It pads its frames for Moonlight, and sends
+        // limited-range BT.709 without saying so in its caps or its frames.
+        if caps.has_field("chroma") {
+            input.deframer = Deframer::new(Framing::Moonlight).ok();
+            input.colour.colorimetry = input.colour.colorimetry.or("bt709".parse().ok());
+        }
+        Some(input)
+    }
+
+    /// The records of the frame in a buffer, and its header with the colour of the caps.
+    pub fn frame<'a>(&'a mut self, buffer: &'a [u8]) -> bitmirror::Result<(FrameHeader, &'a [u8])> {
+        let records = match &mut self.deframer {
+            Some(deframer) => deframer.deframe(buffer)?,
+            None => buffer,
+        };
+        let mut header = self.headers.peek(records)?;
+        header.colour = self.colour.overrule(header.colour);
+        Ok((header, records))
+    }
+}
+
+/// A checked frame as one buffer: its header, then its blocks.
+pub fn buffer_of(frame: &Frame<'_>, mut header: FrameHeader) -> gst::Buffer {
+    // Concealment can add blocks that the header of this frame did not announce.
+    header.blocks = header.blocks.max(frame.blocks().count() as u32);
+    let mut bytes = Vec::with_capacity(8 + frame.blocks().map(<[u8]>::len).sum::<usize>());
+    bytes.extend(header.to_bytes());
+    frame.blocks().for_each(|block| bytes.extend_from_slice(block));
+    gst::Buffer::from_mut_slice(bytes)
+}
