@@ -119,10 +119,6 @@ impl Isa {
     /// The instruction set of a fast backend, if this CPU has it.
     pub(crate) fn detect(backend: crate::Backend) -> Option<Self> {
         use crate::Backend;
-        #[cfg(only_avx2)]
-        if matches!(backend, Backend::Portable | Backend::Sse41 | Backend::Avx2) {
-            return avx2::Avx2::detect().map(Self::Avx2);
-        }
         match backend {
             Backend::Portable => Some(Self::Baseline),
             Backend::Simd128 if cfg!(target_feature = "simd128") => Some(Self::Baseline),
@@ -186,11 +182,6 @@ impl Isa {
     #[inline(always)]
     pub(crate) fn choose<K: FullWidthKernel>(self, kernel: K) -> K::Output {
         match self {
-            _ if cfg!(only_avx2) => match self {
-                #[cfg(only_avx2)]
-                Self::Avx2(simd) => kernel.run(simd),
-                _ => unreachable!(),
-            },
             Self::Baseline => kernel.run(RegisterPair(Baseline)),
             #[cfg(target_arch = "x86_64")]
             Self::Sse41(simd) => kernel.run(RegisterPair(simd)),
