@@ -37,6 +37,7 @@ pub(super) fn lift<N: Number>(
             for run in 0..=detailed.len() {
                 let Range { start, end } =
                     detailed.get(run).cloned().unwrap_or(even.len()..even.len());
+                #[expect(clippy::needless_range_loop, reason = "it mirrors the loop below")]
                 for turn in done..start.min(even.len()) {
                     lookahead.fetch(3);
                     sink.lift_turn(n, &mut state, turn, &even[turn], None);

@@ -341,6 +341,7 @@ impl Store {
     }
 
     /// Becomes a copy of the blocks of `other`, and of its header if it has one.
+    #[cfg(feature = "internal")]
     pub(crate) fn copy_store(&mut self, other: &Self) {
         self.copy(other.header, other.counts, &other.offsets, &other.payload);
     }
