@@ -140,6 +140,13 @@ impl Error {
         self.0.reason
     }
 
+    /// The message without its place, for a front end that words the place itself.
+    #[cfg(feature = "internal")]
+    #[doc(hidden)]
+    pub fn detail(&self) -> &str {
+        &self.0.cause
+    }
+
     /// The frame of the stream in which it happened, counted from 0.
     pub fn frame(&self) -> Option<u64> {
         self.0.frame

@@ -12,6 +12,8 @@ export class BitmirrorError extends Error {
     readonly frame?: number,
     /** The offset of the bad data in the stream or packet. */
     readonly byte?: number,
+    /** The message without the frame and the byte, for those who word the place themselves. */
+    readonly detail: string = message,
   ) {
     super(message);
   }

@@ -1,5 +1,6 @@
 import { BitmirrorError } from "./error.js";
 import type { BlockCounts, Chroma, Colour, FrameFacts, PixelFormat } from "./types.js";
+import { toVideoFrame } from "./video-frame.js";
 
 /** What the WebAssembly half gives for a decoded frame. `data` views its memory. */
 export interface Painted {
@@ -24,18 +25,6 @@ const SAMPLES = {
   rgba16: Uint16Array,
   scrgb: Uint16Array,
 };
-
-/** The names that WebCodecs has for 4:2:0 and for 4:4:4. */
-const VIDEO_FORMATS: Partial<Record<PixelFormat, [string, string]>> = {
-  yuv8: ["I420", "I444"],
-  yuv10: ["I420P10", "I444P10"],
-  nv12: ["NV12", "NV12"],
-  rgba: ["RGBX", "RGBX"],
-  bgra: ["BGRX", "BGRX"],
-};
-
-/** The names that WebCodecs has for the matrices. */
-const VIDEO_MATRICES = { bt601: "smpte170m", bt709: "bt709", bt2020: "bt2020-ncl" };
 
 /** A decoded picture. */
 export class Frame implements FrameFacts {
@@ -75,31 +64,12 @@ export class Frame implements FrameFacts {
     }
   }
 
-  /** A copy for WebCodecs, which the caller must close. `timestamp` is in microseconds. */
+  /**
+   * A copy for WebCodecs, which the caller must close. `timestamp` is in microseconds. Planes in a
+   * layout that the browser refuses are converted to RGB.
+   */
   toVideoFrame(timestamp = 0): VideoFrame {
-    const format = VIDEO_FORMATS[this.format]?.[this.chroma === "4:2:0" ? 0 : 1];
-    if (!format) throw new BitmirrorError(`a VideoFrame cannot hold ${this.format}`, "unsupported");
-    if (typeof VideoFrame === "undefined") {
-      throw new BitmirrorError("there is no VideoFrame here; use the planes", "unsupported");
-    }
-    const { primaries, transfer, matrix, range } = this.colour;
-    const isRgb = this.planes.length === 1;
-    const colorSpace = {
-      primaries,
-      // Players show standard video as sRGB, whatever curve the camera had.
-      transfer: transfer === "pq" ? "pq" : "iec61966-2-1",
-      matrix: isRgb ? "rgb" : VIDEO_MATRICES[matrix],
-      fullRange: isRgb || range === "full",
-    };
-    const init = {
-      format,
-      codedWidth: this.width,
-      codedHeight: this.height,
-      timestamp,
-      colorSpace,
-    };
-    // TypeScript's names for formats and colours lag behind the standard's.
-    return new VideoFrame(this.data, init as VideoFrameBufferInit);
+    return toVideoFrame(this, timestamp);
   }
 
   /** A view of an rgba frame for a canvas's `putImageData`. */

@@ -101,7 +101,7 @@ impl Decoder {
         let words = format.packed_len(shape).div_ceil(4);
         self.pixels.try_reserve_exact(words.saturating_sub(self.pixels.len())).map_err(|_| {
             let cause = format!("there is no memory for {shape} as {format}");
-            BitmirrorError::new(&cause, "limit", None, None)
+            BitmirrorError::new(&cause, "limit", None, None, &cause)
         })?;
         self.pixels.resize(words, 0);
         let bytes = &mut bytemuck::cast_slice_mut(&mut self.pixels)[..format.packed_len(shape)];

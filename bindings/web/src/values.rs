@@ -10,7 +10,13 @@ extern "C" {
     pub type BitmirrorError;
 
     #[wasm_bindgen(constructor)]
-    pub fn new(message: &str, kind: &str, frame: Option<f64>, byte: Option<f64>) -> BitmirrorError;
+    pub fn new(
+        message: &str,
+        kind: &str,
+        frame: Option<f64>,
+        byte: Option<f64>,
+        detail: &str,
+    ) -> BitmirrorError;
 }
 
 pub type Result<T> = std::result::Result<T, BitmirrorError>;
@@ -31,7 +37,7 @@ impl From<&bitmirror::Error> for BitmirrorError {
             _ => "io",
         };
         let [frame, byte] = [error.frame(), error.byte()].map(|place| place.map(|n| n as f64));
-        Self::new(&error.to_string(), kind, frame, byte)
+        Self::new(&error.to_string(), kind, frame, byte, error.detail())
     }
 }
 

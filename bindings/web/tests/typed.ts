@@ -2,7 +2,8 @@
 import { Assembler, type Frame, decode, init } from "bitmirror";
 
 export async function play(file: Blob, show: (frame: VideoFrame) => void): Promise<void> {
-  for await (const frame of decode(file, { arith: "fixed" })) show(frame.toVideoFrame());
+  for await (const frame of decode(file, { arith: "fixed", format: "rgba" }))
+    show(frame.toVideoFrame());
 }
 
 export async function receive(packet: ArrayBuffer): Promise<Frame | undefined> {
