@@ -1,54 +1,25 @@
-// A file as a list of coded frames, read as a stream so that its size does not matter.
-import { type Bookmark, type EncodedFrame, BitmirrorError, StreamParser } from "../lib/index.js";
+// A file as a list of coded frames with their times, and plain words for its damage.
+import { type Bookmark, type EncodedFrame, BitmirrorError } from "../lib/index.js";
+import { Cursor } from "./cursor.js";
 import type { News } from "./messages.js";
 
-/** For a file that states none. */
-const FRAME_RATE = 60;
+/** The seconds that a frame lasts in a file that has neither a rate nor times. */
+const DEFAULT_PERIOD = 1 / 60;
 /** While the file is indexed, its length is reported this often, in milliseconds. */
 const REPORT_PERIOD = 100;
 
-const ignore = (): void => undefined;
-
-/** A parser, and the stream that feeds it. */
-class Cursor {
-  readonly parser = new StreamParser({ keepGoing: true });
-  #stream: ReadableStreamDefaultReader<Uint8Array> | undefined;
-
-  constructor(private readonly file: Blob) {
-    this.#stream = file.stream().getReader();
-  }
-
-  /** The next frame, or undefined at the end. After an error it can be called again. */
-  async next(): Promise<EncodedFrame | undefined> {
-    for (;;) {
-      const frame = this.parser.nextEncodedFrame();
-      if (frame || !this.#stream) return frame;
-      const chunk = await this.#stream.read();
-      if (chunk.done) {
-        this.#stream = undefined;
-        this.parser.finish();
-      } else {
-        this.parser.push(chunk.value);
-      }
-    }
-  }
-
-  async seek(bookmark: Bookmark): Promise<void> {
-    await this.#stream?.cancel();
-    this.parser.seek(bookmark);
-    this.#stream = this.file.slice(bookmark.position).stream().getReader();
-  }
-
-  close(): void {
-    this.#stream?.cancel().catch(ignore);
-    this.parser.free();
-  }
+/** The library's own message counts frames from 0, and includes those that cannot be shown. */
+function explain({ detail, byte }: BitmirrorError): string {
+  return byte ? `${detail} (at byte ${byte}).` : `${detail}.`;
 }
 
 export class Clip {
-  frameRate = FRAME_RATE;
-  readonly #bookmarks: Bookmark[] = [];
+  /** The second at which the last of the frames found so far ends. */
+  duration = 0;
+  isIndexed = false;
+  readonly #frames: { bookmark: Bookmark; time: number }[] = [];
   readonly #cursor: Cursor;
+  #statedRate: [frames: number, seconds: number] | undefined;
   #last: { index: number; frame: EncodedFrame } | undefined;
   #closed = false;
 
@@ -58,57 +29,97 @@ export class Clip {
 
   /** How many frames have been found so far. */
   get length(): number {
-    return this.#bookmarks.length;
+    return this.#frames.length;
   }
 
-  /** Finds where each frame begins. Those found can be played meanwhile. */
+  get frameRate(): number {
+    const [frames, seconds] = this.#statedRate ?? [this.length, this.duration];
+    return frames / seconds;
+  }
+
+  /** The second at which a frame begins. */
+  timeOf(index: number): number {
+    return this.#frames[index]?.time ?? this.duration;
+  }
+
+  /** The last frame that begins at or before the second `time`. */
+  indexAt(time: number): number {
+    let [low, high] = [0, this.length];
+    while (high - low > 1) {
+      const middle = (low + high) >>> 1;
+      if (this.timeOf(middle) <= time) low = middle;
+      else high = middle;
+    }
+    return low;
+  }
+
+  /**
+   * Finds where and when each frame begins. Those found can be played meanwhile. It tells of the
+   * first damage, and throws if the file cannot be read or has nothing to play.
+   */
   async index(tell: (news: News) => void): Promise<void> {
     const cursor = new Cursor(this.file);
-    let isSound = true;
-    const fault = (message: string): void => {
-      if (isSound) tell({ kind: "fault", message });
-      isSound = false;
+    let firstError: BitmirrorError | undefined;
+    let fault: string | undefined;
+    const report = (): void => {
+      tell({ kind: "indexed", frames: this.length });
+      if (fault) tell({ kind: "fault", message: fault });
     };
-    for (let reported = -Infinity; !this.#closed;) {
-      try {
-        const frame = await cursor.next();
-        const bookmark = cursor.parser.bookmark();
-        if (!frame || !bookmark) break;
-        if (frame.fault) fault(frame.fault.message);
-        const rate = cursor.parser.info?.frameRate;
-        if (rate) this.frameRate = rate[0] / rate[1];
-        this.#bookmarks.push(bookmark);
-      } catch (error) {
-        fault(error instanceof Error ? error.message : String(error));
-        if (!(error instanceof BitmirrorError)) break;
+    try {
+      for (let reported = -Infinity; !this.#closed;) {
+        try {
+          const frame = await cursor.next();
+          if (!frame) break;
+          this.#add(cursor);
+          if (frame.fault) fault ??= `Frame ${this.length} is damaged: ${explain(frame.fault)}`;
+        } catch (error) {
+          if (!(error instanceof BitmirrorError)) throw error;
+          const place = this.length > 0 ? `after frame ${this.length}` : "before frame 1";
+          fault ??= `A part ${place} was left out: ${explain(error)}`;
+          firstError ??= error;
+        }
+        if (this.length > 0 && performance.now() > reported + REPORT_PERIOD) {
+          reported = performance.now();
+          report();
+        }
       }
-      if (this.length > 0 && performance.now() > reported + REPORT_PERIOD) {
-        reported = performance.now();
-        tell({ kind: "indexed", frames: this.length, done: false });
-      }
+      const strays = cursor.parser.totals.recordsDropped;
+      if (strays === 1) fault ??= "One piece of data belongs to no frame, and was left out.";
+      if (strays > 1) fault ??= `${strays} pieces of data belong to no frame, and were left out.`;
+    } finally {
+      cursor.close();
     }
-    const dropped = cursor.parser.totals.recordsDropped;
-    if (dropped > 0) fault(`${dropped} records fit no frame, and were left out`);
-    cursor.close();
-    if (this.length === 0) fault("the file holds no frames");
-    tell({ kind: "indexed", frames: this.length, done: true });
+    if (this.length === 0) {
+      throw new Error(
+        `This cannot be played: ${firstError ? explain(firstError) : "it has no frames."}`,
+      );
+    }
+    this.isIndexed = true;
+    report();
   }
 
   async frame(index: number): Promise<EncodedFrame> {
-    if (this.#last?.index === index) return this.#last.frame;
-    const bookmark = this.#bookmarks[index];
-    if (!bookmark) throw new RangeError(`there is no frame ${index}`);
-    // A seek needs the file's header. The fault of a frame that is skipped has been told already.
-    if (!this.#cursor.parser.info && bookmark.frame > 0) await this.#cursor.next().catch(ignore);
-    if (bookmark.frame !== this.#cursor.parser.framesRead) await this.#cursor.seek(bookmark);
-    const frame = await this.#cursor.next();
-    if (!frame) throw new Error("the file has changed since it was opened");
-    this.#last = { index, frame };
-    return frame;
+    if (this.#last?.index !== index) {
+      const bookmark = this.#frames[index]?.bookmark;
+      if (!bookmark) throw new RangeError(`There is no frame ${index + 1}.`);
+      this.#last = { index, frame: await this.#cursor.read(bookmark) };
+    }
+    return this.#last.frame;
   }
 
   close(): void {
     this.#closed = true;
     this.#cursor.close();
+  }
+
+  /** Adds the frame that the cursor has just read. */
+  #add({ parser }: Cursor): void {
+    const bookmark = parser.bookmark();
+    if (!bookmark) return;
+    const time = bookmark.timestamp ?? this.duration;
+    const end = parser.timeRead ?? 0;
+    this.#frames.push({ bookmark, time });
+    this.duration = end > time ? end : time + DEFAULT_PERIOD;
+    this.#statedRate = parser.info?.frameRate;
   }
 }
