@@ -37,8 +37,8 @@ async function timePage(file) {
   await page.setInputFiles("#file", file);
   for (let second = 0; second < 8; second++) {
     await page.waitForTimeout(1000);
-    const [decoding, shown] = await page.locator("dd").allTextContents();
-    console.log(`${decoding}, ${shown}`);
+    const [decoding, shown] = await page.locator("#milliseconds, #rate").allTextContents();
+    console.log(`${decoding} ms a frame, ${shown} frames/s`);
   }
   await close();
 }

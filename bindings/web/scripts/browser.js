@@ -4,14 +4,22 @@ import { once } from "node:events";
 import { fileURLToPath } from "node:url";
 import { chromium } from "playwright-core";
 
+const FLAGS = [
+  "--disable-gpu",
+  "--disable-quic",
+  "--no-first-run",
+  "--disable-background-networking",
+  "--disable-component-update",
+  "--disable-sync",
+];
+
+export function launchChromium() {
+  const found = execFileSync("which", [process.env.CHROMIUM ?? "chromium"], { encoding: "utf8" });
+  return chromium.launch({ executablePath: found.trim(), args: FLAGS });
+}
+
 export async function launch() {
-  const executablePath = execFileSync("which", [process.env.CHROMIUM ?? "chromium"])
-    .toString()
-    .trim();
-  const browser = await chromium.launch({
-    executablePath,
-    args: ["--disable-gpu", "--disable-quic"],
-  });
+  const browser = await launchChromium();
   const server = spawn(process.execPath, [fileURLToPath(new URL("serve.js", import.meta.url))], {
     env: { ...process.env, PORT: "0" },
     stdio: ["ignore", "pipe", "inherit"],

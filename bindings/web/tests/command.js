@@ -1,17 +1,21 @@
-// The bitmirror command, whose output is what the tests expect.
+// The files that the tests read, and the bitmirror command, whose output is what they expect.
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { join } from "node:path";
 
-const checkout = process.env.BITMIRROR_CHECKOUT;
-export const data = (path) => join(checkout, "tests/data/pyrowave", path);
-export const SAMPLE = join(checkout, "samples/photo-1080p.pwv1");
-export const PAN = data("small/coffee-pan-320x180-420-12f.wave");
+/** A file of the repository. */
+export const inCheckout = (path) => join(process.env.BITMIRROR_CHECKOUT, path);
 
 export const sha256 = (...parts) =>
   parts.reduce((hash, part) => hash.update(part), createHash("sha256")).digest("hex");
 
-export function decoded(file, ...flags) {
-  const args = ["decode", file, "--raw", "-o", "-", ...flags.map(String)];
-  return execFileSync(process.env.BITMIRROR, args, { maxBuffer: Infinity, stdio: "pipe" });
-}
+export const bitmirror = (args, input) =>
+  execFileSync(process.env.BITMIRROR, args.map(String), {
+    input,
+    maxBuffer: Infinity,
+    stdio: "pipe",
+  });
+
+export const decoded = (file, ...flags) =>
+  bitmirror(["decode", file, "--raw", "-o", "-", ...flags]);
+export const decodedHash = (file, ...flags) => sha256(decoded(file, ...flags));

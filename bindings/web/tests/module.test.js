@@ -1,9 +1,13 @@
-// The installed package under Node.
+// The module, as an installed package under Node. browsers.test.js runs this file in browsers too.
 import assert from "node:assert/strict";
 import { createReadStream, readFileSync } from "node:fs";
-import test from "node:test";
+import { test } from "node:test";
 import { Assembler, BitmirrorError, Decoder, Deframer, StreamParser, decode } from "bitmirror";
-import { PAN, SAMPLE, data, decoded, sha256 } from "./command.js";
+import { decodedHash, inCheckout, sha256 } from "./command.js";
+
+const data = (path) => inCheckout(`tests/data/pyrowave/${path}`);
+const SAMPLE = inCheckout("samples/photo-1080p.pwv1");
+const PAN = data("small/coffee-pan-320x180-420-12f.wave");
 
 async function all(source, options) {
   const frames = [];
@@ -29,11 +33,7 @@ for (const arith of ["spec", "fixed"]) {
   test(`the sample gives the command's bytes in ${arith}`, async () => {
     for (const format of ["yuv8", "yuv10", "yuv16", "nv12", "p010", "rgba", "bgra", "rgba16"]) {
       const frames = await all(readFileSync(SAMPLE), { arith, format });
-      assert.equal(
-        hash(frames),
-        sha256(decoded(SAMPLE, "--arith", arith, "--format", format)),
-        format,
-      );
+      assert.equal(hash(frames), decodedHash(SAMPLE, "--arith", arith, "--format", format), format);
     }
   });
 }
@@ -73,7 +73,7 @@ test("live Matroska gives each frame as it arrives, and may restart", () => {
 
 test("a framing comes off, without what was lost", async () => {
   const [framed, framing] = [readFileSync(data("field/planck-chunks-1200.bin")), "planck:1200"];
-  const expected = sha256(decoded(data("small/text-322x202-420.wave")));
+  const expected = decodedHash(data("small/text-322x202-420.wave"));
   assert.equal(hash(await all(framed, { framing })), expected);
   assert.equal(hash([new Decoder().decode(new Deframer(framing).deframe(framed))]), expected);
   const holed = readFileSync(data("field/moonlight-lost-payload.bin"));
@@ -91,7 +91,7 @@ test("every test stream gives its expected hash, or its error", async () => {
 });
 
 test("a stream may come in any form and be cut anywhere", async () => {
-  const [bytes, expected] = [new Uint8Array(readFileSync(PAN)), sha256(decoded(PAN))];
+  const [bytes, expected] = [new Uint8Array(readFileSync(PAN)), decodedHash(PAN)];
   const blob = new Blob([bytes]);
   for (const source of [
     bytes.buffer,
@@ -112,7 +112,7 @@ test("planes are typed views of the data", async () => {
     [57600, 14400, 14400],
   );
   assert.ok(frame.planes.every((plane) => plane instanceof Float32Array));
-  assert.equal(sha256(...frame.planes), sha256(decoded(PAN, "--format", "yuvf32", "--frames", 1)));
+  assert.equal(sha256(...frame.planes), decodedHash(PAN, "--format", "yuvf32", "--frames", 1));
   assert.throws(() => frame.toVideoFrame(), { kind: "unsupported" });
 });
 
@@ -134,12 +134,12 @@ test("downscaling and colour overrides are the command's", async () => {
     "--bit-depth",
     10,
   ];
-  assert.equal(hash(await all(readFileSync(SAMPLE), options)), sha256(decoded(SAMPLE, ...flags)));
+  assert.equal(hash(await all(readFileSync(SAMPLE), options)), decodedHash(SAMPLE, ...flags));
 });
 
 test("a borrowed frame is right although the memory grew for it", () => {
   const frame = new Decoder({ borrow: true }).decode(encodedFrames(SAMPLE)[0].data);
-  assert.equal(sha256(frame.data), sha256(decoded(SAMPLE)));
+  assert.equal(sha256(frame.data), decodedHash(SAMPLE));
 });
 
 test("packets in any order give the frames", () => {
@@ -148,7 +148,7 @@ test("packets in any order give the frames", () => {
     for (const record of records(encoded).reverse()) assembler.push(record, number);
     frames.push(assembler.pop());
   }
-  assert.equal(hash(frames), sha256(decoded(PAN)));
+  assert.equal(hash(frames), decodedHash(PAN));
   assert.equal(assembler.totals.framesComplete, 12);
 });
 
@@ -181,7 +181,8 @@ test("a bookmark leads back to its frame", () => {
 test("errors have a kind and a place", async () => {
   const damaged = readFileSync(data("edge/planes-past-block.pwv1"));
   await assert.rejects(all(damaged), (e) => e.kind === "malformed" && e.frame >= 0 && e.byte > 0);
-  assert.ok((await all(damaged, { keepGoing: true })).some((frame) => frame.fault));
+  const { fault } = (await all(damaged, { keepGoing: true }))[1];
+  assert.equal(fault.message, `frame 1, byte ${fault.byte}: ${fault.detail}`);
   const [{ data: bytes }] = encodedFrames(PAN);
   assert.throws(() => new Decoder({ maxPixels: 100 }).decode(bytes), { kind: "limit" });
   assert.throws(() => new Decoder({ format: "rgb" }), { kind: "invalid-argument" });
@@ -191,3 +192,60 @@ test("errors have a kind and a place", async () => {
   assert.throws(() => new Assembler().assumeShape(shape), /unknown chroma '420'/);
   assert.throws(() => new Decoder().decode("bytes"), TypeError);
 });
+
+/** The RGBA that a canvas gets from a frame, drawn as in the manual's first example. */
+function drawn(frame) {
+  const context = new OffscreenCanvas(frame.width, frame.height).getContext("2d");
+  const video = frame.toVideoFrame();
+  context.drawImage(video, 0, 0);
+  video.close();
+  return context.getImageData(0, 0, frame.width, frame.height).data;
+}
+
+// Node has no VideoFrame. These run when this file is loaded in a browser.
+if (globalThis.document) {
+  test("the manual's first example draws every stream exactly", async () => {
+    const small = table(data("expected.tsv")).filter((row) => row.file.startsWith("small/"));
+    for (const file of [...small.map((row) => row.file), "../matroska/hdr.mkv"]) {
+      const frames = await all(readFileSync(data(file)), { arith: "fixed", format: "rgba" });
+      assert.equal(
+        sha256(...frames.map(drawn)),
+        decodedHash(data(file), "--arith", "fixed", "--format", "rgba"),
+        file,
+      );
+    }
+  });
+
+  test("planes of any layout make a VideoFrame with the right colours", async () => {
+    const layouts = [
+      ["small/astronaut-512x512-420.wave", ["yuv8", "yuv10", "nv12"], 1],
+      ["small/cat-451x299-444.wave", ["yuv8", "yuv10"], 1],
+      // A quarter of this is 80 by 45, which has an odd side.
+      ["small/coffee-pan-320x180-420-12f.wave", ["yuv8", "yuv10", "nv12"], 4],
+    ];
+    const colours = [
+      { range: "full" },
+      { range: "limited" },
+      { range: "limited", matrix: "bt601" },
+    ];
+    const wrong = [];
+    for (const [file, formats, downscale] of layouts) {
+      for (const colour of colours) {
+        const [{ data: bytes }] = encodedFrames(data(file));
+        const as = (format) => new Decoder({ format, downscale, colour }).decode(bytes);
+        const expected = as("rgba").data;
+        for (const format of formats) {
+          // Each browser interpolates chroma and rounds in its own way.
+          const sum = drawn(as(format)).reduce(
+            (sum, code, i) => sum + Math.abs(code - expected[i]),
+            0,
+          );
+          const mean = sum / expected.length;
+          if (mean > 2)
+            wrong.push(`${file} as ${format}, ${Object.values(colour)}: ${mean} codes off`);
+        }
+      }
+    }
+    assert.deepEqual(wrong, []);
+  });
+}
