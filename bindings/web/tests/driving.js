@@ -84,6 +84,8 @@ export const isPlaying = async (page) =>
 
 /** Moves the slider to the frame that the counter calls `number`, and waits until it is shown. */
 export async function seek(page, number) {
+  const found = async () => Number(await page.getAttribute("#position", "max")) + 1;
+  await eventually(`frame ${number} has been found`, async () => (await found()) >= number);
   await page.fill("#position", String(number - 1));
   await reads(page, "#counter", new RegExp(`^${number} /`));
 }

@@ -60,7 +60,7 @@ pageTest("Matroska plays and seeks past damage", async (page) => {
   await reads(page, "#counter", /\/ 30$/);
   await pause(page);
   for (const number of [30, 1, 12, 16, 20]) await seek(page, number);
-  assert.ok(await page.isHidden("#placeholder"));
+  assert.ok(await page.isHidden("#placeholder"), "the player has stopped");
 });
 
 pageTest("a bad file gets a message, and its name stays text", async (page) => {

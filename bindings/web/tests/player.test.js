@@ -109,6 +109,7 @@ pageTest("Space and a click pause, wherever the focus is", async (page) => {
 
 pageTest("buttons and keys step, and stop at the ends", async (page) => {
   await open(page, PAN);
+  await reads(page, "#counter", /\/ 12$/);
   await page.keyboard.press("ArrowRight");
   assert.ok(!(await isPlaying(page)));
   const click = (name) => () => page.getByRole("button", { name }).click();
@@ -132,6 +133,7 @@ pageTest("buttons and keys step, and stop at the ends", async (page) => {
 });
 
 pageTest("a seek plays on if the video played, and not if it was paused", async (page) => {
+  await reads(page, "#counter", /\/ 90$/);
   await pause(page);
   await seek(page, 30);
   assert.ok(!(await isPlaying(page)));
