@@ -213,7 +213,15 @@ impl VideoWriter {
 
     /// Repeats the last picture until `frame` is due.
     fn keep_time(&mut self, frame: &Frame<'_>, number: u64) -> Result<()> {
-        let Some(mut repeats) = self.timeline.place(frame.timestamp()) else {
+        let was_behind = self.timeline.has_fallen_behind;
+        let empty_slots = self.timeline.place(frame.timestamp());
+        if self.timeline.has_fallen_behind && !was_behind {
+            self.destination.notes.push(Note::Converted(format!(
+                "before frame {number} the stream's rate rises above the output's; every frame is \
+                 kept, so that part plays too slowly"
+            )));
+        }
+        let Some(mut repeats) = empty_slots else {
             let minutes = LONGEST_GAP.as_secs() / 60;
             let text =
                 format!("the gap of over {minutes} minutes before frame {number} is left out");

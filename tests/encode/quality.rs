@@ -175,9 +175,11 @@ fn a_ten_bit_ramp_comes_back_without_a_bias() {
 
 #[test]
 fn the_colour_bits_tell_a_decoder_how_to_get_the_rgb_back() {
-    let (format, shape) = (PixelFormat::Rgba, Shape::new(96, 64, Chroma::Yuv420).unwrap());
-    let pixels = draw(Pattern::Smooth, format, shape);
+    let shape = Shape::new(96, 64, Chroma::Yuv420).unwrap();
     for bit in 0..5 {
+        // PQ would come back tone-mapped in 8 bits.
+        let format = if bit == 1 { PixelFormat::Rgba16 } else { PixelFormat::Rgba };
+        let pixels = draw(Pattern::Smooth, format, shape);
         let mut colour = Colour::default();
         match bit {
             0 => colour.primaries = Primaries::Bt2020,

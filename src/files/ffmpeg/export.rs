@@ -103,7 +103,8 @@ impl Frames {
     fn gif_arguments(self, notes: &mut Vec<Note>) -> String {
         let mut thinning = String::new();
         if quotient(self.rate) > HIGHEST_GIF_RATE {
-            thinning = format!("fps={HIGHEST_GIF_RATE},");
+            // Without the action, the filter would drop the only frame of a still.
+            thinning = format!("fps={HIGHEST_GIF_RATE}:eof_action=pass,");
             notes.push(Note::LeftOut(format!(
                 "a GIF has at most {HIGHEST_GIF_RATE} frames a second, so the others are left out"
             )));
@@ -139,7 +140,9 @@ impl Export {
             ),
             _ => frames.video_arguments(format, notes),
         };
-        let arguments = format!("-nostdin -y {} {output}", frames.input_arguments());
+        // An empty output must be a failure, or it would replace an existing file.
+        let arguments =
+            format!("-nostdin -y -abort_on empty_output {} {output}", frames.input_arguments());
         Self::start(command("ffmpeg", &arguments).arg(url(path)))
     }
 

@@ -180,6 +180,11 @@ impl Track {
         self.container == "image2" || self.container.ends_with("_pipe")
     }
 
+    /// Whether the file is an animation, whose last picture may stay for longer than the others.
+    pub(super) fn is_animation(&self) -> bool {
+        ["gif", "apng"].contains(&self.container.as_str())
+    }
+
     /// Whether FFmpeg will turn the pictures by a quarter, as the file asks.
     pub(super) fn is_turned(&self) -> bool {
         let degrees = self.stream.side_data_list.iter().find_map(|data| data.rotation);
@@ -210,7 +215,11 @@ impl Track {
 
     /// The seconds that the track lasts, if the file states them. For MPEG streams FFmpeg guesses.
     pub(super) fn stated_seconds(&self) -> Option<f64> {
-        let Stream { duration, tags, .. } = &self.stream;
+        let Stream { duration, tags, nb_frames, avg_frame_rate, .. } = &self.stream;
+        // FFmpeg shortens the duration of an AVI file that is cut, but not its count of frames.
+        if self.container == "avi" {
+            return Some(nb_frames.parse::<f64>().ok()? / quotient(ratio(avg_frame_rate)?));
+        }
         let mut parts = if duration.is_empty() { &tags.duration } else { duration }.split(':');
         let seconds = parts.try_fold(0.0, |sum, part| Some(60.0 * sum + part.parse::<f64>().ok()?));
         seconds.filter(|_| !self.container.starts_with("mpeg"))

@@ -31,13 +31,18 @@ impl Timing {
         let entries = "packet=pts_time,dts_time,duration_time";
         let table =
             source.probe(&format!("-select_streams {index} -show_entries {entries} -of csv"))?;
-        Ok(Self::fit(rate, packet_times(&String::from_utf8_lossy(&table))))
+        let mut timing = Self::fit(rate, packet_times(&String::from_utf8_lossy(&table)));
+        timing.is_steady &= !track.is_animation();
+        Ok(timing)
     }
 
     /// Takes the lowest multiple of `stated` at which 99 in 100 of the frames have a place of their own.
     fn fit(stated: (u32, u32), mut times: Vec<f64>) -> Self {
         times.sort_by(f64::total_cmp);
         times.dedup();
+        if only_jitters(&times, quotient(stated)) {
+            return Self { rate: Some(stated), is_steady: true, crowded_frames: 0 };
+        }
         let at = |rate: (u32, u32)| {
             let slot = |time: f64| ((time - times[0]) * quotient(rate)).round();
             let steps = || times.windows(2).map(|pair| slot(pair[1]) - slot(pair[0]));
@@ -62,6 +67,14 @@ impl Timing {
         }
         best
     }
+}
+
+/// Whether each of the sorted `times` is about one frame after the last, and the whole is within 1 %
+/// of `rate`. A phone's clock drifts so, which is no reason to repeat or drop a frame.
+fn only_jitters(times: &[f64], rate: f64) -> bool {
+    let [first, .., last] = times else { return false };
+    let drift = (last - first) * rate / (times.len() - 1) as f64 - 1.0;
+    drift.abs() < 0.01 && times.windows(2).all(|pair| ((pair[1] - pair[0]) * rate).round() == 1.0)
 }
 
 /// The time of each packet in `ffprobe`'s table. A bare stream has only the packets' durations.
@@ -122,5 +135,7 @@ mod tests {
         assert_eq!(fit(&[0, 100, 101]), (Some((10, 1)), false, 1));
         assert_eq!(fit(&[0, 200, 400]), (Some((5, 1)), true, 0));
         assert_eq!(fit(&[0]), (None, true, 0));
+        let drifting: Vec<u32> = (0..600).map(|frame| frame * 996 / 10 + frame % 3 * 9).collect();
+        assert_eq!(fit(&drifting), (Some((10, 1)), true, 0));
     }
 }

@@ -13,13 +13,15 @@ pub(super) struct Timeline {
     anchor: Option<(Duration, u64)>,
     /// How many slots have been filled.
     filled: u64,
+    /// Whether frames have come so much faster than the slots that one was half a second late.
+    pub(super) has_fallen_behind: bool,
 }
 
 impl Timeline {
     pub(super) fn new((frames, seconds): (u32, u32)) -> Self {
         // The cap bounds the number of repeats when a damaged header claims a huge rate.
         let slots_per_second = (f64::from(frames) / f64::from(seconds)).min(1000.0);
-        Self { slots_per_second, anchor: None, filled: 0 }
+        Self { slots_per_second, anchor: None, filled: 0, has_fallen_behind: false }
     }
 
     /// Gives a frame its slot, and returns how many before it are empty, or `None` if that gap is too
@@ -29,6 +31,8 @@ impl Timeline {
         if let Some(timestamp) = timestamp {
             let (start, first_slot) = *self.anchor.get_or_insert((timestamp, self.filled));
             let slot = first_slot.saturating_add(self.slots_in(timestamp.saturating_sub(start)));
+            self.has_fallen_behind |=
+                self.filled.saturating_sub(slot) > self.slots_in(Duration::from_millis(500)).max(1);
             empty = Some(slot.saturating_sub(self.filled))
                 .filter(|&gap| gap <= self.slots_in(LONGEST_GAP));
             if empty.is_none() {
@@ -54,5 +58,8 @@ mod tests {
         let milliseconds = [5000, 5099, 5401, 5410, 5420, 5900, 9_000_000, 9_000_200];
         let gaps = milliseconds.map(|time| timeline.place(Some(Duration::from_millis(time))));
         assert_eq!(gaps, [Some(0), Some(0), Some(2), Some(0), Some(0), Some(2), None, Some(1)]);
+        assert!(!timeline.has_fallen_behind);
+        (0..8).for_each(|_| _ = timeline.place(Some(Duration::from_millis(9_000_300))));
+        assert!(timeline.has_fallen_behind);
     }
 }

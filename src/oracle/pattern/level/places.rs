@@ -120,9 +120,8 @@ impl Zone {
         };
         let whole = (0..2).filter(|&axis| !self.whole[axis].is_empty());
         let mut parts: Vec<_> = whole.map(|axis| name(axis, &self.whole[axis])).collect();
-        if let [xs, ys] = &self.crossings
-            && !xs.is_empty()
-        {
+        let [xs, ys] = &self.crossings;
+        if !xs.is_empty() {
             parts.push(format!("{} with {}", name(0, xs), name(1, ys)));
         }
         parts.join(", and at ")
