@@ -16,7 +16,7 @@ use crate::oracle::coding::{Coding, Planes, zip};
 use crate::oracle::difference::Difference;
 use crate::pyrowave::decode::reference::Image;
 use crate::pyrowave::{Frame, PixelFormat};
-use crate::{Arithmetic, Execution, Result, UnormStore};
+use crate::{Arithmetic, Execution, Precision, Result, UnormStore};
 
 /// Errors above this many 8-bit codes are not assessed: nobody takes them for rounding.
 const LARGEST: f32 = 16.0;
@@ -235,8 +235,9 @@ pub(in crate::oracle) fn assess(
     };
     let is_known = || {
         let presets = [Arithmetic::SPEC, Arithmetic::NVIDIA, Arithmetic::H200, Arithmetic::APPLE];
+        let precisions = Precision::ALL.iter();
         let mut known =
-            presets.into_iter().map(|preset| preset.with_precision(arithmetic.precision));
+            precisions.flat_map(|&own| presets.map(|preset| preset.with_precision(own)));
         known.any(|known| {
             coding.decode(frame, execution.with_arithmetic(known)).is_ok_and(|made| made == picture)
         })

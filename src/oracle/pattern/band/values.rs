@@ -141,7 +141,12 @@ pub(super) fn ratio_by_field(evidence: &Evidence<'_>) -> Option<Pattern> {
         ("nothing", |_| 0, &[Step::StepSize]),
         ("the cell's scale code", |c| usize::from(c.group.scale_byte >> 4), &[Step::CellScale]),
         ("the block's quantiser code", |c| c.group.quant_code.into(), &[Step::Quantiser]),
-        ("the cell's scale byte", |c| c.group.scale_byte.into(), &[Step::CellScale]),
+        // The low four bits of that byte are the cell's base planes.
+        (
+            "the cell's scale byte",
+            |c| c.group.scale_byte.into(),
+            &[Step::CellScale, Step::PlaneCount],
+        ),
         ("the coefficient's number in its group", |c| c.index, &[Step::StepSize]),
     ];
     // Recovered from a picture, one factor on everything could come from the transform.
