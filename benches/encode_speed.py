@@ -70,7 +70,7 @@ def main() -> int:
             clip = Path(folder, "clip.y4m")
             write_panned(picture, args.frames, clip)
             ours: Command = ["encode", clip, "-o", "-", "--frame-rate", "60", "--threads", "1"]
-            ours += ["--bitrate", args.bitrate, *args.flags.split(), "--effort"]
+            ours += ["--bitrate", args.bitrate, "--matrix=bt709", *args.flags.split(), "--effort"]
             theirs: Command = ["ffmpeg", "-v", "error", "-r", "60", "-i", clip]
             theirs += ["-threads", "1", "-c:v", "speedhq", "-b:v", args.bitrate, "-f", "null", "-"]
             commands = {effort: [args.binary, *ours, effort] for effort in ("fast", "best")}

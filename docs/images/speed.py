@@ -16,13 +16,13 @@ def first_table(page: str) -> list[list[str]]:
 
 
 def main() -> None:
-    (_, *machines), _, *rows = first_table((HERE.parent / "performance.md").read_text())
+    (_, *pictures), _, *rows = first_table((HERE.parent / "reference/performance.md").read_text())
     scale = BARS / max(float(cell) for row in rows for cell in row[1:])
     shapes: list[str] = []
     y = 0
-    for column, machine in enumerate(machines, 1):
+    for column, picture in enumerate(pictures, 1):
         y += ROW + 8
-        title = f"{escape(machine)}: milliseconds a 1080p frame, less is better"
+        title = f"{escape(picture)} a 1080p frame on one Zen 3 core; less is better"
         shapes.append(f'<text x="10" y="{y}" font-weight="bold">{title}</text>')
         for row in rows:
             y += ROW
