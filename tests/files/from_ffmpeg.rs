@@ -217,6 +217,20 @@ fn what_is_not_a_whole_video_is_an_error() {
     let whole = scratch.read("whole.mkv");
     scratch.write("cut.mkv", &whole[..whole.len() / 2]);
     scratch.fails(&format!("{ENCODE} cut.mkv"), 1, "should have 25 frames");
+
+    scratch.ffmpeg("-f lavfi -i testsrc=64x64:d=2 -c:v mjpeg whole.avi");
+    let whole = scratch.read("whole.avi");
+    scratch.write("cut.avi", &whole[..whole.len() * 2 / 3]);
+    scratch.fails(&format!("{ENCODE} cut.avi"), 1, "should have 50 frames");
+}
+
+#[test]
+fn the_last_picture_of_a_gif_stays_for_its_own_delay() {
+    let Some(scratch) = Scratch::with_ffmpeg() else { return };
+    scratch.ffmpeg("-f lavfi -i testsrc=32x32:r=10:d=0.4 -final_delay 300 in.gif");
+    scratch.run(&format!("{ENCODE} in.gif"));
+    let info = scratch.info("a.pwv1");
+    assert_eq!(json!([info["frames"], info["frame_rate"]]), json!([33, [10, 1]]));
 }
 
 #[test]

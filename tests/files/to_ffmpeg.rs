@@ -4,7 +4,7 @@ use serde_json::json;
 
 use crate::common;
 use crate::patches::{self, BT2020, assert_row, assert_video};
-use crate::scratch::Scratch;
+use crate::scratch::{Scratch, greys};
 
 fn data(scratch: &Scratch, folder: &str, name: &str) {
     scratch.write(name, std::fs::read(common::data(folder).join(name)).unwrap());
@@ -100,4 +100,13 @@ fn nut_and_avi_open_as_matroska_does() {
     let found =
         json!([info["frames"], info["bit_depth"], info["frame_rate"], info["colour"]["transfer"]]);
     assert_eq!(found, json!([12, 10, [60000, 1001], "pq"]));
+}
+
+#[test]
+fn one_frame_of_a_fast_stream_makes_a_gif() {
+    let Some(scratch) = Scratch::with_ffmpeg() else { return };
+    scratch.write("in.y4m", greys("F120:1", &[100]));
+    scratch.run("encode in.y4m -o in.pwv1");
+    scratch.run("decode in.pwv1 -o out.gif");
+    assert_eq!(scratch.probe("out.gif")["nb_read_frames"], "1");
 }
