@@ -107,7 +107,7 @@ fn a_recording_keeps_pictures_colour_and_time() {
     assert!(pixels == decoded(&data("matroska/hdr.mkv"), ""));
 
     // RTP does not carry the rate, so the muxer measures it.
-    let (pan, pixels) = record(PAN, "rtppyrowavepay mtu=9000 ! rtppyrowavedepay !");
+    let (pan, pixels) = record(PAN, "rtppyrowavepay mtu=9000 ! rtppyrowavedepay deadline=10000 !");
     assert_eq!(pan.caps().structure(0).unwrap().get("framerate"), Ok(gst::Fraction::new(60, 1)));
     assert!(pixels == decoded(&data(PAN), ""));
 
