@@ -4,31 +4,14 @@ y4m file, the same bits a second. Each picture is panned, since bitmirror encode
 almost for free. Takes 8-bit 4:2:0 pictures as .y4m or .y4m.xz, and needs ffmpeg."""
 
 import argparse
-import lzma
-import os
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
+from pictures import read_pictures
 from timing import Command, least_seconds
 
 ACROSS, DOWN = 6, 2  # Pixels a frame, as in `bitmirror bench --encode`.
-SAMPLE = Path(__file__).resolve().parent.parent / "samples/photo-1080p.pwv1"
-SOURCES = ("mosaic", "game", "editor")
-
-
-def read_pictures(binary: str, paths: list[Path]) -> dict[str, bytes]:
-    """The pictures that were named, else those of the conformance folder, else the sample."""
-    if not paths and (folder := os.environ.get("BITMIRROR_CONFORMANCE")):
-        paths = [Path(folder, f"pyrowave/sources/{name}-1920x1080-420.y4m.xz") for name in SOURCES]
-    if not paths:
-        decode: Command = [binary, "decode", SAMPLE, "-o", "-", "--frames", "1"]
-        return {"sample": subprocess.check_output(decode)}
-    return {
-        path.name: lzma.decompress(path.read_bytes()) if path.suffix == ".xz" else path.read_bytes()
-        for path in paths
-    }
 
 
 def write_panned(picture: bytes, frames: int, clip: Path) -> None:
