@@ -52,7 +52,7 @@ pub(crate) mod tests;
 #[cfg(target_arch = "x86_64")]
 pub(crate) use avx512::Avx512;
 pub(crate) use cache::{Lookahead, prefetch, prefetch_all};
-pub(crate) use edges::{store_clipped, window};
+pub(crate) use edges::{inside, store_clipped, window};
 pub(crate) use engine::{Engine, FLOAT_AND_FIXED};
 pub(crate) use lanes::{EightLanes, F32x8, I32x8, LANES};
 pub(crate) use moves::ByteMoves;

@@ -121,6 +121,6 @@ pub(crate) fn quantiser(code: u8) -> f32 {
 
 /// The factor on the step size that the top half of a cell's scale byte asks for.
 #[inline(always)]
-pub(crate) fn cell_scale(scale_byte: u8) -> f32 {
-    f32::from(scale_byte >> 4) / 8.0 + 0.25
+pub(crate) const fn cell_scale(scale_byte: u8) -> f32 {
+    (scale_byte >> 4) as f32 / 8.0 + 0.25
 }

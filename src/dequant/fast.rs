@@ -7,6 +7,7 @@ mod expand;
 pub(crate) mod mask;
 mod reader;
 mod shuffle;
+mod tables;
 
 use crate::bitstream::block::{BLOCK, Block};
 use crate::number::{CELL, FloatDequantiser};

@@ -64,6 +64,18 @@ impl<S: FullWidth> Fixed<S> {
         self.0.mul_q15(shifted, self.by_class(gains, y))
     }
 
+    /// Like [`weave`](Number::weave) followed by [`bytes`](Number::bytes), in fewer operations. The
+    /// first half of the result is the upper row.
+    #[inline(always)]
+    pub(crate) fn weave_bytes(self, even: I16<S>, odd: I16<S>) -> U8<S> {
+        let (s, mut codes) = (self.0, [even, odd]);
+        for (x, codes) in codes.iter_mut().enumerate() {
+            let shifted = s.add_saturating(*codes, self.paired_by_class(HALF, x));
+            *codes = s.mul_q15(shifted, self.paired_by_class(const { gains_to(255.0) }, x));
+        }
+        s.weave_bytes(codes[0], codes[1])
+    }
+
     /// Clamps levels to 0..=[`WHITE`], and turns them into 16-bit codes.
     #[inline(always)]
     pub(crate) fn levels_to_shorts(self, levels: I16<S>) -> I16<S> {
@@ -150,16 +162,6 @@ impl<S: FullWidth> Number for Fixed<S> {
     }
 
     #[inline(always)]
-    fn weave_bytes(self, even: &[I16<S>], odd: &[I16<S>]) -> U8<S> {
-        let (s, mut codes) = (self.0, [even[0], odd[0]]);
-        for (x, codes) in codes.iter_mut().enumerate() {
-            let shifted = s.add_saturating(*codes, self.paired_by_class(HALF, x));
-            *codes = s.mul_q15(shifted, self.paired_by_class(const { gains_to(255.0) }, x));
-        }
-        s.weave_bytes(codes[0], codes[1])
-    }
-
-    #[inline(always)]
     fn to_low_band(self, samples: I16<S>, y: usize) -> I16<S> {
         let raised = self.0.mul16(samples, self.by_class(LOW_BAND_FACTORS, y));
         self.0.mul_q15(raised, self.by_class(TO_LOW_BAND, y))
@@ -230,15 +232,21 @@ impl<S: FullWidth> Dequantiser for FixedDequantiser<S> {
     const WIDENS: bool = false;
 
     #[inline(always)]
-    fn step_size(self, quant_code: u8, scale_byte: u8) -> u64 {
+    fn block_step(self, quant_code: u8) -> u64 {
+        // This has 31 more fractional bits than a step size. From the limit on, every cell saturates.
         let (mantissa, exponent) = (u64::from(8 + (quant_code & 7)), quant_code >> 3);
-        let doubled = 2 * mantissa * u64::from(self.gain) * u64::from(2 + (scale_byte >> 4));
-        ((doubled >> exponent) + 1) >> 1
+        ((mantissa * u64::from(self.gain)) << (31 - exponent)).min(1 << 59)
     }
 
     #[inline(always)]
-    fn fits_shorts(step: u64, planes: usize) -> bool {
-        step << (planes + 1) < u64::from(SATURATING_PRODUCT)
+    fn step_size(block_step: u64, scale_byte: u8) -> u64 {
+        (block_step * u64::from(2 + (scale_byte >> 4)) + (1 << 30)) >> 31
+    }
+
+    #[inline(always)]
+    fn most_short_planes(block_step: u64) -> usize {
+        let step_bits = u64::BITS - Self::step_size(block_step, u8::MAX).leading_zeros();
+        SATURATING_PRODUCT.ilog2().saturating_sub(step_bits + 1) as usize
     }
 
     #[inline(always)]

@@ -97,18 +97,6 @@ impl<S: FullWidth> Number for Float<S> {
     }
 
     #[inline(always)]
-    fn weave_bytes(self, even: &[F32<S>], odd: &[F32<S>]) -> U8<S> {
-        let (s, mut codes) = (self.0, [self.0.zeros(); 2]);
-        for (codes, columns) in codes.iter_mut().zip([even, odd]) {
-            let packed = s
-                .pack_i16(self.codes(s.narrow(columns[0]), 8), self.codes(s.narrow(columns[1]), 8));
-            // Where a quad is a run of one row, the pack has left paired shorts already.
-            *codes = if S::FLOAT_RUN == 1 { s.in_order(packed) } else { packed };
-        }
-        s.weave_bytes(codes[0], codes[1])
-    }
-
-    #[inline(always)]
     fn to_low_band(self, samples: S::F16Vector, _: usize) -> S::F16Vector {
         samples
     }
@@ -149,6 +137,16 @@ impl<S: FullWidth> Number for Float<S> {
     }
 }
 
+/// The factor for each top half of a scale byte.
+const CELL_SCALES: [f32; 16] = {
+    let (mut scales, mut nibble) = ([0.0; 16], 0);
+    while nibble < scales.len() {
+        scales[nibble] = cell_scale((nibble << 4) as u8);
+        nibble += 1;
+    }
+    scales
+};
+
 /// Dequantises to f32.
 #[derive(Clone, Copy)]
 pub(crate) struct FloatDequantiser;
@@ -162,13 +160,18 @@ impl Dequantiser for FloatDequantiser {
     const WIDENS: bool = true;
 
     #[inline(always)]
-    fn step_size(self, quant_code: u8, scale_byte: u8) -> f32 {
-        quantiser(quant_code) * cell_scale(scale_byte)
+    fn block_step(self, quant_code: u8) -> u64 {
+        quantiser(quant_code).to_bits().into()
     }
 
     #[inline(always)]
-    fn fits_shorts(_: f32, _: usize) -> bool {
-        true
+    fn step_size(block_step: u64, scale_byte: u8) -> f32 {
+        f32::from_bits(block_step as u32) * CELL_SCALES[usize::from(scale_byte >> 4)]
+    }
+
+    #[inline(always)]
+    fn most_short_planes(_: u64) -> usize {
+        usize::MAX
     }
 
     #[inline(always)]
@@ -198,13 +201,18 @@ impl<S: FullWidth> Dequantiser for HalfDequantiser<S> {
     const WIDENS: bool = true;
 
     #[inline(always)]
-    fn step_size(self, quant_code: u8, scale_byte: u8) -> f32 {
-        FloatDequantiser.step_size(quant_code, scale_byte)
+    fn block_step(self, quant_code: u8) -> u64 {
+        FloatDequantiser.block_step(quant_code)
     }
 
     #[inline(always)]
-    fn fits_shorts(_: f32, _: usize) -> bool {
-        true
+    fn step_size(block_step: u64, scale_byte: u8) -> f32 {
+        FloatDequantiser::step_size(block_step, scale_byte)
+    }
+
+    #[inline(always)]
+    fn most_short_planes(_: u64) -> usize {
+        usize::MAX
     }
 
     #[inline(always)]

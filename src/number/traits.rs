@@ -70,9 +70,6 @@ pub(crate) trait Number: Copy + Send + Sync + 'static {
     fn right_neighbours(self, v: Value<Self>, after: Value<Self>) -> Value<Self>;
     /// Ends the horizontal pass: paired vectors of even and odd columns become two rows.
     fn weave(self, even: Value<Self>, odd: Value<Self>) -> Pair<Self>;
-    /// Like [`weave`](Self::weave) followed by [`bytes`](Self::bytes), in fewer operations. It reads
-    /// as many vectors as fill a register, whose first half is then the upper row.
-    fn weave_bytes(self, even: &[Value<Self>], odd: &[Value<Self>]) -> U8<Self::Simd>;
     /// Row `y` of a level's output, as the LL band of the next level.
     fn to_low_band(self, samples: Self::Stored, y: usize) -> Self::Stored;
 
@@ -106,9 +103,11 @@ pub(crate) trait Dequantiser: Copy {
     /// pack would have left it, instead of in order.
     const WIDENS: bool;
 
-    fn step_size(self, quant_code: u8, scale_byte: u8) -> Self::StepSize;
-    /// Whether `short_rows` is right for magnitudes of `planes` bits, at most 7.
-    fn fits_shorts(step: Self::StepSize, planes: usize) -> bool;
+    /// The part of the step size that a whole block shares, in a form of the dequantiser's own.
+    fn block_step(self, quant_code: u8) -> u64;
+    fn step_size(block_step: u64, scale_byte: u8) -> Self::StepSize;
+    /// The most planes that a cell of such a block may have for `short_rows` to be right.
+    fn most_short_planes(block_step: u64) -> usize;
     /// Dequantises odd numbers that fit an i16.
     fn short_rows<V: FullWidth>(simd: V, odd: I16<V>, step: Self::StepSize) -> Self::Rows<V>;
     /// Dequantises odd numbers of any size, in the order in which a zip would widen the shorts.

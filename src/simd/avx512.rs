@@ -62,7 +62,8 @@ impl VectorOps for Avx512 {
             look_up: _mm512_shuffle_epi8(a, b),
         }
         (mask: Mask, set: U8, clear: U8) -> U8 {
-            select_bits: _mm512_ternarylogic_epi32::<0xca>(mask, set, clear),
+            // In this form LLVM keeps a comparison's result in a mask register.
+            select_bits: _mm512_or_si512(_mm512_and_si512(mask, set), _mm512_andnot_si512(mask, clear)),
         }
         (a: U8, b: U8) -> Mask { equal8: _mm512_movm_epi8(_mm512_cmpeq_epi8_mask(a, b)), }
         (a: I16, b: I16) -> I16 {
@@ -185,7 +186,9 @@ impl FullWidth for Avx512 {
     #[inline(always)]
     fn weave_bytes(self, even: I16, odd: I16) -> U8 {
         const BY_ROW: [u8; 16] = [0, 8, 2, 10, 4, 12, 6, 14, 1, 9, 3, 11, 5, 13, 7, 15];
-        self.in_order(self.look_up(self.pack_u8(even, odd), must_cast([BY_ROW; 4])))
+        let rows = self.in_order(self.look_up(self.pack_u8(even, odd), must_cast([BY_ROW; 4])));
+        // SAFETY: the token proves the instructions.
+        Vector::new(unsafe { opaque(rows.0) })
     }
 
     #[inline(always)]
@@ -229,10 +232,10 @@ impl FullWidth for Avx512 {
     }
 }
 
-/// Hides a value from LLVM, which would merge the shuffles around it into the slower `vpermt2w`.
+/// Hides a value from LLVM, which would merge the instructions around it into slower ones, as `vpermt2w`.
 #[inline]
 #[target_feature(enable = "avx512f")]
-fn opaque(mut v: __m512i) -> __m512i {
+pub(super) fn opaque(mut v: __m512i) -> __m512i {
     // SAFETY: there is no instruction.
     unsafe {
         std::arch::asm!("/* {} */", inout(zmm_reg) v, options(pure, nomem, nostack, preserves_flags));

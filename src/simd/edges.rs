@@ -16,6 +16,17 @@ pub(crate) fn window<'a, T: Copy + Default, const N: usize>(
     }
 }
 
+/// `N` bytes of `source` from `start` on, or zeros if it has fewer. Unlike [`window`], it calls nothing.
+#[inline(always)]
+pub(crate) fn inside<const N: usize>(source: &[u8], start: usize) -> &[u8; N] {
+    if start < source.len().saturating_sub(N - 1) {
+        // SAFETY: `start + N` is at most the length.
+        unsafe { &*source.as_ptr().add(start).cast() }
+    } else {
+        &[0; N]
+    }
+}
+
 #[cold]
 fn padded<'a, T: Copy + Default, const N: usize>(
     source: &[T],

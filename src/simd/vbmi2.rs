@@ -4,6 +4,7 @@ use std::arch::x86_64::*;
 
 use bytemuck::must_cast;
 
+use super::avx512::opaque;
 use super::vector::{Flag, Vector, enter_with, instructions};
 
 type U8 = Vector<__m512i, u8>;
@@ -33,6 +34,8 @@ pub(crate) trait CrossLaneOps: Copy {
     fn expand(self, places: u64, v: U8) -> U8;
     /// In each eight bytes, bit j of byte 7 - i becomes bit i of byte j.
     fn transpose_bits(self, v: U8) -> U8;
+    /// For each byte of `starts`, the eight bits of its u64 of `v` that begin at that bit.
+    fn bits_from(self, v: U8, starts: U8) -> U8;
     /// `v[index]` for each index, which is below 64.
     fn permute(self, v: U8, indices: U8) -> U8;
     /// `from[index]` for each flagged index, which is below 192, and zeros for the others.
@@ -49,7 +52,8 @@ pub(crate) trait CrossLaneOps: Copy {
 impl CrossLaneOps for Vbmi2 {
     instructions! {
         (flags: u64, v: U8) -> U8 {
-            expand: _mm512_maskz_expand_epi8(flags, v),
+            // On Zen 4 and 5 the zeroing form waits for what its destination held before.
+            expand: _mm512_mask_expand_epi8(opaque(_mm512_setzero_si512()), flags, v),
             increment_where: _mm512_mask_add_epi8(v, flags, v, _mm512_set1_epi8(1)),
             negate_where: _mm512_mask_sub_epi8(v, flags, _mm512_setzero_si512(), v),
         }
@@ -59,6 +63,7 @@ impl CrossLaneOps for Vbmi2 {
                 _mm512_gf2p8affine_epi64_epi8::<0>(each_bit, v)
             },
         }
+        (v: U8, starts: U8) -> U8 { bits_from: _mm512_multishift_epi64_epi8(starts, v), }
         (v: U8, indices: U8) -> U8 { permute: _mm512_permutexvar_epi8(indices, v), }
         (flags: u64, from: [U8; 3], indices: U8) -> U8 {
             pick: {

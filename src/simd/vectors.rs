@@ -71,7 +71,7 @@ operations! {
     fn add8(a: U8<Self>, b: U8<Self>) -> U8<Self>;
     fn sub8(a: U8<Self>, b: U8<Self>) -> U8<Self>;
     fn equal8(a: U8<Self>, b: U8<Self>) -> Mask<Self>;
-    /// In each quad, `table[index]`. An index is below 16, or [`NO_BYTE`].
+    /// In each quad, `table[index]`. An index is below 16, or at least [`NO_BYTE`].
     fn look_up(table: U8<Self>, indices: U8<Self>) -> U8<Self>;
 
     fn add16(a: I16<Self>, b: I16<Self>) -> I16<Self>;

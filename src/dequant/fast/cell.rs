@@ -10,28 +10,17 @@ use crate::simd::{DerivedOps, FullWidth, I16, U8, window};
 /// About 98 % of real cells are shallow, and the others are *deep*.
 pub(super) const MAX_SHALLOW_BASE: usize = 4;
 
-/// A cell that is not empty, and the bytes of `payload` at which its planes and its signs begin.
-#[derive(Clone, Copy)]
-pub(super) struct CodedCell<'a> {
-    pub(super) cell: Cell,
-    pub(super) payload: &'a [u8],
-    pub(super) planes: usize,
-    pub(super) signs: usize,
-    /// The position of the cell's first sign bit in the byte at `signs`.
-    pub(super) first_sign: u8,
+/// The bytes from a shallow cell's first plane on, as far as the loads of its planes may reach.
+pub(super) type ShallowPlanes = [u8; 80];
+
+/// The 64 bits of `bytes` from bit `first` of the first byte on.
+#[inline(always)]
+pub(super) fn sign_bits(&[byte, rest @ ..]: &[u8; 9], first: u64) -> u64 {
+    u64::from(byte) >> (first % 8) | u64::from_le_bytes(rest) << (8 - first % 8)
 }
 
-impl CodedCell<'_> {
-    /// The 64 bits from the first sign on.
-    #[inline(always)]
-    pub(super) fn sign_bits(self) -> u64 {
-        let [first, rest @ ..]: [u8; 9] = *window(self.payload, self.signs, &mut None);
-        let skipped = self.first_sign % 8;
-        u64::from(first) >> skipped | u64::from_le_bytes(rest) << (8 - skipped)
-    }
-}
-
-/// A way to unpack cells. Counting and unpacking return how many signs the cell takes.
+/// A way to unpack cells. `signs` holds the cell's sign bits from bit 0 on. Counting and unpacking
+/// return how many of them the cell takes.
 pub(super) trait Unpacker: Copy {
     type Magnitudes: Copy;
 
@@ -39,17 +28,25 @@ pub(super) trait Unpacker: Copy {
     fn outlined<R>(self, body: impl FnOnce() -> R) -> R;
 
     /// Gathers the magnitudes of a shallow cell. For a deep cell the result means nothing.
-    fn magnitudes(self, cell: Cell, payload: &[u8], planes: usize) -> Self::Magnitudes;
-    fn count_shallow(self, cell: Cell, payload: &[u8], planes: usize) -> usize;
+    fn magnitudes(self, cell: Cell, planes: &ShallowPlanes) -> Self::Magnitudes;
+    fn count_shallow(self, cell: Cell, planes: &ShallowPlanes) -> usize;
     fn unpack_shallow<Q: Dequantiser>(
         self,
         magnitudes: Self::Magnitudes,
-        coded: CodedCell<'_>,
+        signs: u64,
         rows: Rows<'_, Q>,
     ) -> usize;
-    /// Counts the signs of a cell of up to 18 planes, which make three bytes of magnitude.
+    /// Counts the signs of a cell of up to 18 planes, which make three bytes of magnitude. They
+    /// begin at byte `planes` of `payload`.
     fn count_deep(self, cell: Cell, payload: &[u8], planes: usize) -> usize;
-    fn unpack_deep<Q: Dequantiser>(self, coded: CodedCell<'_>, rows: Rows<'_, Q>) -> usize;
+    fn unpack_deep<Q: Dequantiser>(
+        self,
+        cell: Cell,
+        payload: &[u8],
+        planes: usize,
+        signs: u64,
+        rows: Rows<'_, Q>,
+    ) -> usize;
 
     /// Counts the signs of any cell, whose planes begin at byte `planes` of `payload`.
     #[inline(always)]
@@ -57,7 +54,7 @@ pub(super) trait Unpacker: Copy {
         if cell.control == 0 {
             0
         } else if cell.base_planes() <= MAX_SHALLOW_BASE {
-            self.count_shallow(cell, payload, planes)
+            self.count_shallow(cell, window(payload, planes, &mut None))
         } else {
             cold_path();
             self.outlined(
@@ -65,24 +62,6 @@ pub(super) trait Unpacker: Copy {
                 move || self.count_deep(cell, payload, planes),
             )
         }
-    }
-
-    #[inline(always)]
-    fn unpack<Q: Dequantiser>(
-        self,
-        magnitudes: Self::Magnitudes,
-        coded: CodedCell<'_>,
-        rows: Rows<'_, Q>,
-    ) -> usize {
-        let base = coded.cell.base_planes();
-        if base <= MAX_SHALLOW_BASE && Q::fits_shorts(rows.step, base + 3) {
-            return self.unpack_shallow(magnitudes, coded, rows);
-        }
-        cold_path();
-        self.outlined(
-            #[inline(always)]
-            move || self.unpack_deep(coded, rows),
-        )
     }
 }
 

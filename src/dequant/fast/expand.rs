@@ -3,22 +3,20 @@
 //! Each group's planes are dealt out to eight bytes of its own, and one instruction transposes
 //! them into its eight magnitudes. These are then in the order of their signs.
 
-use super::cell::{
-    CodedCell, MAX_SHALLOW_BASE, Rows, Unpacker, plane_counts_and_ends, signed_longs,
-};
+use super::cell::{Rows, ShallowPlanes, Unpacker, plane_counts_and_ends, signed_longs};
 use crate::bitstream::block::Cell;
 use crate::number::Dequantiser;
 use crate::simd::{Avx512, CrossLaneOps, DerivedOps, U8, Vbmi2, VectorOps, window};
 
-/// For a base count and the control bits of four groups: the bytes that their planes go to. A
-/// group's last plane goes to its byte 6, so that the transposed magnitudes come out doubled.
-static PLANE_PLACES: [[u32; 256]; MAX_SHALLOW_BASE + 1] = {
-    let mut table = [[0; 256]; MAX_SHALLOW_BASE + 1];
+/// For each base count and byte of a cell's vector: the extra planes that the byte's group needs for
+/// the byte to get a plane. A group's last plane goes to its byte 6, so that the transposed
+/// magnitudes come out doubled. The entries of deep bases are spare, and save a bounds check.
+static EXTRA_NEEDED: [[[u8; 8]; 8]; 16] = {
+    let mut table = [[[u8::MAX; 8]; 8]; 16];
     let mut entry = 0;
-    while entry < table.len() * 1024 {
-        let (base, control, group) = (entry / 1024, entry / 4 % 256, entry % 4);
-        let count = base + (control >> (2 * group) & 3);
-        table[base][control] |= ((1 << count) - 1) << (8 * group + 7 - count);
+    while entry < table.len() * 8 * 7 {
+        let (base, group, byte) = (entry / 56, entry / 7 % 8, entry % 7);
+        table[base][group][byte] = (7 - byte).saturating_sub(base) as u8;
         entry += 1;
     }
     table
@@ -75,30 +73,32 @@ impl Unpacker for Vbmi2 {
     }
 
     #[inline(always)]
-    fn magnitudes(self, cell: Cell, payload: &[u8], planes: usize) -> U8<Avx512> {
-        let table = &PLANE_PLACES[cell.base_planes().min(MAX_SHALLOW_BASE)];
-        let [left, right] = cell.control.to_le_bytes();
-        let places =
-            u64::from(table[usize::from(left)]) | u64::from(table[usize::from(right)]) << 32;
-        let planes = self.vectors().load(window::<_, 64>(payload, planes, &mut None));
-        self.transpose_bits(self.expand(places, planes))
+    fn magnitudes(self, cell: Cell, planes: &ShallowPlanes) -> U8<Avx512> {
+        const FIELD_OF_BYTE: [[u8; 8]; 8] =
+            [[0; 8], [2; 8], [4; 8], [6; 8], [8; 8], [10; 8], [12; 8], [14; 8]];
+        let s = self.vectors();
+        let control = s.splat16(cell.control as i16).cast();
+        let extra =
+            s.and(self.bits_from(control, s.load(FIELD_OF_BYTE.as_flattened())), s.splat8(3));
+        let places = !self.below(extra, s.load(EXTRA_NEEDED[cell.base_planes()].as_flattened()));
+        self.transpose_bits(self.expand(places, s.load(planes)))
     }
 
     #[inline(always)]
-    fn count_shallow(self, cell: Cell, payload: &[u8], planes: usize) -> usize {
-        self.non_zero(self.magnitudes(cell, payload, planes)).count_ones() as usize
+    fn count_shallow(self, cell: Cell, planes: &ShallowPlanes) -> usize {
+        self.non_zero(self.magnitudes(cell, planes)).count_ones() as usize
     }
 
     #[inline(always)]
     fn unpack_shallow<Q: Dequantiser>(
         self,
         doubled: U8<Avx512>,
-        coded: CodedCell<'_>,
+        signs: u64,
         mut rows: Rows<'_, Q>,
     ) -> usize {
         let s = self.vectors();
         let non_zero = self.non_zero(doubled);
-        let negative = self.deposit(coded.sign_bits(), non_zero);
+        let negative = self.deposit(signs, non_zero);
         let low_bytes = self.negate_where(negative, self.increment_where(non_zero, doubled));
         let high_bytes = self.to_mask(negative).cast();
         let order = s.load(&const { row_order(Q::WIDENS) });
@@ -117,11 +117,18 @@ impl Unpacker for Vbmi2 {
     }
 
     #[inline(always)]
-    fn unpack_deep<Q: Dequantiser>(self, coded: CodedCell<'_>, mut rows: Rows<'_, Q>) -> usize {
+    fn unpack_deep<Q: Dequantiser>(
+        self,
+        cell: Cell,
+        payload: &[u8],
+        planes: usize,
+        signs: u64,
+        mut rows: Rows<'_, Q>,
+    ) -> usize {
         let s = self.vectors();
-        let [low, middle, high] = magnitude_bytes(self, coded.cell, coded.payload, coded.planes);
+        let [low, middle, high] = magnitude_bytes(self, cell, payload, planes);
         let non_zero = self.non_zero(s.or(s.or(low, middle), high));
-        let negative = self.deposit(coded.sign_bits(), non_zero);
+        let negative = self.deposit(signs, non_zero);
 
         let mut bytes =
             [low, middle, high, self.to_mask(non_zero).cast(), self.to_mask(negative).cast()];

@@ -3,14 +3,17 @@
 //! Which cells are coded is as good as random, so a branch for each would be mispredicted half the
 //! time. Instead a row of blocks is opened at once, and each loop runs over the set bits of a mask.
 
+use std::mem::replace;
+
 use bytemuck::Zeroable;
 
-use super::cell::{CodedCell, Rows, Unpacker};
+use super::cell::{MAX_SHALLOW_BASE, Rows, ShallowPlanes, Unpacker, sign_bits};
 use super::choice::with_unpacker;
 use super::mask::{CELLS, CELLS_IN_WORD, set_bits, stacks_with_any};
+use super::tables::Tables;
 use crate::bitstream::block::{ABSENT, BLOCK, Block, Cell};
 use crate::number::{CELL, Dequantiser};
-use crate::simd::{FullWidth, Lookahead, prefetch};
+use crate::simd::{FullWidth, Lookahead, Width256, inside, prefetch, window};
 
 const BLOCKS_IN_WORD: usize = CELLS_IN_WORD / CELLS;
 
@@ -21,94 +24,89 @@ pub(crate) struct CodedBand<'a> {
     pub(crate) payload: &'a [u8],
 }
 
-/// Where a block's cells lie in the payload, and how many of its signs have been read.
+/// What the cells of one block share, and how many of its signs have been read.
 #[derive(Clone, Copy, Debug, Zeroable)]
 struct BlockCursor {
     /// The offset of the block's first plane in the payload.
     start: usize,
-    /// The next sign, in bits from `start`.
-    sign_bit: u32,
-    quant_code: u8,
-    /// The cells, row by row. Only the entries of coded cells are set.
-    cells: [CellEntry; CELLS * CELLS],
+    /// The next sign, in bits from the start of the payload.
+    sign_bit: u64,
+    /// As [`Dequantiser::block_step`] gives it.
+    step: u64,
+    /// A cell with fewer base planes than this is unpacked as a shallow one.
+    deep_base: usize,
 }
 
+/// One row of the cells of a [`BlockGroup`], each array by column.
 #[derive(Clone, Copy, Debug, Zeroable)]
-#[repr(align(8))]
-struct CellEntry {
-    control: u16,
-    scale_byte: u8,
-    /// The offset of the cell's first plane from the block's first plane.
-    planes: u16,
-}
-
-impl BlockCursor {
-    /// Reads the tables of the block at `offset`, and returns the ballot of its cells that are not
-    /// empty.
-    #[inline(always)]
-    fn open(&mut self, payload: &[u8], offset: u32) -> u16 {
-        let Ok(block) = Block::at(payload, offset) else { return 0 };
-        let (mut left, mut empty, mut planes) = (u32::from(block.ballot), 0, 0);
-        for cell in block.cells() {
-            let place = left.trailing_zeros() as usize % self.cells.len();
-            left &= left.wrapping_sub(1);
-            let Cell { control, scale_byte } = cell;
-            self.cells[place] = CellEntry { control, scale_byte, planes: planes as u16 };
-            planes += cell.planes_len();
-            empty |= u16::from(control == 0) << place;
-        }
-        self.start = payload.len() - block.body.len();
-        (self.sign_bit, self.quant_code) = (8 * planes as u32, block.quant_code);
-        block.ballot & !empty
-    }
-
-    #[inline(always)]
-    fn coded<'a>(&self, payload: &'a [u8], row: usize, column: usize) -> CodedCell<'a> {
-        let CellEntry { control, scale_byte, planes } =
-            self.cells[row % CELLS * CELLS + column % CELLS];
-        CodedCell {
-            cell: Cell { control, scale_byte },
-            payload,
-            planes: self.start + usize::from(planes),
-            signs: self.start + self.sign_bit as usize / 8,
-            first_sign: (self.sign_bit % 8) as u8,
-        }
-    }
+struct CellRow {
+    /// A bit for each cell that is coded.
+    coded: u64,
+    controls: [u16; CELLS_IN_WORD],
+    scale_bytes: [u8; CELLS_IN_WORD],
+    /// The offset of each cell's first plane from its block's first plane.
+    planes: [u16; CELLS_IN_WORD],
 }
 
 /// Sixteen blocks side by side, so that one u64 has a bit for each cell of a row.
 #[derive(Clone, Copy, Debug, Zeroable)]
 struct BlockGroup {
-    /// For each row of cells, a mask of the cells that are not empty.
-    coded: [u64; CELLS],
+    rows: [CellRow; CELLS],
     blocks: [BlockCursor; BLOCKS_IN_WORD],
 }
 
 impl BlockGroup {
-    /// Opens the blocks at `offsets`, and passes over their first `rows` rows of cells.
+    /// Reads the tables of the blocks at `offsets`.
     #[inline(always)]
-    fn open(
+    fn open<D: Width256, Q: Dequantiser>(
         &mut self,
-        unpacker: impl Unpacker,
+        simd: D,
+        dequantiser: Q,
         CodedBand { offsets, payload }: CodedBand<'_>,
-        rows: usize,
     ) {
         let sent =
             offsets.iter().rev().fold(0, |sent, &offset| 2 * sent + u64::from(offset != ABSENT));
-        let mut coded = [0; CELLS];
-        for index in set_bits(sent) {
-            let ballot = self.blocks[index % BLOCKS_IN_WORD].open(payload, offsets[index]);
-            for (row, coded) in coded.iter_mut().enumerate() {
-                *coded |= u64::from(ballot >> (CELLS * row) & 0xf) << (CELLS * index);
+        let mut ballots = [0; BLOCKS_IN_WORD];
+        for index in set_bits(sent).map(|index| index % BLOCKS_IN_WORD) {
+            let Ok(block) = Block::at(payload, offsets[index]) else { continue };
+            let tables = Tables::read(simd, &block, payload);
+            for (y, row) in self.rows.iter_mut().enumerate() {
+                row.controls.as_chunks_mut().0[index] = tables.controls[y];
+                row.scale_bytes.as_chunks_mut().0[index] = tables.scale_bytes[y];
+                row.planes.as_chunks_mut().0[index] = tables.planes[y];
             }
+            let (start, step) =
+                (payload.len() - block.body.len(), dequantiser.block_step(block.quant_code));
+            let sign_bit = 8 * (start + tables.planes_len) as u64;
+            // The loads of a shallow cell must end inside the payload.
+            let deep_base = match block.body.len() - block.body_len >= size_of::<ShallowPlanes>() {
+                true => Q::most_short_planes(step).saturating_sub(2).min(MAX_SHALLOW_BASE + 1),
+                false => 0,
+            };
+            self.blocks[index] = BlockCursor { start, sign_bit, step, deep_base };
+            ballots[index] = block.ballot;
         }
-        self.coded = coded;
-        for (row, &coded) in self.coded.iter().enumerate().take(rows) {
-            for column in set_bits(coded) {
-                let block = &mut self.blocks[column / CELLS];
-                let CodedCell { cell, planes, .. } = block.coded(payload, row, column);
-                block.sign_bit += unpacker.count_signs(cell, payload, planes) as u32;
-            }
+        for (y, row) in self.rows.iter_mut().enumerate() {
+            let of_row = ballots.iter().map(|ballot| u64::from(ballot >> (CELLS * y) & 0xf));
+            row.coded = of_row.rev().fold(0, |later, cells| later << CELLS | cells);
+        }
+    }
+
+    /// A cell, and the offset of its first plane in the payload.
+    #[inline(always)]
+    fn cell(&self, row: usize, column: usize) -> (Cell, usize) {
+        let CellRow { controls, scale_bytes, planes, .. } = &self.rows[row];
+        let cell = Cell { control: controls[column], scale_byte: scale_bytes[column] };
+        (cell, self.blocks[column / CELLS].start + usize::from(planes[column]))
+    }
+
+    /// Passes over the signs of one row of cells.
+    #[inline(always)]
+    fn skip_row(&mut self, unpacker: impl Unpacker, payload: &[u8], row: usize) {
+        for column in set_bits(self.rows[row].coded) {
+            let (cell, planes) = self.cell(row, column);
+            self.blocks[column / CELLS].sign_bit +=
+                unpacker.count_signs(cell, payload, planes) as u64;
         }
     }
 
@@ -117,16 +115,12 @@ impl BlockGroup {
     fn read_row<Q: Dequantiser>(
         &mut self,
         unpacker: impl Unpacker,
-        dequantiser: Q,
         payload: &[u8],
         row: usize,
         output: &mut [Q::Row],
         ahead: &mut Lookahead,
     ) {
-        let mut left = self.coded[row];
-        if left == 0 {
-            return;
-        }
+        let mut left = self.rows[row].coded;
         if Q::CELLS_IN_STACK > 1 {
             // A vector is used whole, so the cells beside a coded one must be zeros.
             let mixed = stacks_with_any(left, Q::CELLS_IN_STACK)
@@ -135,25 +129,55 @@ impl BlockGroup {
                 output[CELL * column..][..CELL * Q::CELLS_IN_STACK].fill(Zeroable::zeroed());
             }
         }
-        let mut next = self.first_magnitudes(unpacker, payload, row, left);
-        for column in set_bits(left) {
-            // Unpacking a cell is one dependency chain, too long for a CPU to look past. So the next
-            // cell's magnitudes are gathered here, to overlap with this cell's signs and scaling.
-            let magnitudes = next;
-            left &= left - 1;
+        while left != 0 {
+            left = self.read_shallow::<Q>(unpacker, payload, (row, left), output, ahead);
             if left != 0 {
-                next = self.first_magnitudes(unpacker, payload, row, left);
+                let column = left.trailing_zeros() as usize;
+                unpacker.outlined(
+                    #[inline(always)]
+                    || self.read_deep::<Q>(unpacker, payload, (row, column), output),
+                );
+                left &= left - 1;
             }
-            let block = &mut self.blocks[column / CELLS];
-            let coded = block.coded(payload, row, column);
-            ahead.fetch(2);
-            let step = dequantiser.step_size(block.quant_code, coded.cell.scale_byte);
-            let rows = Rows::<Q>::new(output, column, step);
-            block.sign_bit += unpacker.unpack(magnitudes, coded, rows) as u32;
         }
     }
 
-    /// Unpacks the magnitudes of the leftmost coded cell in the mask `cells`.
+    /// Unpacks the cells of `row` in the mask `left` up to the first that is deep, and returns the mask
+    /// of those that remain. This loop calls nothing, so its constants stay in registers.
+    #[inline(always)]
+    fn read_shallow<Q: Dequantiser>(
+        &mut self,
+        unpacker: impl Unpacker,
+        payload: &[u8],
+        (row, mut left): (usize, u64),
+        output: &mut [Q::Row],
+        ahead: &mut Lookahead,
+    ) -> u64 {
+        let mut lookahead = *ahead;
+        let mut next = self.first_magnitudes(unpacker, payload, row, left);
+        while left != 0 {
+            // Unpacking a cell is one dependency chain, too long for a CPU to look past. So the next
+            // cell's magnitudes are gathered here, to overlap with this cell's signs and scaling.
+            let (column, later) = (left.trailing_zeros() as usize, left & (left - 1));
+            let magnitudes =
+                replace(&mut next, self.first_magnitudes(unpacker, payload, row, later));
+            let (cell, _) = self.cell(row, column);
+            let block = &mut self.blocks[column / CELLS];
+            if cell.base_planes() >= block.deep_base {
+                break;
+            }
+            lookahead.fetch(2);
+            let signs = sign_bits(inside(payload, (block.sign_bit / 8) as usize), block.sign_bit);
+            let rows = Rows::<Q>::new(output, column, Q::step_size(block.step, cell.scale_byte));
+            block.sign_bit += unpacker.unpack_shallow(magnitudes, signs, rows) as u64;
+            left = later;
+        }
+        *ahead = lookahead;
+        left
+    }
+
+    /// Unpacks the magnitudes of the leftmost cell in the mask `cells`. They mean nothing if that cell
+    /// is deep, or if there is none.
     #[inline(always)]
     fn first_magnitudes<U: Unpacker>(
         &self,
@@ -162,10 +186,24 @@ impl BlockGroup {
         row: usize,
         cells: u64,
     ) -> U::Magnitudes {
-        let column = cells.trailing_zeros() as usize % CELLS_IN_WORD;
-        let CodedCell { cell, planes, .. } =
-            self.blocks[column / CELLS].coded(payload, row, column);
-        unpacker.magnitudes(cell, payload, planes)
+        let (cell, planes) = self.cell(row, cells.trailing_zeros() as usize % CELLS_IN_WORD);
+        unpacker.magnitudes(cell, inside(payload, planes))
+    }
+
+    #[inline(always)]
+    fn read_deep<Q: Dequantiser>(
+        &mut self,
+        unpacker: impl Unpacker,
+        payload: &[u8],
+        (row, column): (usize, usize),
+        output: &mut [Q::Row],
+    ) {
+        let (cell, planes) = self.cell(row, column);
+        let block = &mut self.blocks[column / CELLS];
+        let signs =
+            sign_bits(window(payload, (block.sign_bit / 8) as usize, &mut None), block.sign_bit);
+        let rows = Rows::<Q>::new(output, column, Q::step_size(block.step, cell.scale_byte));
+        block.sign_bit += unpacker.unpack_deep(cell, payload, planes, signs, rows) as u64;
     }
 }
 
@@ -191,8 +229,8 @@ impl Reader {
 
     /// Unpacks row `row` of the band's cells, up to the end of its last block.
     ///
-    /// `output` gets stacks of `Q::CELLS_IN_STACK` cells, and `coded` a bit for each cell that is not
-    /// empty. A stack without such a cell is not written.
+    /// `output` gets stacks of `Q::CELLS_IN_STACK` cells, and `coded` a bit for each cell that is
+    /// coded. A stack without such a cell is not written.
     pub(crate) fn read<S: FullWidth, Q: Dequantiser>(
         &mut self,
         simd: S,
@@ -207,7 +245,8 @@ impl Reader {
         let groups = &mut self.groups[..];
         let (offsets, below) = offsets[row / CELLS * len..].split_at(len);
         if self.next_row.replace(row + 1) != Some(row) || row.is_multiple_of(CELLS) {
-            open(simd, groups, CodedBand { offsets, payload }, row % CELLS);
+            open(simd.width256(), dequantiser, groups, CodedBand { offsets, payload });
+            (0..row % CELLS).for_each(|above| skip_row(simd, groups, payload, above));
         }
         // Each row of cells prefetches a quarter of the next row of blocks.
         for &offset in
@@ -221,17 +260,33 @@ impl Reader {
         with_unpacker!(simd, |unpacker| {
             let outputs = output.chunks_mut(CELL * CELLS_IN_WORD).zip(coded);
             for (group, (output, coded)) in groups.iter_mut().zip(outputs) {
-                group.read_row(unpacker, dequantiser, payload, row % CELLS, output, ahead);
-                *coded = group.coded[row % CELLS];
+                group.read_row::<Q>(unpacker, payload, row % CELLS, output, ahead);
+                *coded = group.rows[row % CELLS].coded;
             }
         })
     }
 }
 
-fn open<S: FullWidth>(simd: S, groups: &mut [BlockGroup], band: CodedBand<'_>, rows: usize) {
+fn open<D: Width256, Q: Dequantiser>(
+    simd: D,
+    dequantiser: Q,
+    groups: &mut [BlockGroup],
+    band: CodedBand<'_>,
+) {
+    simd.vectorised(
+        #[inline(always)]
+        move || {
+            for (group, offsets) in groups.iter_mut().zip(band.offsets.chunks(BLOCKS_IN_WORD)) {
+                group.open(simd, dequantiser, CodedBand { offsets, ..band });
+            }
+        },
+    );
+}
+
+fn skip_row<S: FullWidth>(simd: S, groups: &mut [BlockGroup], payload: &[u8], row: usize) {
     with_unpacker!(simd, |unpacker| {
-        for (group, offsets) in groups.iter_mut().zip(band.offsets.chunks(BLOCKS_IN_WORD)) {
-            group.open(unpacker, CodedBand { offsets, ..band }, rows);
+        for group in groups {
+            group.skip_row(unpacker, payload, row);
         }
     })
 }

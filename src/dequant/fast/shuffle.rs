@@ -11,7 +11,7 @@
 use bytemuck::must_cast;
 
 use super::cell::{
-    CodedCell, MAX_SHALLOW_BASE, ONES, Rows, Unpacker, plane_counts_and_ends, signed_longs,
+    MAX_SHALLOW_BASE, ONES, Rows, ShallowPlanes, Unpacker, plane_counts_and_ends, signed_longs,
 };
 use crate::bitstream::block::Cell;
 use crate::number::Dequantiser;
@@ -65,24 +65,24 @@ impl<D: Width256> Unpacker for ShuffleUnpacker<D> {
     }
 
     #[inline(always)]
-    fn magnitudes(self, cell: Cell, payload: &[u8], planes: usize) -> [U8<D>; 2] {
-        transpose(self.0, shallow_planes(self.0, cell, payload, planes))
+    fn magnitudes(self, cell: Cell, planes: &ShallowPlanes) -> [U8<D>; 2] {
+        transpose(self.0, shallow_planes(self.0, cell, planes))
     }
 
     #[inline(always)]
-    fn count_shallow(self, cell: Cell, payload: &[u8], planes: usize) -> usize {
-        count_non_zero(self.0, shallow_planes(self.0, cell, payload, planes))
+    fn count_shallow(self, cell: Cell, planes: &ShallowPlanes) -> usize {
+        count_non_zero(self.0, shallow_planes(self.0, cell, planes))
     }
 
     #[inline(always)]
     fn unpack_shallow<Q: Dequantiser>(
         self,
         magnitudes: [U8<D>; 2],
-        coded: CodedCell<'_>,
+        signs: u64,
         mut rows: Rows<'_, Q>,
     ) -> usize {
         let s = self.0;
-        let signs = Signs::spread(s, magnitudes, coded);
+        let signs = Signs::spread(s, magnitudes, signs);
         for (parity, magnitudes) in magnitudes.into_iter().enumerate() {
             // In two's complement, -(2m + 1) is 2 * !m + 1.
             let flipped = s.xor(magnitudes, signs.negative[parity]);
@@ -101,12 +101,19 @@ impl<D: Width256> Unpacker for ShuffleUnpacker<D> {
     }
 
     #[inline(always)]
-    fn unpack_deep<Q: Dequantiser>(self, coded: CodedCell<'_>, mut rows: Rows<'_, Q>) -> usize {
+    fn unpack_deep<Q: Dequantiser>(
+        self,
+        cell: Cell,
+        payload: &[u8],
+        planes: usize,
+        signs: u64,
+        mut rows: Rows<'_, Q>,
+    ) -> usize {
         let s = self.0;
-        let [low, middle, high] = deep_planes(s, coded.cell, coded.payload, coded.planes);
+        let [low, middle, high] = deep_planes(s, cell, payload, planes);
         let (low, middle) = (transpose(s, low), transpose(s, middle));
-        let high = if has_third_byte(coded.cell) { transpose(s, high) } else { high };
-        let signs = Signs::spread(s, any_of(s, [low, middle, high]), coded);
+        let high = if has_third_byte(cell) { transpose(s, high) } else { high };
+        let signs = Signs::spread(s, any_of(s, [low, middle, high]), signs);
         for parity in 0..2 {
             let bytes = [low[parity], middle[parity], high[parity]];
             let halves = signed_longs(s, bytes, signs.non_zero[parity], signs.negative[parity]);
@@ -140,11 +147,9 @@ fn load_two<D: Width256>(s: D, first: &[u8; 16], second: &[u8; 16]) -> U8<D> {
     s.join(s.quad().load(first), s.quad().load(second))
 }
 
-/// Gathers the planes of a shallow cell, which begin at byte `start`, into the planes layout.
+/// Gathers the planes of a shallow cell into the planes layout.
 #[inline(always)]
-fn shallow_planes<D: Width256>(s: D, cell: Cell, payload: &[u8], start: usize) -> [U8<D>; 2] {
-    let mut spare = None;
-    let stream: &[u8; 80] = window(payload, start, &mut spare);
+fn shallow_planes<D: Width256>(s: D, cell: Cell, stream: &ShallowPlanes) -> [U8<D>; 2] {
     let (base, control) = (cell.base_planes(), usize::from(cell.control));
     // Each 4 bits of this count the extra planes of two groups.
     let extra = (control & 0x3333) + (control >> 2 & 0x3333);
@@ -244,7 +249,7 @@ impl<D: Width256> Signs<D> {
     /// Numbers the values that are not zero in stream order, and has each look up the sign bit with
     /// its number.
     #[inline(always)]
-    fn spread(s: D, magnitudes: [U8<D>; 2], coded: CodedCell<'_>) -> Self {
+    fn spread(s: D, magnitudes: [U8<D>; 2], bits: u64) -> Self {
         let (zero, ones) = (s.zeros(), s.splat8(u8::MAX));
         let even = s.xor(s.equal8(magnitudes[0], zero).cast(), ones);
         let odd = s.xor(s.equal8(magnitudes[1], zero).cast(), ones);
@@ -255,7 +260,7 @@ impl<D: Width256> Signs<D> {
         let bit = s.look_up(load_two(s, &BIT, &BIT), s.and(odd_rank, s.splat8(7)));
 
         // An even value's sign comes just before that of the odd one below it.
-        let stream: U8<D> = s.load(&[coded.sign_bits(); 4]).cast();
+        let stream: U8<D> = s.load(&[bits; 4]).cast();
         let mut negative = [even, odd];
         for (negative, stream) in negative.iter_mut().zip([s.shift_left64(stream, 1), stream]) {
             let is_set = s.equal8(s.and(s.look_up(stream, place), bit), bit);

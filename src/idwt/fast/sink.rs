@@ -3,8 +3,8 @@
 use bytemuck::{Zeroable, bytes_of};
 
 use super::lifting::{Lifting, TURN};
-use crate::number::{CELL, Number, Pair, Value};
-use crate::simd::{DerivedOps, U8};
+use crate::number::{CELL, Fixed, Number, Pair};
+use crate::simd::{DerivedOps, FullWidth, I16, U8};
 
 /// Takes the output of the horizontal pass, while it is still in registers.
 pub(crate) trait RowSink<N: Number> {
@@ -78,47 +78,38 @@ impl<N: Number> RowSink<N> for LowBandRows<'_, N> {
 /// Two rows of the picture, as 8-bit codes. The lower row is empty, or as long as the upper.
 pub(crate) struct ByteRows<'a>(pub(crate) [&'a mut [u8]; 2]);
 
-impl<N: Number> RowSink<N> for ByteRows<'_> {
+impl<S: FullWidth> RowSink<Fixed<S>> for ByteRows<'_> {
     #[inline(always)]
     fn lift_turn(
         &mut self,
-        n: N,
-        state: &mut Lifting<N>,
+        n: Fixed<S>,
+        state: &mut Lifting<Fixed<S>>,
         turn: usize,
-        even: &[N::Stored; TURN],
-        odd: Option<&[N::Stored; TURN]>,
+        even: &[I16<S>; TURN],
+        odd: Option<&[I16<S>; TURN]>,
     ) {
-        // A register of codes has `half` bytes of each row, which come from `vectors` vectors.
-        let half = <N::Simd>::BYTES / 2;
-        let vectors = half / N::LANES;
-        let [mut evens, mut odds] = [[Value::<N>::zeroed(); TURN]; 2];
-        let mut codes = [U8::<N::Simd>::zeroed(); TURN];
+        // A register of codes has `half` bytes of each row.
+        let (half, mut codes) = (S::BYTES / 2, [U8::<S>::zeroed(); TURN]);
         state.turn::<true>(
             n,
             even,
             odd,
             #[inline(always)]
-            |i, even, odd| {
-                (evens[i], odds[i]) = (even, odd);
-                if (i + 1) % vectors == 0 {
-                    let first = i + 1 - vectors;
-                    codes[i / vectors] = n.weave_bytes(&evens[first..], &odds[first..]);
-                }
-            },
+            |i, even, odd| codes[i] = n.weave_bytes(even, odd),
         );
-        let columns = turn * TURN * N::LANES..(turn + 1) * TURN * N::LANES;
+        let columns = turn * TURN * half..(turn + 1) * TURN * half;
         let [upper, lower] = &mut self.0;
         if let (Some(upper), Some(lower)) =
             (upper.get_mut(columns.clone()), lower.get_mut(columns.clone()))
         {
-            for i in 0..TURN / vectors {
+            for i in 0..TURN {
                 let (above, below) = bytes_of(&codes[i]).split_at(half);
                 upper[i * half..][..half].copy_from_slice(above);
                 lower[i * half..][..half].copy_from_slice(below);
             }
         } else {
             let [a, b, c, d] = codes;
-            store_last_turn([upper, lower], columns.start, &[a, b, c, d][..TURN / vectors]);
+            store_last_turn([upper, lower], columns.start, &[a, b, c, d]);
         }
     }
 }

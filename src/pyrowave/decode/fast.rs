@@ -17,7 +17,7 @@ use crate::number::{Fixed, Float};
 use crate::pyrowave::PixelFormat;
 use crate::simd::{FullWidth, FullWidthKernel, Isa, Lookahead};
 use crate::{Arithmetic, PlaneMut};
-use pyramid::Pyramid;
+use pyramid::{DirectBytes, Pyramid};
 use rgb_ops::RgbOps;
 use schedule::{Schedule, Stripe};
 pub(super) use task::Task;
@@ -55,7 +55,7 @@ impl<N: RgbOps> Debug for Workers<N> {
     }
 }
 
-impl<N: RgbOps> Decode for Workers<N> {
+impl<N: RgbOps + DirectBytes> Decode for Workers<N> {
     fn decode(&mut self, task: Task<'_>, planes: [PlaneMut<'_, u8>; 3]) {
         let threads = schedule::useful_threads(task.shape, task.execution.threads());
         // The calling thread may be outside the pool, so there is one worker more than threads.
@@ -102,7 +102,7 @@ struct Worker<N: RgbOps> {
     ahead: Lookahead,
 }
 
-impl<N: RgbOps> Worker<N> {
+impl<N: RgbOps + DirectBytes> Worker<N> {
     fn new(number: N) -> Self {
         Self {
             number,
@@ -136,22 +136,12 @@ impl<N: RgbOps> Worker<N> {
         while rows.height() > 0 {
             let mut two_rows = rows.take_rows(2);
             ahead.aim(&mut two_rows);
-            match pyramids {
-                [cb, cr] => {
-                    let pairs = [cb.next_pair(frame, ahead), cr.next_pair(frame, ahead)];
-                    planar::store_interleaved(self.number, format, pairs, two_rows);
-                }
-                [single] if has_bytes && single.has_bytes() => {
-                    let mut upper = two_rows.take_rows(1);
-                    let lower = if two_rows.height() > 0 { two_rows.row_mut(0) } else { &mut [] };
-                    single.next_bytes(frame, [upper.row_mut(0), lower], ahead);
-                }
-                _ => planar::store(
-                    self.number,
-                    format,
-                    pyramids[0].next_pair(frame, ahead),
-                    two_rows,
-                ),
+            if let [cb, cr] = pyramids {
+                let pairs = [cb.next_pair(frame, ahead), cr.next_pair(frame, ahead)];
+                planar::store_interleaved(self.number, format, pairs, two_rows);
+            } else if !(has_bytes && N::write_bytes(&mut pyramids[0], frame, &mut two_rows, ahead))
+            {
+                planar::store(self.number, format, pyramids[0].next_pair(frame, ahead), two_rows);
             }
         }
     }

@@ -6,12 +6,13 @@ use bytemuck::{Zeroable, cast_slice_mut};
 
 use super::resite::Resiter;
 use super::task::Task;
+use crate::PlaneMut;
 use crate::bitstream::layout::LEVELS;
 use crate::dequant::fast::{CodedBand, Reader};
 use crate::idwt::fast::{ByteRows, Level, LowBandRows, RowSink};
-use crate::number::{CELL, Number, Pair};
+use crate::number::{CELL, Fixed, Float, Number, Pair};
 use crate::pyrowave::{Frame, Shape};
-use crate::simd::Lookahead;
+use crate::simd::{FullWidth, Lookahead};
 
 /// Decodes one component, two rows at a time.
 pub(super) struct Pyramid<N: Number> {
@@ -87,20 +88,47 @@ impl<N: Number> Pyramid<N> {
         }
         &self.output
     }
+}
 
-    /// Whether [`next_bytes`](Self::next_bytes) can hand out the component at hand.
-    pub(super) fn has_bytes(&self) -> bool {
-        !self.is_resited
-    }
-
-    /// Writes the next two rows straight to the picture, as 8-bit codes.
-    pub(super) fn next_bytes(
-        &mut self,
+/// The shortcut from the last lifting pass straight to 8-bit codes.
+pub(super) trait DirectBytes: Number {
+    /// Writes the next one or two `rows` of the picture. Returns `false`, and does nothing, where
+    /// there is no shortcut.
+    fn write_bytes(
+        pyramid: &mut Pyramid<Self>,
         frame: &Frame<'_>,
-        rows: [&mut [u8]; 2],
+        rows: &mut PlaneMut<'_, u8>,
         ahead: &mut Lookahead,
-    ) {
-        pull(self.number, frame, &mut self.stages[..self.depth], ByteRows(rows), ahead);
+    ) -> bool;
+}
+
+impl<S: FullWidth> DirectBytes for Fixed<S> {
+    fn write_bytes(
+        pyramid: &mut Pyramid<Self>,
+        frame: &Frame<'_>,
+        rows: &mut PlaneMut<'_, u8>,
+        ahead: &mut Lookahead,
+    ) -> bool {
+        if !pyramid.is_resited {
+            let mut upper = rows.take_rows(1);
+            let lower = if rows.height() > 0 { rows.row_mut(0) } else { &mut [] };
+            let sink = ByteRows([upper.row_mut(0), lower]);
+            pull(pyramid.number, frame, &mut pyramid.stages[..pyramid.depth], sink, ahead);
+        }
+        !pyramid.is_resited
+    }
+}
+
+/// Rounding floats to codes is a long chain of steps. At the end of the lifting's own chain it is
+/// slower than in a pass of its own.
+impl<S: FullWidth> DirectBytes for Float<S> {
+    fn write_bytes(
+        _: &mut Pyramid<Self>,
+        _: &Frame<'_>,
+        _: &mut PlaneMut<'_, u8>,
+        _: &mut Lookahead,
+    ) -> bool {
+        false
     }
 }
 
