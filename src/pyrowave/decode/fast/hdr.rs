@@ -126,8 +126,14 @@ impl<N: RgbOps> HdrRows<N> {
                             }
                         }
                     }
-                    for (light, target) in light.iter().zip(target.chunks_mut(64)) {
-                        store_clipped(&scrgb_pixels(s.width256(), light), target);
+                    // Whole pixels go straight from registers. Through `store_clipped` they would pass
+                    // the stack, and be read back wider than they were written, which stalls.
+                    let (whole, rest) = target.as_chunks_mut();
+                    for (light, target) in light.iter().zip(&mut *whole) {
+                        *target = scrgb_pixels(s.width256(), light);
+                    }
+                    if let (Some(light), false) = (light.get(whole.len()), rest.is_empty()) {
+                        store_clipped(&scrgb_pixels(s.width256(), light), rest);
                     }
                 }
             },

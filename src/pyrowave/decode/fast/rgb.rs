@@ -276,14 +276,16 @@ fn convert<N: RgbOps, P: Packing<N>>(
             let (vectors, whole) = (upper.len().div_ceil(bytes), lower.len() / bytes);
             let (some_luma, some_chroma) = (&luma[..whole], chroma.first(whole));
             let targets = upper.chunks_exact_mut(bytes).zip(lower.chunks_exact_mut(bytes));
+            let mut lookahead = *ahead;
             for (x, (upper, lower)) in (0..whole).zip(targets) {
-                ahead.fetch(2);
+                lookahead.fetch(2);
                 let [above, below] = some_chroma.at(n, x, &weights);
                 let pixels = packing.pack(n, n.rgb(some_luma[x][0], 0, above, &weights));
                 upper.copy_from_slice(bytes_of(&pixels));
                 let pixels = packing.pack(n, n.rgb(some_luma[x][1], 1, below, &weights));
                 lower.copy_from_slice(bytes_of(&pixels));
             }
+            *ahead = lookahead;
             for (y, row) in [upper, lower].into_iter().enumerate() {
                 for (x, rest) in (whole..vectors).zip(row[whole * bytes..].chunks_mut(bytes)) {
                     let rgb = n.rgb(luma[x][y], y, chroma.at(n, x, &weights)[y], &weights);
