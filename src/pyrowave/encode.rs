@@ -26,7 +26,7 @@ use std::fmt;
 use self::coder::Coder;
 use self::packets::{LEAST_SAFE_PACKET, ShortenedCopies};
 use self::pyramid::Pyramid;
-use self::quant::CodedRun;
+use self::quant::Quantiser;
 use self::rate::RateControl;
 use self::source::Source;
 use self::tasks::PerThread;
@@ -62,7 +62,7 @@ pub struct Encoder {
     block_limit: usize,
     counter: u8,
     memory: Option<Memory>,
-    scratch: PerThread<CodedRun>,
+    scratch: PerThread<Quantiser>,
 }
 
 /// The working memory for frames of one shape, which also holds the last of them.
@@ -157,7 +157,7 @@ impl Encoder {
         };
         let counter = self.counter;
         self.counter = (counter + 1) % 8;
-        self.scratch.provide(execution, CodedRun::new);
+        self.scratch.provide(execution, Quantiser::new);
         let coder = Coder {
             engine: self.engine,
             search: self.effort.search(),

@@ -1,12 +1,12 @@
 //! From a run of coefficients to its block records, at given steps.
 
 use super::dwt::{RUN, band_unit};
-use super::quant::{self, CodedRun, OCTAVE, Search, Step};
+use super::quant::{OCTAVE, Quantiser, Search, Step};
 use super::run::{BlockSet, Run};
 use super::tasks::PerThread;
 use crate::bitstream::record::HEAD;
 use crate::bitstream::write::{BlockLabel, LONGEST_WRITTEN_BLOCK, write_block};
-use crate::simd::Engine;
+use crate::simd::{Engine, prefetch_all};
 
 /// What a block takes besides its cells: its header, and half a word of padding on average.
 const BLOCK_BITS: i32 = 8 * HEAD as i32 + 16;
@@ -53,6 +53,10 @@ impl Records {
         self.bytes.extend_from_slice(other.record(block));
     }
 
+    pub(super) fn prefetch(&self) {
+        prefetch_all(&self.bytes);
+    }
+
     fn record(&self, block: usize) -> &[u8] {
         &self.bytes[usize::from(self.starts[block])..][..self.len_of(block)]
     }
@@ -69,7 +73,7 @@ pub(super) struct Coder<'a> {
     pub(super) search: &'static Search,
     /// The most bytes that one record may take.
     pub(super) block_limit: usize,
-    pub(super) scratch: &'a PerThread<CodedRun>,
+    pub(super) scratch: &'a PerThread<Quantiser>,
 }
 
 impl Coder<'_> {
@@ -83,7 +87,10 @@ impl Coder<'_> {
         mut log_steps: [i32; RUN],
         records: &mut Records,
     ) {
-        let mut coded = self.scratch.mine();
+        let mut quantiser = self.scratch.mine();
+        // The new records will take about the memory of the old ones, which has left the cache.
+        records.prefetch();
+        prefetch_all(&run.peaks);
         records.clear();
         blocks = blocks.filter(|block| run.detailed.contains(block));
         // The quantiser takes all the blocks of one step at once.
@@ -92,7 +99,7 @@ impl Coder<'_> {
             let step = Step::new(log_step, band_unit(kind), run.largest_peak);
             let search = if step.is_too_coarse { &Search::FINE_SCALES } else { self.search };
             let input = (&run.coefficients, &run.peaks[..]);
-            quant::run(self.engine, input, together, step, search, &mut coded);
+            let coded = quantiser.run(self.engine, input, together, step, search);
             for (block, cells) in coded.blocks().enumerate().filter(|b| together.contains(b.0)) {
                 let start = records.bytes.len();
                 if step.pays_for(BLOCK_BITS, cells.gain) {

@@ -147,6 +147,7 @@ impl Tile {
     ) {
         let blocks = self.runs[0].coefficients.blocks;
         spares.iter_mut().for_each(|spare| spare.blocks = blocks);
+        self.runs[1..].iter().for_each(Run::prefetch_peaks);
         dwt::tile(engine, input, spares.each_mut());
 
         let (width, height) = visible_size(shape, self.component, self.level);

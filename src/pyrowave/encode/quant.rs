@@ -30,18 +30,40 @@ pub(crate) fn peaks(engine: Engine, run: &Coefficients, peaks: &mut [Peaks]) {
     }
 }
 
-/// Codes the cells of some `blocks` of a run, in place of what `coded` held.
-pub(super) fn run(
-    engine: Engine,
-    (run, peaks): (&Coefficients, &[Peaks]),
-    blocks: BlockSet,
-    step: Step,
-    search: &Search,
-    coded: &mut CodedRun,
-) {
-    coded.clear();
-    match engine {
-        Engine::Reference(_) => reference::run(run, peaks, blocks, step, search, coded),
-        Engine::Fast(isa) => fast::run(isa, run, peaks, blocks, step, search, coded),
+/// The quantiser of one thread, which holds its last result.
+pub(super) struct Quantiser {
+    workspace: fast::Workspace,
+    coded: CodedRun,
+}
+
+impl Quantiser {
+    pub(super) fn new() -> Self {
+        Self { workspace: fast::Workspace::new(), coded: CodedRun::new() }
+    }
+
+    /// Codes the cells of some `blocks` of a run.
+    pub(super) fn run(
+        &mut self,
+        engine: Engine,
+        (run, peaks): (&Coefficients, &[Peaks]),
+        blocks: BlockSet,
+        step: Step,
+        search: &Search,
+    ) -> &CodedRun {
+        let Self { workspace, coded } = self;
+        coded.clear();
+        match engine {
+            Engine::Reference(_) => reference::run(run, peaks, blocks, step, search, coded),
+            Engine::Fast(isa) => isa.run_full_width(fast::Quantise {
+                run,
+                peaks,
+                blocks,
+                step,
+                search,
+                workspace,
+                coded,
+            }),
+        }
+        coded
     }
 }

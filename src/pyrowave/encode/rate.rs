@@ -141,7 +141,8 @@ impl RateControl {
             let copy = |runs, output| move || self.copy_runs(runs, output, counter, execution);
             return tasks::join(execution, copy(first, a), copy(second, b));
         }
-        for records in runs.iter().map(records_of) {
+        for (position, records) in runs.iter().map(records_of).enumerate() {
+            runs.get(position + 1).map(records_of).inspect(|next| next.prefetch());
             for (_, record) in records.sent() {
                 let copy;
                 (copy, output) = output.split_at_mut(record.len());

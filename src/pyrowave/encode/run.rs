@@ -5,7 +5,7 @@ use std::mem;
 use super::dwt::{Coefficients, RUN};
 use super::estimate::Histogram;
 use super::quant::{self, FLAT_PEAK, Peaks};
-use crate::simd::Engine;
+use crate::simd::{Engine, prefetch_all};
 
 /// A set of the blocks of one run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -83,6 +83,12 @@ impl Run {
 
     pub(super) fn blocks(&self) -> BlockSet {
         BlockSet::first(self.peaks.len())
+    }
+
+    /// Asks for the memory that [`replace`](Self::replace) reads and writes beside the coefficients.
+    pub(super) fn prefetch_peaks(&self) {
+        prefetch_all(&self.peaks);
+        prefetch_all(&self.previous_peaks);
     }
 
     /// Takes the coefficients of a new frame, and leaves the old ones in their place. Those beyond

@@ -16,44 +16,48 @@ mod peaks;
 
 pub(super) use peaks::peaks;
 
-use self::batch::Batch;
+use bytemuck::Zeroable;
+
+use self::batch::{Batch, BatchMemory};
 use self::pack::Packer;
 use super::coded::{CodedRun, MOST_CELLS, Peaks};
 use super::step::{Search, Step};
 use crate::pyrowave::encode::dwt::Coefficients;
 use crate::pyrowave::encode::run::BlockSet;
-use crate::simd::{DerivedOps, FullWidth, FullWidthKernel, Isa};
+use crate::simd::{DerivedOps, FullWidth, FullWidthKernel};
 
-pub(super) fn run(
-    isa: Isa,
-    run: &Coefficients,
-    peaks: &[Peaks],
-    blocks: BlockSet,
-    step: Step,
-    search: &Search,
-    coded: &mut CodedRun,
-) {
-    // This lists the cells to try without a branch: each is stored, and counted only if it is large.
-    let least = step.least_peak(search);
-    let (mut cells, mut len) = ([0; MOST_CELLS], 0);
-    for block in blocks.iter() {
-        for (cell, &peak) in (16 * block..).zip(&peaks[block]) {
-            cells[len % MOST_CELLS] = cell as u8;
-            len += usize::from(i32::from(peak) >= least);
-        }
+/// For eight bits, the positions of those that are set, as bytes from the lowest on.
+static SET_POSITIONS: [u64; 256] = {
+    let mut table = [0; 256];
+    let mut bits: usize = 1;
+    while bits < table.len() {
+        table[bits] = table[bits & (bits - 1)] << 8 | bits.trailing_zeros() as u64;
+        bits += 1;
     }
-    if len > 0 {
-        isa.run_full_width(Quantise { run, cells: &cells[..len], step, search, coded });
+    table
+};
+
+/// The working memory of one thread. Nothing in it outlasts a run.
+pub(super) struct Workspace {
+    batch: BatchMemory,
+    packer: Packer,
+}
+
+impl Workspace {
+    pub(super) fn new() -> Self {
+        Self { batch: BatchMemory::zeroed(), packer: Packer::default() }
     }
 }
 
-struct Quantise<'a> {
-    run: &'a Coefficients,
-    /// The cells to try, each as `16 * block + position`, where the position is its bit in the ballot.
-    cells: &'a [u8],
-    step: Step,
-    search: &'a Search,
-    coded: &'a mut CodedRun,
+/// Codes the cells of some `blocks` of a run.
+pub(super) struct Quantise<'a> {
+    pub(super) run: &'a Coefficients,
+    pub(super) peaks: &'a [Peaks],
+    pub(super) blocks: BlockSet,
+    pub(super) step: Step,
+    pub(super) search: &'a Search,
+    pub(super) workspace: &'a mut Workspace,
+    pub(super) coded: &'a mut CodedRun,
 }
 
 impl FullWidthKernel for Quantise<'_> {
@@ -61,15 +65,44 @@ impl FullWidthKernel for Quantise<'_> {
 
     #[inline(always)]
     fn run<S: FullWidth>(self, simd: S) {
-        let Self { run, cells, step, search, coded } = self;
+        let Self { run, peaks, blocks, step, search, workspace, coded } = self;
+        let mut list = [0; MOST_CELLS + 8];
+        let cells = list_cells(peaks, blocks, step.least_peak(search), &mut list);
         let mut upcoming = cells.chunks(S::BYTES / 2);
         batch::prefetch_cells(run, upcoming.next().unwrap_or_default());
-        let (mut batch, mut packer) = (Batch::new(simd), Packer::new());
+        let mut batch = Batch::new(simd, &mut workspace.batch);
         for cells in cells.chunks(S::BYTES / 2) {
             batch.load(simd, run, cells, step);
             batch::prefetch_cells(run, upcoming.next().unwrap_or_default());
             let choice = choose::best(simd, &batch, step, search);
-            packer.append(simd, &batch, &choice, cells, coded);
+            workspace.packer.append(simd, &batch, &choice, cells, coded);
         }
     }
+}
+
+/// Lists the cells of `blocks` whose peak is at least `least`, each as `16 * block + position`, where
+/// the position is its bit in the ballot.
+#[inline(always)]
+fn list_cells<'a>(
+    peaks: &[Peaks],
+    blocks: BlockSet,
+    least: i32,
+    list: &'a mut [u8; MOST_CELLS + 8],
+) -> &'a [u8] {
+    // No peak reaches the largest i16.
+    let (least, mut len) = (least.min(i16::MAX.into()) as i16, 0);
+    for block in blocks.iter() {
+        let mut large = 0u16;
+        for (position, &peak) in peaks[block].iter().enumerate() {
+            large |= u16::from(peak >= least) << position;
+        }
+        // Eight bytes are always stored, so that no branch depends on the picture.
+        for (half, bits) in large.to_le_bytes().into_iter().enumerate() {
+            let first = (16 * block + 8 * half) as u64 * (u64::MAX / 255);
+            let cells = SET_POSITIONS[usize::from(bits)] + first;
+            list[len..][..8].copy_from_slice(&cells.to_le_bytes());
+            len += bits.count_ones() as usize;
+        }
+    }
+    &list[..len]
 }

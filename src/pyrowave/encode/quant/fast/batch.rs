@@ -1,5 +1,7 @@
 //! Gathering cells into the lanes of vectors, with the values that do not depend on their scale.
 
+use bytemuck::{Pod, Zeroable, bytes_of_mut, from_bytes_mut};
+
 use crate::pyrowave::encode::dwt::{Coefficients, Row};
 use crate::pyrowave::encode::quant::step::{LARGEST_ERROR, Step};
 use crate::simd::{DerivedOps, I16, VectorOps, prefetch_all};
@@ -33,35 +35,59 @@ pub(super) fn prefetch_cells(run: &Coefficients, cells: &[u8]) {
     }
 }
 
+/// A vector for each coefficient of each group.
+type ByCoefficient<V> = [[I16<V>; 8]; 8];
+
+/// Room for the large arrays of a [`Batch`] of the widest vectors. It is kept from run to run,
+/// so that it need not be cleared each time.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub(super) struct BatchMemory([[i16; 64 * MOST_LANES]; 3]);
+
 /// The same group of every cell in a batch. Each array has a vector for each of its coefficients.
 #[derive(Clone, Copy)]
-pub(super) struct Group<V: VectorOps> {
+pub(super) struct Group<'a, V: VectorOps> {
     /// The coefficients as the transform stored them.
-    pub(super) values: [I16<V>; 8],
+    pub(super) values: &'a [I16<V>; 8],
     /// The absolute values, in search units.
-    pub(super) sizes: [I16<V>; 8],
+    pub(super) sizes: &'a [I16<V>; 8],
     /// The cost of sending each as zero: its squared error, less the price of the sign that this saves.
-    pub(super) zero_costs: [I16<V>; 8],
+    pub(super) zero_costs: &'a [I16<V>; 8],
     /// The largest of the sizes.
     pub(super) peak: I16<V>,
     /// The cost of not sending the group at all.
     pub(super) cost_of_zeros: I16<V>,
 }
 
-/// As many cells as a vector has lanes.
-pub(super) struct Batch<V: VectorOps> {
-    pub(super) groups: [Group<V>; 8],
+/// As many cells as a vector has lanes. Its arrays hold the fields of each [`Group`].
+pub(super) struct Batch<'a, V: VectorOps> {
+    values: &'a mut ByCoefficient<V>,
+    sizes: &'a mut ByCoefficient<V>,
+    zero_costs: &'a mut ByCoefficient<V>,
+    peaks: [I16<V>; 8],
+    costs_of_zeros: [I16<V>; 8],
     /// The largest size in each cell.
     pub(super) peak: I16<V>,
 }
 
-impl<V: VectorOps> Batch<V> {
+impl<'a, V: VectorOps> Batch<'a, V> {
     #[inline(always)]
-    pub(super) fn new(simd: V) -> Self {
+    pub(super) fn new(simd: V, memory: &'a mut BatchMemory) -> Self {
+        let bytes = &mut bytes_of_mut(memory)[..size_of::<[ByCoefficient<V>; 3]>()];
+        let [values, sizes, zero_costs] = from_bytes_mut::<[ByCoefficient<V>; 3]>(bytes);
         let (peak, eight) = (simd.zeros(), [simd.zeros(); 8]);
-        let group =
-            Group { values: eight, sizes: eight, zero_costs: eight, peak, cost_of_zeros: peak };
-        Self { groups: [group; 8], peak }
+        Self { values, sizes, zero_costs, peaks: eight, costs_of_zeros: eight, peak }
+    }
+
+    #[inline(always)]
+    pub(super) fn group(&self, index: usize) -> Group<'_, V> {
+        Group {
+            values: &self.values[index],
+            sizes: &self.sizes[index],
+            zero_costs: &self.zero_costs[index],
+            peak: self.peaks[index],
+            cost_of_zeros: self.costs_of_zeros[index],
+        }
     }
 
     /// Fills the batch with `cells`, each `16 * block + position`. Spare lanes repeat the first cell.
@@ -83,25 +109,25 @@ impl<V: VectorOps> Batch<V> {
             let columns =
                 interleave_lanes(simd, interleave_lanes(simd, interleave_lanes(simd, row)));
             for (x, column) in columns.into_iter().enumerate() {
-                self.groups[4 * (x / 4) + y / 2].values[2 * (x % 4) + y % 2] = column;
+                self.values[4 * (x / 4) + y / 2][2 * (x % 4) + y % 2] = column;
             }
         }
 
         self.peak = simd.zeros();
-        for group in &mut self.groups {
+        for group in 0..8 {
             let (mut peak, mut cost_of_zeros) = (simd.zeros(), simd.zeros());
             for i in 0..8 {
-                let stored = simd.abs16(group.values[i]);
+                let stored = simd.abs16(self.values[group][i]);
                 let whole = simd.mul16(stored, simd.splat16(step.whole));
                 let size = simd.add16(whole, simd.mul_q15(stored, simd.splat16(step.fraction)));
                 let error = simd.min16(size, simd.splat16(LARGEST_ERROR));
                 let cost = simd.mul16(error, error);
-                group.sizes[i] = size;
-                group.zero_costs[i] = simd.sub16(cost, simd.splat16(step.bit_price));
+                self.sizes[group][i] = size;
+                self.zero_costs[group][i] = simd.sub16(cost, simd.splat16(step.bit_price));
                 peak = simd.max16(peak, size);
                 cost_of_zeros = simd.add_saturating(cost_of_zeros, cost);
             }
-            (group.peak, group.cost_of_zeros) = (peak, cost_of_zeros);
+            (self.peaks[group], self.costs_of_zeros[group]) = (peak, cost_of_zeros);
             self.peak = simd.max16(self.peak, peak);
         }
     }

@@ -55,7 +55,7 @@ pub(super) struct Choice<V: VectorOps> {
 #[inline(always)]
 pub(super) fn best<V: VectorOps>(
     simd: V,
-    batch: &Batch<V>,
+    batch: &Batch<'_, V>,
     step: Step,
     search: &Search,
 ) -> Choice<V> {
@@ -69,9 +69,10 @@ pub(super) fn best<V: VectorOps>(
         // A control word can add three planes at most.
         let base = simd.max16(simd.sub16(most_planes, simd.splat16(3)), zero);
         let (mut tried, mut cost) = ([zero; 8], zero);
-        for (group, planes) in batch.groups.iter().zip(&mut tried) {
+        for (group, planes) in tried.iter_mut().enumerate() {
             let of_group;
-            (*planes, of_group) = best_planes(simd, group, scales, base, step, search.margin);
+            (*planes, of_group) =
+                best_planes(simd, batch.group(group), scales, base, step, search.margin);
             cost = add_group_cost(simd, cost, of_group);
         }
         // The first scale stands even if its cost has saturated.
@@ -88,8 +89,8 @@ pub(super) fn best<V: VectorOps>(
     }
 
     let mut cost_of_zeros = zero;
-    for group in &batch.groups {
-        cost_of_zeros = add_group_cost(simd, cost_of_zeros, group.cost_of_zeros);
+    for group in 0..8 {
+        cost_of_zeros = add_group_cost(simd, cost_of_zeros, batch.group(group).cost_of_zeros);
     }
     let header_cost = simd.splat16((CELL_BITS * step.bit_price) >> CELL_SHIFT);
     let gain = simd.sub16(cost_of_zeros, simd.add_saturating(least_cost, header_cost));
@@ -113,7 +114,7 @@ fn add_group_cost<V: VectorOps>(simd: V, sum: I16<V>, cost: I16<V>) -> I16<V> {
 #[inline(always)]
 fn best_planes<V: VectorOps>(
     simd: V,
-    group: &Group<V>,
+    group: Group<'_, V>,
     scales: Scales<V>,
     base_planes: I16<V>,
     step: Step,
@@ -124,7 +125,7 @@ fn best_planes<V: VectorOps>(
     let largest = simd.sub16(power_of_two(simd, planes), one);
     // Each plane takes eight bits, and the signs are charged as eight more: a zero gets its own back.
     let mut cost = simd.mul16(simd.add16(planes, one), simd.splat16(8 * step.bit_price));
-    for (&size, &zero_cost) in group.sizes.iter().zip(&group.zero_costs) {
+    for (&size, &zero_cost) in group.sizes.iter().zip(group.zero_costs) {
         let (_, error) = scales.quantise(simd, size, largest);
         cost = simd.add_saturating(cost, simd.min16(error, zero_cost));
     }

@@ -14,6 +14,7 @@ type Lanes = [i16; MOST_LANES];
 type PlaneBytes = [[[[u8; 8]; 2]; MOST_LANES / 8]; 8];
 
 /// The results for a whole batch, from which the cells that are sent are then copied one by one.
+#[derive(Default)]
 pub(super) struct Packer {
     /// The first eight planes and any further ones, each for the four pairs of groups.
     planes: [[PlaneBytes; 4]; 2],
@@ -28,23 +29,12 @@ pub(super) struct Packer {
 }
 
 impl Packer {
-    #[inline(always)]
-    pub(super) fn new() -> Self {
-        Self {
-            planes: Default::default(),
-            has_further_planes: false,
-            signs: Default::default(),
-            signs_lens: Default::default(),
-            starts: Default::default(),
-        }
-    }
-
     /// Quantises the batch's `cells`, and adds those that are sent to `coded`.
     #[inline(always)]
     pub(super) fn append<V: VectorOps>(
         &mut self,
         simd: V,
-        batch: &Batch<V>,
+        batch: &Batch<'_, V>,
         choice: &Choice<V>,
         cells: &[u8],
         coded: &mut CodedRun,
@@ -94,7 +84,7 @@ impl Packer {
     fn quantise_pair<V: VectorOps>(
         &mut self,
         simd: V,
-        batch: &Batch<V>,
+        batch: &Batch<'_, V>,
         choice: &Choice<V>,
         pair: usize,
     ) {
@@ -153,12 +143,12 @@ struct Signs<V: VectorOps> {
 #[inline(always)]
 fn quantise_group<V: VectorOps>(
     simd: V,
-    batch: &Batch<V>,
+    batch: &Batch<'_, V>,
     choice: &Choice<V>,
     group: usize,
     signs: &mut Signs<V>,
 ) -> [I16<V>; 8] {
-    let (planes, group) = (choice.planes[group], &batch.groups[group]);
+    let (planes, group) = (choice.planes[group], batch.group(group));
     let (zero, one) = (simd.zeros(), simd.splat16(1));
     let largest = simd.sub16(power_of_two(simd, planes), one);
     let shift_to_top = power_of_two(simd, simd.and(simd.sub16(zero, planes), simd.splat16(15)));
