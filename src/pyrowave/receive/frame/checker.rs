@@ -1,8 +1,8 @@
 //! The checks that the walk over the records leaves out.
 
 use crate::Result;
-use crate::bitstream::record::{BlockRecord, FrameHeader};
-use crate::dequant::{self, ABSENT};
+use crate::bitstream::record::{BlockRecord, FrameHeader, Record, records};
+use crate::dequant;
 use crate::pyrowave::options::Options;
 use crate::simd::{Engine, FLOAT_AND_FIXED};
 
@@ -28,11 +28,14 @@ impl Checker {
         dequant::check(self.engine, block.onward(), 0)
     }
 
-    /// Whether every block at one of these word offsets is sound. Some may be [`ABSENT`].
+    /// Whether every block among the records in the first `len` bytes is sound.
     #[inline]
-    pub(crate) fn are_sound(self, payload: &[u8], offsets: &[u32]) -> bool {
-        let mut present = offsets.iter().filter(|&&offset| offset != ABSENT);
-        present.all(|&offset| dequant::check(self.engine, payload, offset).is_ok())
+    pub(crate) fn are_sound(self, bytes: &[u8], len: usize) -> bool {
+        records(&bytes[..len]).all(|record| match record {
+            // With the bytes after it, the last block's loads need no padding.
+            Ok((at, Record::Block(_))) => dequant::check(self.engine, &bytes[at..], 0).is_ok(),
+            other => other.is_ok(),
+        })
     }
 
     /// More blocks than any frame within the limit has.
