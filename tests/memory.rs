@@ -167,7 +167,7 @@ fn a_running_encoder_allocates_nothing_whatever_the_picture_and_budget() {
     let usage = measure(|| {
         for (format, budget) in [(PixelFormat::Bgra, 9000), (PixelFormat::P010, usize::MAX)] {
             let frame = encoder.encode(picture(format), budget).unwrap();
-            assert!(frame.packets(1200).count() > frame.coarse_packets(1200, 2));
+            assert!(frame.try_packets(1200).unwrap().count() > frame.coarse_packets(1200, 2));
         }
     });
     assert_eq!(usage, UNUSED);

@@ -64,7 +64,8 @@ fn longest_block(frame: &[u8]) -> usize {
 
 /// Checks a frame cut into packets, and returns the indices of the blocks in each.
 fn check_packets(frame: EncodedFrame<'_>, packet_bytes: usize, counter: u32) -> Vec<Vec<usize>> {
-    let (shape, packets) = (frame.header().shape, frame.packets(packet_bytes).collect::<Vec<_>>());
+    let shape = frame.header().shape;
+    let packets: Vec<_> = frame.try_packets(packet_bytes).unwrap().collect();
     assert!(packets.concat().len() <= frame.data().len());
     if longest_block(frame.data()) <= packet_bytes {
         assert_eq!(packets.concat(), frame.data());
@@ -144,7 +145,7 @@ fn packets_assemble_into_every_frame_as_the_counter_wraps() {
     for number in 1..=10 {
         let frame = encoder.encode(picture, 2000).unwrap();
         check_packets(frame, 300, number % 8);
-        for packet in frame.packets(300) {
+        for packet in frame.try_packets(300).unwrap() {
             assembler.push(packet).unwrap();
         }
         assert_eq!(assembler.pop().unwrap().counts().received, frame.header().blocks);
@@ -180,7 +181,7 @@ fn long_blocks_are_shortened_for_the_packets_alone() {
 
     // A block of noise has 1024 coefficients, so each 128 bytes are a bit for each, or 6 dB.
     let sizes = [(1200, 50.0), (800, 31.0), (512, 19.0)];
-    let cuts = sizes.map(|(size, _)| frame.packets(size).collect::<Vec<_>>());
+    let cuts = sizes.map(|(size, _)| frame.try_packets(size).unwrap().collect::<Vec<_>>());
     for ((size, least), packets) in sizes.into_iter().zip(cuts) {
         check_packets(frame, size, 1);
         let quality = psnr(format, &pixels, &decode(&packets.concat(), format));
@@ -192,6 +193,10 @@ fn long_blocks_are_shortened_for_the_packets_alone() {
         let error = frame.try_packets(size).err().unwrap();
         assert_eq!(error.kind(), ErrorKind::InvalidArgument);
         assert!(error.to_string().contains(&format!("a packet of {size}")), "{error}");
+        #[expect(deprecated, reason = "this call cannot report the error, and must lose no frame")]
+        let packets = frame.packets(size);
+        assert!(packets.eq(frame.try_packets(512).unwrap()));
+        assert_eq!(frame.coarse_packets(size, 2), frame.coarse_packets(512, 2));
     }
 }
 

@@ -1,6 +1,6 @@
 //! An encoded frame, and its packets.
 
-use super::packets::{ShortenedCopies, cut};
+use super::packets::{LEAST_SAFE_PACKET, ShortenedCopies, cut};
 use crate::Result;
 use crate::bitstream::layout::LEVELS;
 use crate::bitstream::record::{Record, records};
@@ -48,10 +48,18 @@ impl<'a> EncodedFrame<'a> {
         Ok(cut(self.shortened.fitting(self.bytes, packet_bytes)?, packet_bytes))
     }
 
-    /// [`try_packets`](Self::try_packets) for a size of at least 512 bytes, which can always be met.
-    /// Where that gives an error, this gives no packets.
+    /// Like [`try_packets`](Self::try_packets), but a size that cannot be met is raised to 512 bytes.
+    #[deprecated = "use `try_packets`, which reports a size that cannot be met"]
     pub fn packets(&self, packet_bytes: usize) -> impl Iterator<Item = &'a [u8]> + use<'a> {
-        self.try_packets(packet_bytes).into_iter().flatten()
+        self.nearest_packets(packet_bytes)
+    }
+
+    /// Cuts the frame to `packet_bytes` if it can, and otherwise to the size that is always safe.
+    fn nearest_packets(&self, packet_bytes: usize) -> impl Iterator<Item = &'a [u8]> + use<'a> {
+        let fitting = |size| Some((self.shortened.fitting(self.bytes, size).ok()?, size));
+        let fitted = fitting(packet_bytes).or_else(|| fitting(packet_bytes.max(LEAST_SAFE_PACKET)));
+        let (frame, size) = fitted.unwrap_or((self.bytes, packet_bytes));
+        cut(frame, size)
     }
 
     /// The records of the blocks in [`data`](Self::data), whatever their lengths.
@@ -61,7 +69,7 @@ impl<'a> EncodedFrame<'a> {
         cut(self.bytes, 0).skip(1)
     }
 
-    /// How many of the first [`packets`](Self::packets) hold the header and the `levels` coarsest
+    /// How many of the first [packets](Self::try_packets) hold the header and the `levels` coarsest
     /// of the five levels. Losing one of them does the most harm, so protect these first.
     pub fn coarse_packets(&self, packet_bytes: usize, levels: usize) -> usize {
         let mut bands = self.header.shape.bands();
@@ -71,6 +79,6 @@ impl<'a> EncodedFrame<'a> {
             Some(Ok((_, Record::Block(block)))) => block.index() < end,
             _ => true,
         };
-        self.packets(packet_bytes).take_while(is_coarse).count()
+        self.nearest_packets(packet_bytes).take_while(is_coarse).count()
     }
 }

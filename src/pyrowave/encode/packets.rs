@@ -22,7 +22,7 @@ pub(super) const LEAST_SAFE_PACKET: usize = 512;
 ///
 /// A block that is longer than a packet is quantised more coarsely until it fits. All other records
 /// keep their bytes and their order. The frame of an [`Encoder`](crate::pyrowave::Encoder) does the
-/// same with its own [`packets`](crate::pyrowave::EncodedFrame::packets).
+/// same with its own [`try_packets`](crate::pyrowave::EncodedFrame::try_packets).
 ///
 /// ```
 /// use bitmirror::pyrowave::{Options, Packetizer, Reader};
