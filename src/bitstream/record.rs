@@ -21,7 +21,7 @@ impl FrameHeader {
     /// Finds the first header in a frame or packet, and reads no more than is needed for that.
     ///
     /// No pixel limit applies here, and 8 bytes can claim a picture of a gigabyte. To size a picture,
-    /// use [`Decoder::peek`](crate::pyrowave::Decoder::peek).
+    /// use [`peek_within`](Self::peek_within) or [`Decoder::peek`](crate::pyrowave::Decoder::peek).
     ///
     /// # Errors
     /// The header, or a record before it, is malformed.
@@ -32,6 +32,16 @@ impl FrameHeader {
             }
         }
         Ok(None)
+    }
+
+    /// Finds the header of a whole frame, which may have at most `max_pixels`.
+    ///
+    /// # Errors
+    /// The frame has no sound header, or is over the limit.
+    pub fn peek_within(frame: &[u8], max_pixels: u64) -> Result<Self> {
+        let header = Self::peek(frame)?.ok_or_else(|| no_header().offset_by(0))?;
+        header.shape.within(max_pixels).map_err(|error| error.offset_by(0))?;
+        Ok(header)
     }
 
     /// The header as a record.

@@ -1,6 +1,6 @@
 //! Reading buffers of `video/x-pyrowave`, from our own elements or from a host's GPU encoder.
 
-use bitmirror::pyrowave::{Decoder, Deframer, Frame, FrameHeader, Framing, Options};
+use bitmirror::pyrowave::{Deframer, Frame, FrameHeader, Framing, Options};
 
 use crate::caps::{self, StatedColour};
 
@@ -10,18 +10,15 @@ pub struct Input {
     pub frame_rate: Option<(u32, u32)>,
     colour: StatedColour,
     deframer: Option<Deframer>,
-    /// Only reads headers, within the default limit of pixels.
-    headers: Decoder,
 }
 
 impl Input {
     pub fn new(caps: &gst::CapsRef) -> Option<Self> {
-        let (caps, headers) = (caps.structure(0)?, Decoder::new(Options::default()).ok()?);
+        let caps = caps.structure(0)?;
         let mut input = Self {
             frame_rate: caps::frame_rate(caps),
             colour: StatedColour::read(caps),
             deframer: None,
-            headers,
         };
         // Only Wolf's encoder spells the field so. It pads its frames for Moonlight, and sends
         // limited-range BT.709 without saying so in its caps or its frames.
@@ -38,7 +35,7 @@ impl Input {
             Some(deframer) => deframer.deframe(buffer)?,
             None => buffer,
         };
-        let mut header = self.headers.peek(records)?;
+        let mut header = FrameHeader::peek_within(records, Options::default().max_pixels)?;
         header.colour = self.colour.overrule(header.colour);
         Ok((header, records))
     }

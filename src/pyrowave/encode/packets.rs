@@ -9,7 +9,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use crate::bitstream::block;
 use crate::bitstream::layout::LEVELS;
-use crate::bitstream::record::{HEAD, Record, no_header, records};
+use crate::bitstream::record::{HEAD, Record, records};
 use crate::bitstream::requantise::requantise;
 use crate::pyrowave::FrameHeader;
 use crate::{Error, Result};
@@ -134,7 +134,7 @@ fn records_fit(frame: &[u8], packet_bytes: usize) -> Result<bool> {
 
 /// Replaces `output` by `frame`, with every block that is longer than `packet_bytes` shortened.
 fn shorten_blocks(frame: &[u8], packet_bytes: usize, output: &mut Vec<u8>) -> Result<()> {
-    let shape = FrameHeader::peek(frame)?.ok_or_else(no_header)?.shape;
+    let shape = FrameHeader::peek_within(frame, u64::MAX)?.shape;
     // The coarsest level holds the brightness of whole areas, which a few bits cannot tell.
     let first_shrinkable = match packet_bytes {
         ..LEAST_SAFE_PACKET => shape.level_blocks(LEVELS - 1, 2).end,

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use super::checked::{BlockCounts, Frame};
 use super::checker::Checker;
 use super::store::{Salvaged, Store};
-use crate::bitstream::record::{FrameHeader, Record, differ, no_header, records};
+use crate::bitstream::record::{FrameHeader, Record, differ, records};
 use crate::dequant::ABSENT;
 use crate::pyrowave::options::Options;
 use crate::{Error, Result};
@@ -29,9 +29,7 @@ impl Parser {
 
     /// The header of the frame in `bytes`, if it is within the limit.
     pub(crate) fn header(&self, bytes: &[u8]) -> Result<FrameHeader> {
-        let header = FrameHeader::peek(bytes)?.ok_or_else(|| no_header().offset_by(0))?;
-        header.shape.within(self.options.max_pixels).map_err(|error| error.offset_by(0))?;
-        Ok(header)
+        FrameHeader::peek_within(bytes, self.options.max_pixels)
     }
 
     /// The frame in `bytes`, if nothing in it is malformed.
