@@ -218,6 +218,10 @@ fn a_packetizer_takes_padding_off_and_refuses_damage() {
     frame[16..].fill(0xff);
     let overlong = packetizer.packets(&frame, 600).err().unwrap();
     assert_eq!((overlong.kind(), overlong.byte()), (ErrorKind::Malformed, Some(8)));
+    // Sixteen cells of seven planes fit, but not in a packet, and the step is already the largest.
+    frame[12] = 7;
+    frame[48..64].fill(0x64);
+    assert_eq!(packetizer.packets(&frame, 600).err().unwrap().kind(), ErrorKind::Limit);
 }
 
 #[test]

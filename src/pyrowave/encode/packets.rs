@@ -9,7 +9,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use crate::bitstream::block;
 use crate::bitstream::layout::LEVELS;
-use crate::bitstream::record::{HEAD, Record, records};
+use crate::bitstream::record::{BlockRecord, HEAD, Record, records};
 use crate::bitstream::requantise::requantise;
 use crate::pyrowave::FrameHeader;
 use crate::{Error, Result};
@@ -53,7 +53,8 @@ impl Packetizer {
     ///
     /// # Errors
     /// A record is malformed, or the size cannot be met without ruining the picture. 512 bytes and
-    /// more can be met for the frame of any real picture.
+    /// more can be met for the frame of any real picture, so only a smaller size gives
+    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument).
     pub fn packets<'a>(
         &'a mut self,
         frame: &'a [u8],
@@ -146,23 +147,27 @@ fn shorten_blocks(frame: &[u8], packet_bytes: usize, output: &mut Vec<u8>) -> Re
             (start, Record::Block(long)) if long.len() > packet_bytes => {
                 block::check(long.bytes(), 0).map_err(|error| error.offset_by(start as u64))?;
                 if long.index() < first_shrinkable || !requantise(long, packet_bytes, output) {
-                    return Err(Error::argument(format!(
-                        "block {} takes {} bytes, and cannot be made to fit a packet of \
-                         {packet_bytes}; allow at least {}",
-                        long.index(),
-                        long.len(),
-                        if packet_bytes < LEAST_SAFE_PACKET {
-                            LEAST_SAFE_PACKET
-                        } else {
-                            long.len()
-                        }
-                    )));
+                    return Err(does_not_fit(long, packet_bytes));
                 }
             }
             (start, record) => output.extend_from_slice(&frame[start..][..record.len()]),
         }
     }
     Ok(())
+}
+
+/// A size under the safe one is the caller's fault. At any other, the block is no real picture's.
+fn does_not_fit(block: BlockRecord<'_>, packet_bytes: usize) -> Error {
+    let (index, len) = (block.index(), block.len());
+    let cause = format!(
+        "block {index} takes {len} bytes, and cannot be made to fit a packet of {packet_bytes}"
+    );
+    match packet_bytes {
+        ..LEAST_SAFE_PACKET => {
+            Error::argument(format!("{cause}; allow at least {LEAST_SAFE_PACKET}"))
+        }
+        _ => Error::limit(cause),
+    }
 }
 
 /// Cuts sound records into runs of at most `packet_bytes`. A longer record is a run by itself.
