@@ -43,7 +43,31 @@ pub struct RtpPyroWavePay {
 struct State {
     input: Option<Input>,
     packetizer: Packetizer,
-    last_pts: Option<gst::ClockTime>,
+    times: FrameTimes,
+}
+
+/// Gives each frame a time of its own, because a receiver tells frames apart by the RTP timestamp.
+#[derive(Default)]
+struct FrameTimes {
+    /// The time that the last frame came with, and the time that it was sent with.
+    last: Option<(gst::ClockTime, gst::ClockTime)>,
+}
+
+impl FrameTimes {
+    /// A few ticks of the RTP clock.
+    const STEP: gst::ClockTime = gst::ClockTime::from_useconds(100);
+
+    fn next(&mut self, pts: Option<gst::ClockTime>, interval: gst::ClockTime) -> gst::ClockTime {
+        let following = self.last.map(|(_, sent)| sent.saturating_add(interval));
+        let given = pts.or(following).unwrap_or_default();
+        let sent = match self.last {
+            // A time that goes back is a seek, and is kept.
+            Some((before, sent)) if given >= before => given.max(sent.saturating_add(Self::STEP)),
+            _ => given,
+        };
+        self.last = Some((given, sent));
+        sent
+    }
 }
 
 #[glib::object_subclass]
@@ -119,16 +143,10 @@ impl RtpPyroWavePay {
         interval: gst::ClockTime,
     ) -> Result<Vec<gst::Buffer>, gst::FlowError> {
         let element = self.obj();
-        let State { input: Some(input), packetizer, last_pts } = &mut *lock(&self.state) else {
+        let State { input: Some(input), packetizer, times } = &mut *lock(&self.state) else {
             return Err(gst::FlowError::NotNegotiated);
         };
-        // The RTP timestamp tells frames apart, so no two may share their time.
-        let pts = match (frame.pts(), *last_pts) {
-            (Some(pts), Some(last)) if pts == last => last + gst::ClockTime::MSECOND,
-            (Some(pts), _) => pts,
-            (None, last) => last.map_or(gst::ClockTime::ZERO, |last| last + interval),
-        };
-        *last_pts = Some(pts);
+        let pts = times.next(frame.pts(), interval);
 
         let bytes = frame.map_readable().map_err(|error| fail(&*element, error))?;
         let room = element.mtu().saturating_sub(RTP_HEADER_BYTES) as usize;

@@ -33,6 +33,23 @@ fn packets_fit_the_mtu_and_the_marker_ends_each_frame() {
 }
 
 #[test]
+fn frames_that_share_a_time_get_rising_timestamps() {
+    let frames = frames_of(PAN);
+    let mut harness = Harness::new("rtppyrowavepay");
+    harness.set_src_caps(frames.caps());
+    for mut frame in frames.buffers().into_iter().take(4) {
+        frame.make_mut().set_pts(gst::ClockTime::ZERO);
+        harness.push(frame).unwrap();
+    }
+    let mut times: Vec<_> = std::iter::from_fn(|| harness.try_pull())
+        .map(|packet| gst_rtp::RTPBuffer::from_buffer_readable(&packet).unwrap().timestamp())
+        .collect();
+    times.dedup();
+    assert_eq!(times.len(), 4);
+    assert!(times.is_sorted_by_key(|time| time.wrapping_sub(times[0])), "{times:?}");
+}
+
+#[test]
 fn a_receiver_may_join_late_and_takes_damage_and_any_order() {
     let ((packets, caps), frames) = (packets(1400), frames_of(PAN).buffers());
     let mut harness = depayloader(caps);
