@@ -47,8 +47,8 @@ enum Item {
 struct State {
     assembler: Assembler,
     colour: StatedColour,
-    /// The synchronisation source, and the RTP timestamp of its last packet.
-    sender: Option<(u32, u32)>,
+    /// The synchronisation source of the last packet.
+    ssrc: Option<u32>,
     /// When the last packet of an unfinished frame arrived.
     open_since: Option<Instant>,
     /// The time of the last packet's buffer, which a frame that it ends is given.
@@ -68,7 +68,7 @@ impl State {
             assembler: Assembler::new(options, LossPolicy::CoarsestLevel)
                 .expect("the default backend runs everywhere"),
             colour: StatedColour::default(),
-            sender: None,
+            ssrc: None,
             open_since: None,
             pts: None,
             caps: None,
@@ -81,20 +81,17 @@ impl State {
     fn take_packet(&mut self, packet: &gst::BufferRef) -> Result<(), Box<dyn std::error::Error>> {
         let rtp = gst_rtp::RTPBuffer::from_buffer_readable(packet)?;
         let (ssrc, number) = (rtp.ssrc(), rtp.timestamp());
-        if self.sender.is_some_and(|(known, _)| known != ssrc) {
+        if self.ssrc.replace(ssrc).is_some_and(|known| known != ssrc) {
             self.end_frame();
             self.assembler.reset();
-            self.sender = None;
         }
-        let is_late =
-            self.sender.is_some_and(|(_, last)| number.wrapping_sub(last).cast_signed() < 0);
         self.pts = packet.pts();
         let pushed = self.assembler.push_numbered(rtp.payload()?, number);
         self.queue_frames();
-        self.sender = Some((ssrc, number));
-        self.open_since = self.assembler.progress().map(|_| Instant::now());
+        let open = self.assembler.progress();
+        self.open_since = open.map(|_| Instant::now());
         // The marker of an earlier frame must not end the newest.
-        if rtp.is_marker() && !is_late {
+        if rtp.is_marker() && open.is_some_and(|open| open.number == Some(number)) {
             self.end_frame();
         }
         Ok(pushed?)

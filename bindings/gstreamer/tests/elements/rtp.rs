@@ -73,6 +73,24 @@ fn a_receiver_may_join_late_and_takes_damage_and_any_order() {
 }
 
 #[test]
+fn the_late_end_of_one_frame_does_not_end_the_next() {
+    let (packets, caps) = packets(1400);
+    let frames: Vec<_> = packets.split_inclusive(|(.., marker)| *marker).collect();
+    let (early, late) = frames[0].split_at(frames[0].len() - 2);
+    let (start, rest) = frames[1].split_at(frames[1].len() - 2);
+    let mut harness = depayloader(caps);
+    harness.element().unwrap().set_property("deadline", 10_000u32);
+    for (packet, ..) in [early, start, late, rest].concat() {
+        harness.push(packet).unwrap();
+    }
+    let payload = |(packet, ..): &(gst::Buffer, u32, bool)| bytes(packet).split_off(12);
+    let sent: Vec<_> = frames[1].iter().flat_map(payload).collect();
+    let mut received = std::iter::repeat_with(|| bytes(&harness.pull().unwrap()));
+    // The first word of a header has the frame's counter.
+    assert!(received.find(|frame| frame[..4] == sent[..4]) == Some(sent));
+}
+
+#[test]
 fn a_last_frame_that_lacks_its_last_packet_appears_at_the_deadline() {
     let (packets, caps) = packets(1400);
     let mut harness = depayloader(caps);

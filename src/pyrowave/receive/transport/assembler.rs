@@ -237,6 +237,7 @@ impl Assembler {
         let frame = Some(self.newest_pending()).filter(|frame| frame.is_open())?;
         Some(Progress {
             counter: frame.progress.counter,
+            number: frame.progress.number,
             header: frame.header(),
             counts: frame.store.counts(),
             acceptable: self.ready.accepts(frame),

@@ -75,6 +75,8 @@ impl LossPolicy {
 pub struct Progress {
     /// The frame's number, modulo 8.
     pub counter: u8,
+    /// The transport's number for it, if its packets came with one.
+    pub number: Option<u32>,
     /// Its header, once that has arrived.
     pub header: Option<FrameHeader>,
     /// Its blocks so far. None are announced before the header.
