@@ -16,6 +16,9 @@ const FRAMES_TO_MEASURE: usize = 16;
 /// A longer gap is cut to this, so that a wrong timestamp cannot fill the disk.
 const LONGEST_GAP_SECONDS: f64 = 10.0;
 
+/// A gap is filled at no higher rate than this, so that a wrong rate cannot fill the disk either.
+const MOST_FRAMES_A_SECOND: f64 = 1000.0;
+
 glib::wrapper! {
     pub struct Element(ObjectSubclass<PyroWaveMux>) @extends gst::Element, gst::Object;
 }
@@ -57,7 +60,8 @@ impl File {
             && let Some(gap) = frame.pts.opt_saturating_sub(last.pts)
         {
             let gap = gap.seconds_f64().min(LONGEST_GAP_SECONDS);
-            self.lag = (self.lag + gap * f64::from(frames) / f64::from(seconds) - 1.0).max(-1.0);
+            let rate = (f64::from(frames) / f64::from(seconds)).min(MOST_FRAMES_A_SECOND);
+            self.lag = (self.lag + gap * rate - 1.0).max(-1.0);
             // The jitter of a network's arrival times stays below this.
             while self.lag > 0.75 {
                 self.writer.write_frame(&last.records)?;
@@ -74,7 +78,7 @@ fn measure_rate(frames: &[TimedFrame]) -> Option<(u32, u32)> {
         frames.windows(2).filter_map(|pair| pair[1].pts.opt_saturating_sub(pair[0].pts)).collect();
     intervals.sort_unstable();
     let rate = 1.0 / intervals.get(intervals.len() / 2)?.seconds_f64();
-    Some((rate.round().clamp(1.0, 1000.0) as u32, 1))
+    Some((rate.round().clamp(1.0, MOST_FRAMES_A_SECOND) as u32, 1))
 }
 
 impl State {
