@@ -223,7 +223,9 @@ impl PyroWaveParse {
         segment.set_duration(index.duration(None).map(clock_time));
         let is_valid = segment.do_seek(rate, flags, start_type, start, stop_type, stop).is_some();
         let target = segment.position().unwrap_or_default();
-        let found = index.find(&self.sink, target.into()).ok().flatten().filter(|_| is_valid);
+        // A parser can only go to a frame once it has read the file's header.
+        let can_seek = is_valid && playback.parser.info().is_some();
+        let found = index.find(&self.sink, target.into()).ok().flatten().filter(|_| can_seek);
         drop(index);
         if let Some(frame) = found {
             if flags.contains(gst::SeekFlags::KEY_UNIT) {
