@@ -1,6 +1,7 @@
 //! Reading buffers of `video/x-pyrowave`, from our own elements or from a host's GPU encoder.
 
-use bitmirror::pyrowave::{Deframer, Frame, FrameHeader, Framing, Options};
+use bitmirror::pyrowave::{Colour, Deframer, Frame, FrameHeader, Framing, Matrix, Options};
+use gst::prelude::*;
 
 use crate::caps::{self, StatedColour};
 
@@ -27,6 +28,13 @@ impl Input {
             input.colour.colorimetry = input.colour.colorimetry.or("bt709".parse().ok());
         }
         Some(input)
+    }
+
+    /// Warns if the caps state a colour that is lost where only a header carries it on.
+    pub fn warn_of_lost_colour(&self, element: &impl IsA<gst::Element>) {
+        if self.colour.overrule(Colour::default()).matrix == Matrix::Bt601 {
+            crate::warn(element, "PyroWave cannot signal BT.601, so the video is labelled BT.709");
+        }
     }
 
     /// The records of the frame in a buffer, and its header with the colour of the caps.

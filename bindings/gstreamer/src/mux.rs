@@ -197,7 +197,9 @@ impl PyroWaveMux {
     fn sink_event(&self, event: gst::Event) -> bool {
         match event.view() {
             gst::EventView::Caps(frames) => {
-                lock(&self.state).input = Input::new(frames.caps());
+                let input = Input::new(frames.caps());
+                lock(&self.state).input =
+                    input.inspect(|input| input.warn_of_lost_colour(&*self.obj()));
                 // A file sink would go back to byte 0 at a second segment.
                 if !self.source.has_current_caps() {
                     let bytes = gst::FormattedSegment::<gst::format::Bytes>::new();

@@ -110,7 +110,8 @@ impl ElementImpl for RtpPyroWavePay {
 
 impl RTPBasePayloadImpl for RtpPyroWavePay {
     fn set_caps(&self, frames: &gst::Caps) -> Result<(), gst::LoggableError> {
-        lock(&self.state).input = Input::new(frames);
+        let input = Input::new(frames);
+        lock(&self.state).input = input.inspect(|input| input.warn_of_lost_colour(&*self.obj()));
         let depth = frames.structure(0).and_then(|frames| caps::StatedColour::read(frames).bits);
         let fields = gst::Structure::builder("fields")
             .field_if_some("depth", depth.map(|bits| bits.to_string()));
