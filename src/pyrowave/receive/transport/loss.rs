@@ -1,9 +1,6 @@
 //! Which frames are worth showing although packets were lost.
 
-use std::fmt;
-use std::str::FromStr;
-
-use crate::Error;
+use crate::base::names::names;
 use crate::bitstream::record::FrameHeader;
 use crate::pyrowave::receive::frame::BlockCounts;
 
@@ -29,30 +26,10 @@ pub enum LossPolicy {
     Never,
 }
 
-impl fmt::Display for LossPolicy {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Always => "always",
-            Self::OverHalf => "over-half",
-            Self::CoarsestLevel => "coarsest-level",
-            Self::NearlyComplete => "nearly-complete",
-            Self::Never => "never",
-        })
-    }
-}
-
-impl FromStr for LossPolicy {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self, Error> {
-        use LossPolicy::*;
-        let all = [Always, OverHalf, CoarsestLevel, NearlyComplete, Never];
-        all.into_iter().find(|policy| policy.to_string() == name).ok_or_else(|| {
-            let names = all.map(|policy| policy.to_string()).join(", ");
-            Error::argument(format!("unknown loss policy {name:?}; there are {names}"))
-        })
-    }
-}
+names!(LossPolicy, "loss policy", {
+    Always: "always", OverHalf: "over-half", CoarsestLevel: "coarsest-level",
+    NearlyComplete: "nearly-complete", Never: "never"
+});
 
 impl LossPolicy {
     pub(crate) fn accepts(self, counts: BlockCounts, has_coarsest: impl Fn() -> bool) -> bool {
