@@ -56,7 +56,7 @@ impl Decoder {
     fn new(info: &CreateInfo<'_>) -> Result<Self> {
         let device = given(info.device)?.clone();
         let shape = buffer::shape(info.width, info.height, info.chroma)?;
-        let options = device.options(Work::Decoding, shape);
+        let options = device.options(shape);
         let mut assembler = Assembler::new(options, LossPolicy::Never)?;
         assembler.assume_shape(shape, Colour::default())?;
         let decoder = pyrowave::Decoder::new(options)?;

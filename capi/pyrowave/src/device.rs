@@ -59,13 +59,10 @@ impl Device {
     }
 
     /// The options for frames of `shape`, which is also their limit.
-    pub fn options(&self, work: Work, shape: Shape) -> Options {
-        let threading = self.0.threads.threading();
-        let execution =
-            Execution::default().with_threading(threading).with_arithmetic(match work {
-                Work::Encoding => Arithmetic::SPEC,
-                Work::Decoding => self.0.decoder_arithmetic,
-            });
+    pub fn options(&self, shape: Shape) -> Options {
+        let execution = Execution::default()
+            .with_threading(self.0.threads.threading())
+            .with_arithmetic(self.0.decoder_arithmetic);
         let pixels = (shape.width() * shape.height()) as u64;
         Options::default().with_execution(execution).with_max_pixels(pixels)
     }

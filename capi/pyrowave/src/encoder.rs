@@ -38,7 +38,7 @@ impl Encoder {
     fn new(info: &CreateInfo<'_>) -> Result<Self> {
         let device = given(info.device)?.clone();
         let shape = buffer::shape(info.width, info.height, info.chroma)?;
-        let encoder = pyrowave::Encoder::new(device.options(Work::Encoding, shape))?;
+        let encoder = pyrowave::Encoder::new(device.options(shape))?;
         Ok(Self { device, shape, encoder, contexts: Default::default(), context: 0 })
     }
 
