@@ -79,7 +79,7 @@ test("the module in Chromium", { timeout }, async (context) => {
 });
 
 const firefox = process.env.FIREFOX ?? "firefox-esr";
-const skip = spawnSync("which", [firefox]).status !== 0 && `${firefox} is not installed`;
+const skip = spawnSync("which", [firefox]).status !== 0 && `SKIPPED: ${firefox} is not installed`;
 
 test("the module in Firefox", { timeout, skip }, (context) =>
   runModuleTests(context, (url) => {
