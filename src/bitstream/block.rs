@@ -55,15 +55,11 @@ impl<'a> Block<'a> {
     }
 
     fn count_signs(&self) -> usize {
-        let mut planes = self.body.iter();
-        let mut signs = 0;
-        for cell in self.cells() {
-            for group in 0..8 {
-                let non_zero = planes.by_ref().take(cell.planes(group)).fold(0, |any, p| any | p);
-                signs += if cell.control == 0 { 0 } else { non_zero.count_ones() as usize };
-            }
-        }
-        signs
+        let mut planes = self.body;
+        let signs_of = |cell: Cell| {
+            planes.split_off(..cell.planes_len()).map_or(0, |planes| cell.count_signs(planes))
+        };
+        self.cells().map(signs_of).sum()
     }
 }
 
@@ -92,6 +88,15 @@ impl Cell {
         let control = u32::from(self.control);
         let extra = (control | (control & 0xaaaa) << 16).count_ones();
         8 * self.base_planes() + extra as usize
+    }
+
+    /// Counts the coefficients in the cell's `planes` that are not zero, and so have a sign.
+    /// A control word of 0 makes all of them zero, whatever the planes hold.
+    pub(super) fn count_signs(self, planes: &[u8]) -> usize {
+        let mut bytes = planes.iter();
+        let non_zero = |group| bytes.by_ref().take(self.planes(group)).fold(0, |any, p| any | p);
+        let groups = if self.control == 0 { 0..0 } else { 0..8 };
+        groups.map(non_zero).map(u8::count_ones).sum::<u32>() as usize
     }
 }
 

@@ -4,51 +4,36 @@
 //! one index with disjoint ballots.
 
 use super::block::Block;
-use super::record::{BlockRecord, HEAD, first_word};
+use super::record::{BlockRecord, HEAD, LONGEST_CELL};
+use super::write::{BlockLabel, CodedCell, write_block};
 
-/// Everything that a record holds of one cell.
-#[derive(Clone, Copy, PartialEq, Eq)]
-struct CodedCell<'a> {
-    control: u16,
-    scale_byte: u8,
-    planes: &'a [u8],
-    /// From the low bit.
-    signs: u64,
-    sign_count: usize,
-}
-
-/// By their bit in the ballot.
-type Cells<'a> = [Option<CodedCell<'a>>; 16];
+/// Each coded cell of a block with its plane bytes, indexed by its bit in the ballot.
+pub(super) type Cells<'a> = [Option<(CodedCell, &'a [u8])>; 16];
 
 /// The cells of a record, unless they end past its length.
-fn cells(record: BlockRecord<'_>) -> Option<Cells<'_>> {
+pub(super) fn cells(record: BlockRecord<'_>) -> Option<Cells<'_>> {
     let block = Block::at(record.bytes(), 0).ok()?;
     let (mut planes, signs) = block.body.split_at_checked(block.planes_len())?;
     let mut signs = signs.iter().flat_map(|byte| (0..8).map(move |bit| u64::from(byte >> bit & 1)));
     let mut cells = [None; 16];
-    let places = (0..16).filter(|bit| record.ballot() >> bit & 1 == 1);
-    for (place, cell) in places.zip(block.cells()) {
+    let positions = (0..16).filter(|bit| record.ballot() >> bit & 1 == 1);
+    for (position, cell) in positions.zip(block.cells()) {
         let planes = planes.split_off(..cell.planes_len())?;
-        let mut bytes = planes.iter();
-        let non_zero = |group| bytes.by_ref().take(cell.planes(group)).fold(0, |any, p| any | p);
-        let groups = if cell.control == 0 { 0..0 } else { 0..8 };
-        let sign_count = groups.map(non_zero).map(u8::count_ones).sum::<u32>() as usize;
-        let signs = (0..sign_count).try_fold(0, |all, bit| Some(all | signs.next()? << bit))?;
+        let signs_len = cell.count_signs(planes) as u8;
+        let signs = (0..signs_len).try_fold(0, |all, bit| Some(all | signs.next()? << bit))?;
         let (control, scale_byte) = (cell.control, cell.scale_byte);
-        cells[place] = Some(CodedCell { control, scale_byte, planes, signs, sign_count });
+        let coded = CodedCell { signs, signs_len, position, control, scale_byte };
+        cells[usize::from(position)] = Some((coded, planes));
     }
     Some(cells)
 }
 
-/// The length of the shortest record of these cells.
-fn len_of(cells: &Cells<'_>) -> usize {
-    let bits = cells.iter().flatten().map(|cell| 8 * (3 + cell.planes.len()) + cell.sign_count);
-    HEAD + 4 * bits.sum::<usize>().div_ceil(32)
-}
-
 /// How many whole words of padding a record ends with, unless it is malformed.
 pub(crate) fn spare_words(record: BlockRecord<'_>) -> Option<usize> {
-    Some((record.len() - len_of(&cells(record)?)) / 4)
+    let bits_of =
+        |(cell, planes): (CodedCell, &[u8])| 8 * (3 + planes.len()) + usize::from(cell.signs_len);
+    let bits: usize = cells(record)?.into_iter().flatten().map(bits_of).sum();
+    Some((record.len() - HEAD) / 4 - bits.div_ceil(32))
 }
 
 /// Whether each record has cells, and none that the other has.
@@ -68,18 +53,13 @@ pub(crate) fn contains(whole: BlockRecord<'_>, part: BlockRecord<'_>) -> bool {
 /// Replaces `joined` by one record with the cells of two sound, disjoint parts of one quantiser.
 pub(crate) fn join(first: BlockRecord<'_>, second: BlockRecord<'_>, joined: &mut Vec<u8>) {
     let [of_first, of_second] = [first, second].map(|part| cells(part).unwrap_or_default());
-    let all: Cells<'_> = std::array::from_fn(|place| of_first[place].or(of_second[place]));
-    let (cells, len) = (|| all.iter().flatten(), len_of(&all));
-    joined.clear();
-    joined.extend(first_word(first.ballot() | second.ballot(), len, first.counter()).to_le_bytes());
-    joined.extend(&first.bytes()[4..HEAD]);
-    joined.extend(cells().flat_map(|cell| cell.control.to_le_bytes()));
-    joined.extend(cells().map(|cell| cell.scale_byte));
-    joined.extend(cells().flat_map(|cell| cell.planes));
-    let signs_at = joined.len();
-    joined.resize(len, 0);
-    let signs = cells().flat_map(|cell| (0..cell.sign_count).map(|bit| cell.signs >> bit & 1));
-    for (bit, sign) in signs.enumerate() {
-        joined[signs_at + bit / 8] |= (sign as u8) << (bit % 8);
+    let (mut coded, mut coded_len) = ([CodedCell::default(); 16], 0);
+    let (mut planes, mut planes_len) = ([0; 16 * LONGEST_CELL], 0);
+    for (cell, bytes) in (0..16).filter_map(|position| of_first[position].or(of_second[position])) {
+        coded[coded_len] = cell;
+        planes[planes_len..][..bytes.len()].copy_from_slice(bytes);
+        (coded_len, planes_len) = (coded_len + 1, planes_len + bytes.len());
     }
+    joined.clear();
+    write_block(BlockLabel::of(first), &coded[..coded_len], &planes[..planes_len], joined);
 }

@@ -2,7 +2,8 @@
 //!
 //! It needs only the record, so it works on the frames of any encoder.
 
-use super::block::{Block, quantiser};
+use super::block::{Cell, quantiser};
+use super::parts::{self, Cells};
 use super::record::{BlockRecord, LONGEST_CELL};
 use super::write::{BlockLabel, CodedCell, write_block};
 
@@ -27,14 +28,14 @@ struct UnpackedCell {
 /// Appends `record` in at most `limit` bytes, and returns whether that was possible without losing
 /// all of its coefficients. The record must have passed [`check`](super::block::check).
 pub(crate) fn requantise(record: BlockRecord<'_>, limit: usize, output: &mut Vec<u8>) -> bool {
-    let Ok(block) = Block::at(record.bytes(), 0) else { return false };
-    let (cells, start) = (unpack(&block), output.len());
-    let cells = &cells[..block.scale_bytes.len()];
+    let Some(coded) = parts::cells(record) else { return false };
+    let (cells, start) = (unpack(&coded), output.len());
+    let cells = &cells[..record.ballot().count_ones() as usize];
     // The first try keeps the step, and so only takes the padding off.
     let mut rank = usize::from(record.quant_code() ^ CODE_TO_RANK);
     while let Ok(quant_code) = u8::try_from(rank).map(|rank| rank ^ CODE_TO_RANK) {
         let ratio = f64::from(quantiser(record.quant_code())) / f64::from(quantiser(quant_code));
-        let label = BlockLabel { index: record.index(), counter: record.counter(), quant_code };
+        let label = BlockLabel { quant_code, ..BlockLabel::of(record) };
         let kept_cells = write_scaled(label, cells, ratio, output);
         let excess = (output.len() - start).saturating_sub(limit);
         // A block that had no coefficient to begin with has lost none.
@@ -50,14 +51,12 @@ pub(crate) fn requantise(record: BlockRecord<'_>, limit: usize, output: &mut Vec
     false
 }
 
-fn unpack(block: &Block<'_>) -> [UnpackedCell; 16] {
-    let (planes, signs) = block.body.split_at(block.planes_len());
-    let mut planes = planes.iter();
-    let mut signs = signs.iter().flat_map(|byte| (0..8).map(move |bit| u64::from(byte >> bit & 1)));
-    let positions = (0..16).filter(|bit| block.ballot >> bit & 1 == 1);
+fn unpack(coded: &Cells<'_>) -> [UnpackedCell; 16] {
     let mut cells = [UnpackedCell::default(); 16];
-    for ((cell, position), tables) in cells.iter_mut().zip(positions).zip(block.cells()) {
-        (cell.position, cell.scale) = (position, tables.scale_byte >> 4);
+    for (cell, &(coded, planes)) in cells.iter_mut().zip(coded.iter().flatten()) {
+        let tables = Cell { control: coded.control, scale_byte: coded.scale_byte };
+        let mut planes = planes.iter();
+        (cell.position, cell.scale) = (coded.position, coded.scale_byte >> 4);
         for (group, magnitudes) in cell.magnitudes.iter_mut().enumerate() {
             for plane in planes.by_ref().take(tables.planes(group)) {
                 for (i, magnitude) in magnitudes.iter_mut().enumerate() {
@@ -69,7 +68,7 @@ fn unpack(block: &Block<'_>) -> [UnpackedCell; 16] {
             cell.magnitudes = [[0; 8]; 8];
         }
         let non_zero = (0..64).filter(|&i| cell.magnitudes.as_flattened()[i] != 0);
-        cell.negatives = non_zero.zip(signs.by_ref()).map(|(i, sign)| sign << i).sum();
+        cell.negatives = non_zero.enumerate().map(|(bit, i)| (coded.signs >> bit & 1) << i).sum();
     }
     cells
 }

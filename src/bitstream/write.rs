@@ -1,11 +1,11 @@
 //! Writing block records.
 
-use super::record::{HEAD, first_word};
+use super::record::{BlockRecord, HEAD, first_word};
 
 /// The most planes that the encoder gives a group. The format allows 18.
 pub(crate) const MOST_PLANES: usize = 12;
 
-/// The longest record that [`write_block`] makes.
+/// The longest record that the encoder makes.
 pub(crate) const LONGEST_WRITTEN_BLOCK: usize = HEAD + 16 * (3 + 8 * MOST_PLANES + 8);
 
 /// An 8x8 cell that is sent, apart from its plane bytes.
@@ -16,7 +16,7 @@ pub(crate) struct CodedCell {
     pub(crate) signs_len: u8,
     /// Its bit in the ballot.
     pub(crate) position: u8,
-    /// Never 0, which decoders take for a cell of zeros.
+    /// Decoders take a control word of 0 for a cell of zeros, whatever its planes hold.
     pub(crate) control: u16,
     pub(crate) scale_byte: u8,
 }
@@ -27,6 +27,12 @@ pub(crate) struct BlockLabel {
     pub(crate) index: usize,
     pub(crate) counter: u8,
     pub(crate) quant_code: u8,
+}
+
+impl BlockLabel {
+    pub(super) fn of(record: BlockRecord<'_>) -> Self {
+        Self { index: record.index(), counter: record.counter(), quant_code: record.quant_code() }
+    }
 }
 
 /// Appends the record of a block with `cells`, by rising position, and their plane bytes.
