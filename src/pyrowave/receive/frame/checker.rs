@@ -38,7 +38,7 @@ impl Checker {
         })
     }
 
-    /// More blocks than any frame within the limit has.
+    /// A number of blocks that no frame within the limit reaches.
     pub(crate) fn most_blocks(self) -> usize {
         // Three planes of 32x32 blocks, and more than the overhang at the bands' edges adds.
         (self.max_pixels.min(1 << 28) * 3 / 1024) as usize + (1 << 14)

@@ -107,8 +107,8 @@ impl Pair<'_> {
         verdict.unwrap_or(false)
     }
 
-    /// Over the first few of these blocks that have arrived. Long records, which have more to
-    /// say, weigh more.
+    /// The mean [`change`] of the first few of these blocks that have arrived. Long records, which
+    /// have more to say, weigh more.
     fn mean_change(&mut self, indices: impl Iterator<Item = usize>) -> Option<f32> {
         let (now, last) = (self.now, self.last);
         // A block that a partial frame lacked may have been lost, and then says nothing.

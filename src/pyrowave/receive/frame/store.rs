@@ -43,7 +43,8 @@ pub(crate) struct Store {
     header: Option<FrameHeader>,
     counts: BlockCounts,
     fault: Option<Error>,
-    /// As long as the layout once the header is known, and as long as needed before.
+    /// The word offset in `payload` of each block, or [`ABSENT`]. It has the layout's length once the
+    /// header is known, and grows as needed before.
     offsets: Vec<u32>,
     payload: Vec<u8>,
     /// The record that was joined last from parts, if any was.
