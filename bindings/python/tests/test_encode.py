@@ -25,6 +25,14 @@ def test_a_frame_keeps_its_colours_and_nearly_its_pixels():
     assert np.abs(again.planes[0].astype(int) - frame.planes[0]).mean() < 3
 
 
+def test_the_colour_may_change_between_pictures():
+    ranges = ["limited", "full", "full", "limited"]
+    frames = [next(bitmirror.decode(PAN, range=each)) for each in ranges]
+    assert [frame.colour.range for frame in bitmirror.decode(bitmirror.encode(frames))] == ranges
+    with pytest.raises(ValueError, match="differ in colour"):
+        bitmirror.encode(frames, container="wave")
+
+
 def test_one_picture_may_be_planes_or_an_array_with_any_strides():
     pixels = np.random.default_rng(1).integers(0, 256, (3, 70, 90), np.uint8)
     for planes in [pixels[:, 3:66, 5:80], pixels[:, ::-1, ::2]]:

@@ -202,23 +202,30 @@ pub fn encode<'py>(
         true => PyList::new(py, [pictures])?.try_iter()?,
         false => pictures.try_iter()?,
     };
-    let mut writer = None;
+    let mut file: Option<(Writer<Vec<u8>>, Colour)> = None;
     for picture in pictures {
         py.check_signals()?;
         let picture = picture?;
         let frame = encoder.encode_picture(&picture, None)?;
         let pyrowave::FrameHeader { shape, colour, .. } = frame.header();
-        let writer = match &mut writer {
-            Some(writer) => writer,
-            None => {
+        let writer = match file.take() {
+            Some((writer, stated)) if stated == colour => writer,
+            Some(_) if container == Container::Wave => {
+                return Err(invalid(
+                    "the pictures differ in colour, but a .wave file has only one",
+                ));
+            }
+            // A file's colour overrules its frames', so another colour begins a file that is joined on.
+            earlier => {
+                let bytes = earlier.map(|(writer, _)| writer.into_inner()).unwrap_or_default();
                 let own =
                     picture.getattr_opt("frame_rate")?.map(|rate| rate.extract()).transpose()?;
                 let rate = frame_rate.or(own.flatten()).or(Some((60, 1)));
-                writer.insert(Writer::new(Vec::new(), container, shape, colour, rate).or_raise()?)
+                Writer::new(bytes, container, shape, colour, rate).or_raise()?
             }
         };
-        writer.write_frame(frame.data()).or_raise()?;
+        file.insert((writer, colour)).0.write_frame(frame.data()).or_raise()?;
     }
-    let writer = writer.ok_or_else(|| invalid("there are no pictures to encode"))?;
+    let (writer, _) = file.ok_or_else(|| invalid("there are no pictures to encode"))?;
     Ok(PyBytes::new(py, &writer.into_inner()))
 }
