@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 
 use super::device::{Device, Dispatch, Format, Image, Kernel, Memory, Work};
-use super::frames::OwnedFrame;
+use super::frames::NamedFrame;
 use super::jobs::wavelet::WaveletInputs;
 use super::probe::Probe;
 use super::shaders::Shader;
@@ -165,7 +165,7 @@ pub(super) struct JobContext<'a> {
     /// It chooses the formats of a frame's textures, and the variant of our own `idwt`.
     pub precision: Precision,
     /// Whole PyroWave frames that the user supplied.
-    pub frames: &'a [OwnedFrame],
+    pub frames: &'a [NamedFrame],
 }
 
 impl<'a> JobContext<'a> {

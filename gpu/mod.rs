@@ -40,7 +40,7 @@ pub use probe::Probe;
 use crate::pyrowave::Frame;
 use crate::{Arithmetic, Precision, Result};
 use device::{Device, Host};
-use frames::OwnedFrame;
+use frames::NamedFrame;
 use job::JobContext;
 use jobs::{Subject, wavelet};
 use shaders::{Shader, Shaders};
@@ -60,7 +60,7 @@ pub struct Gpu {
     // Before the device, since what it compiled must go first.
     shaders: Shaders,
     device: Box<dyn Device>,
-    frames: Vec<OwnedFrame>,
+    frames: Vec<NamedFrame>,
     probe: OnceCell<Probe>,
 }
 
@@ -114,7 +114,7 @@ impl Gpu {
     ///
     /// If another file has only one of the two PyroWave kernels, this crate's shader is the other.
     pub fn add_frame(&mut self, name: &str, frame: &Frame<'_>) {
-        self.frames.push(OwnedFrame::new(name, frame));
+        self.frames.push(NamedFrame::new(name, frame));
     }
 
     /// Measures the device's simdgroups, arithmetic and textures. From then on, checks allow for
@@ -190,7 +190,7 @@ impl Gpu {
             return Err(crate::Error::argument(cause));
         };
         let precision = self.find_precision(subject, shaders, arithmetic, others)?;
-        let stages = wavelet::stages(self.context(shaders, precision), frame)?;
+        let stages = wavelet::stages(self.context(shaders, precision), &frame.frame())?;
         Ok((stages, arithmetic.with_precision(precision)))
     }
 

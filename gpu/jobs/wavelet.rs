@@ -104,11 +104,12 @@ fn band_cases(context: JobContext) -> Result<Vec<Job>> {
         jobs.push(made_up_band::<f32>(context, name, size, index % 4, &recipe)?);
         jobs.push(made_up_band::<f16>(context, name, size, 3 - index % 4, &recipe)?);
     }
-    let real = &frames::bundled()?[0];
+    let [text, _] = frames::bundled()?;
+    let real = text.frame();
     for band in real.header.shape.bands().filter(|band| (band.component, band.kind) == (0, 1)) {
         let is_half = context.precision.has_half_bands(band.level);
         let job = if is_half { band_job::<f16> } else { band_job::<f32> };
-        jobs.push(job(context, &real.name, band, (real.offsets.clone(), real.payload.clone()))?);
+        jobs.push(job(context, &text.name, band, (real.offsets.into(), real.payload.into()))?);
     }
     Ok(jobs)
 }
@@ -208,14 +209,15 @@ fn level_cases(context: JobContext) -> Result<Vec<Job>> {
         0,
     )?);
 
-    let real = &frames::bundled()?[0];
+    let [text, _] = frames::bundled()?;
+    let real = text.frame();
     let (mut texels, shape) = (Vec::new(), real.header.shape);
     for band in shape.bands().take(4) {
-        texels.extend(dequantise(&real.borrow(), &band, SIMD_WIDTH, Execution::default())?.samples);
+        texels.extend(dequantise(&real, &band, SIMD_WIDTH, Execution::default())?.samples);
     }
     jobs.push(level_job(
         context,
-        (&real.name, Novelty::None),
+        (&text.name, Novelty::None),
         shape.band_size(4),
         texels,
         Shift::None,

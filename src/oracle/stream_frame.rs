@@ -4,7 +4,7 @@ use std::io::Read;
 
 use super::count;
 use super::history::History;
-use crate::pyrowave::{Frame, Reader};
+use crate::pyrowave::{BlockCounts, Frame, FrameHeader, Reader};
 use crate::{Error, ErrorKind, Result};
 
 /// A copy of one frame of a stream, with its number and with what the frames before it sent.
@@ -12,8 +12,8 @@ use crate::{Error, ErrorKind, Result};
 pub struct StreamFrame {
     number: u64,
     history: History,
-    /// The frame without its blocks, which are in `offsets` and `payload`.
-    description: Frame<'static>,
+    header: FrameHeader,
+    counts: BlockCounts,
     offsets: Vec<u32>,
     payload: Vec<u8>,
 }
@@ -21,9 +21,8 @@ pub struct StreamFrame {
 impl StreamFrame {
     /// Copies `frame`, which has `number` in its stream and follows the frames in `history`.
     pub fn new(frame: &Frame<'_>, number: u64, history: History) -> Self {
-        let description = Frame::new(frame.header, frame.counts, &[], &[]);
         let (offsets, payload) = (frame.offsets.into(), frame.payload.into());
-        Self { number, history, description, offsets, payload }
+        Self { number, history, header: frame.header, counts: frame.counts, offsets, payload }
     }
 
     /// Reads on to frame `number`, counted from 0. Damage in the frames before it does not matter.
@@ -49,7 +48,7 @@ impl StreamFrame {
 
     /// The frame itself.
     pub fn frame(&self) -> Frame<'_> {
-        Frame::new(self.description.header, self.description.counts, &self.offsets, &self.payload)
+        Frame::new(self.header, self.counts, &self.offsets, &self.payload)
     }
 
     /// Its number in the stream, counted from 0.

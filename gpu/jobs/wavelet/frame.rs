@@ -6,12 +6,12 @@ use super::recipes::{VIDEO_LIKE, defined};
 use crate::bitstream::layout::LEVELS;
 use crate::cases::block::Recipe;
 use crate::gpu::device::{Dispatch, Format, Image, Memory, Work};
-use crate::gpu::frames::{OwnedFrame, bundled};
+use crate::gpu::frames::{NamedFrame, bundled};
 use crate::gpu::job::{Job, JobContext};
 use crate::idwt::Shift;
 use crate::oracle::pattern::UNWRITTEN;
 use crate::oracle::{Stage, StageId};
-use crate::pyrowave::{Chroma, Decoder, Options, Picture, PixelFormat, Shape};
+use crate::pyrowave::{Chroma, Decoder, Frame, Options, Picture, PixelFormat, Shape};
 use crate::{Execution, Result};
 
 /// The pixel formats that are one texture a plane.
@@ -70,10 +70,10 @@ fn pipeline(
 }
 
 /// Decodes `frame` on the device, and reads back every texture between its blocks and its planes.
-pub(in crate::gpu) fn stages(context: JobContext, frame: &OwnedFrame) -> Result<Vec<Stage>> {
+pub(in crate::gpu) fn stages(context: JobContext, frame: &Frame<'_>) -> Result<Vec<Stage>> {
     let shape = frame.header.shape;
     let coded =
-        [&context.constants(&frame.offsets)?, &context.constants(&with_tail(&frame.payload))?];
+        [&context.constants(frame.offsets)?, &context.constants(&with_tail(frame.payload))?];
     let mut planes = Vec::new();
     for (width, height) in [0, 1, 2].map(|component| shape.plane_size(component)) {
         let image = Image::new(Format::R32Float, width, height);
@@ -102,24 +102,23 @@ pub(in crate::gpu) fn stages(context: JobContext, frame: &OwnedFrame) -> Result<
 
 fn job(
     context: JobContext,
-    frame: OwnedFrame,
+    named: NamedFrame,
     (pixels, format): (PixelFormat, Format),
 ) -> Result<Job> {
+    let frame = named.frame();
     let shape = frame.header.shape;
     let kilobytes = frame.payload.len().div_ceil(1000);
     let mut builder =
-        context.begin_job(format!("{}, {shape}, {kilobytes} kB to {pixels}", frame.name));
-    let coded = [
-        &builder.input_buffer(&frame.offsets)?,
-        &builder.input_buffer(&with_tail(&frame.payload))?,
-    ];
+        context.begin_job(format!("{}, {shape}, {kilobytes} kB to {pixels}", named.name));
+    let coded =
+        [&builder.input_buffer(frame.offsets)?, &builder.input_buffer(&with_tail(frame.payload))?];
     let mut planes = Vec::new();
     for (component, name) in ["Y", "Cb", "Cr"].into_iter().enumerate() {
         let (width, height) = shape.plane_size(component);
         planes.push(builder.output_texture(name, Image::new(format, width, height))?);
     }
     let dispatches = pipeline(context, shape, coded, &planes)?.dispatches;
-    let inputs = WaveletInputs::Frame(frame.clone());
+    let inputs = WaveletInputs::Frame(named.clone());
 
     // A decoder keeps its working memory from frame to frame, as the device keeps its textures.
     let mut kept: Option<(Execution, Decoder)> = None;
@@ -130,7 +129,7 @@ fn job(
                 .insert((execution, Decoder::new(Options::default().with_execution(execution))?)),
         };
         let planes = planes.into_iter().zip(pixels.plane_sizes(shape).map(|(row, _)| row));
-        decoder.decode_frame(&frame.borrow(), Picture::strided(pixels, shape, planes)?)
+        decoder.decode_frame(&named.frame(), Picture::strided(pixels, shape, planes)?)
     });
     job.has_fixed = true;
     job.wavelet_inputs = Some(inputs);
@@ -140,7 +139,7 @@ fn job(
 pub(super) fn cases(context: JobContext) -> Result<Vec<Job>> {
     let [text, photo] = bundled()?;
     let made_up = |name, (width, height), chroma, recipe| {
-        OwnedFrame::made_up(name, Shape::new(width, height, chroma)?, &defined(context, recipe))
+        NamedFrame::made_up(name, Shape::new(width, height, chroma)?, &defined(context, recipe))
     };
     let lossy = Recipe { blocks: 50, ..Recipe::ORDINARY };
     let frames = [
@@ -159,7 +158,7 @@ pub(super) fn workloads(context: JobContext) -> Result<Vec<Job>> {
     if frames.is_empty() {
         for (width, height) in [(1920, 1080), (3840, 2160)] {
             let shape = Shape::new(width, height, Chroma::Yuv420)?;
-            frames.push(OwnedFrame::made_up("generated", shape, &VIDEO_LIKE)?);
+            frames.push(NamedFrame::made_up("generated", shape, &VIDEO_LIKE)?);
         }
     }
     frames.into_iter().map(|frame| job(context, frame, YUV8)).collect()

@@ -5,7 +5,7 @@ use half::f16;
 use super::frame;
 use crate::bitstream::layout::Band;
 use crate::gpu::device::Format;
-use crate::gpu::frames::OwnedFrame;
+use crate::gpu::frames::NamedFrame;
 use crate::gpu::job::{JobContext, Output};
 use crate::oracle::pattern::band::{self, SeenBand};
 use crate::oracle::pattern::level::{self, SeenLevel};
@@ -16,7 +16,7 @@ use crate::{Arithmetic, Execution, Result};
 pub(in crate::gpu) enum WaveletInputs {
     Band { band: Band, offsets: Vec<u32>, payload: Vec<u8> },
     Level { bands: [Image; 4], shift: f32, novelty: Novelty },
-    Frame(OwnedFrame),
+    Frame(NamedFrame),
 }
 
 /// What a case of `idwt` is the first to have. The check ends at the first case that differs, so
@@ -73,10 +73,11 @@ impl WaveletInputs {
                 let level = SeenLevel { bands: bands.each_ref(), expected, found, shift: *shift };
                 Some(novelty.narrow(level::describe(&level)))
             }
-            Self::Frame(frame) => {
+            Self::Frame(named) => {
+                let frame = &named.frame();
                 let stages = frame::stages(context, frame)?;
                 let execution = Execution::default().with_arithmetic(arithmetic);
-                let diagnosis = oracle::diagnose(&frame.borrow(), &stages, 0, execution)?;
+                let diagnosis = oracle::diagnose(frame, &stages, 0, execution)?;
                 diagnosis.patterns.into_iter().next().map(|(_, pattern)| pattern)
             }
         })
