@@ -120,9 +120,8 @@ pub(super) fn check(
         verdict.by_interval |= job.intervals.is_some();
         verdict.difference = compare(&job, &seen, &mut verdict.elements);
         if verdict.difference.is_some() {
-            if let Some(inputs) = &job.wavelet_inputs {
-                verdict.pattern =
-                    inputs.describe(context, arithmetic, &job.outputs[0], &seen[0])?;
+            if let Some(describe) = &job.describer {
+                verdict.pattern = describe(context, arithmetic, &job.outputs[0], &seen[0])?;
             }
             break;
         }

@@ -6,10 +6,9 @@ use bytemuck::{Pod, cast_slice, cast_slice_mut};
 
 use super::device::{Device, Dispatch, Format, Image, Kernel, Memory, Work};
 use super::frames::NamedFrame;
-use super::jobs::wavelet::WaveletInputs;
 use super::probe::Probe;
 use super::shaders::Shader;
-use crate::oracle::pattern::UNWRITTEN;
+use crate::oracle::pattern::{Pattern, UNWRITTEN};
 use crate::{Arithmetic, Backend, Execution, Precision, Result, Subnormals};
 
 /// The type of the numbers in an output.
@@ -84,6 +83,10 @@ impl Output {
 
 type CpuSide = Box<dyn FnMut(&mut [Output], Execution) -> Result<()>>;
 
+/// Describes how the bytes that a device wrote differ from the reference's in a job's first output.
+pub(super) type Describer =
+    Box<dyn Fn(JobContext, Arithmetic, &Output, &[u8]) -> Result<Option<Pattern>>>;
+
 /// For each element of a job's one output, where a GPU's result may lie.
 pub(super) type Intervals = Vec<RangeInclusive<f32>>;
 
@@ -98,8 +101,8 @@ pub(super) struct Job {
     pub form: Option<&'static str>,
     /// Whether the CPU can also do the work in [`Arithmetic::FIXED`].
     pub has_fixed: bool,
-    /// For the PyroWave kernels, what a wrong output is described by.
-    pub wavelet_inputs: Option<WaveletInputs>,
+    /// Only the jobs of the PyroWave kernels can describe a wrong output.
+    pub describer: Option<Describer>,
     /// What changes from frame to frame, unlike parameters and tables.
     inputs: Vec<(Memory, Vec<u8>)>,
     cpu: CpuSide,
@@ -277,7 +280,7 @@ impl JobBuilder<'_> {
             intervals: None,
             form: None,
             has_fixed: false,
-            wavelet_inputs: None,
+            describer: None,
             inputs,
             cpu: Box::new(cpu),
         }

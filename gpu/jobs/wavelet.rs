@@ -1,8 +1,8 @@
 //! `wavelet_dequant`, `idwt`, and a whole PyroWave frame through both.
 
+mod describe;
 mod dispatch;
 mod frame;
-mod inputs;
 mod recipes;
 
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
@@ -22,13 +22,12 @@ use crate::idwt::{self, Shift};
 use crate::pyrowave::decode::reference::dequantise;
 use crate::shader::SIMD_WIDTH;
 use crate::{Arithmetic, Coefficient, Error, Execution, Plane, PlaneMut, Precision, Result};
+use describe::{Novelty, layers};
 use dispatch::{synthesise, unpack, unpacker, with_tail};
-use inputs::{Novelty, layers};
 use recipes::{VIDEO_LIKE, defined};
 
 #[cfg(feature = "internal")]
 pub(in crate::gpu) use frame::stages;
-pub(in crate::gpu) use inputs::WaveletInputs;
 
 pub(super) const SUBJECTS: &[Subject] = &[
     Subject { name: DEQUANT, entries: &[DEQUANT], cases: band_cases, workloads: band_workload },
@@ -59,17 +58,13 @@ fn band_job<T: Coefficient + Pod>(
     let image = Image::new(format_of::<T>(), width, height).array(band.kind + 1);
     let texture = builder.output_texture("band", image)?;
     let dispatch = unpack(context, &unpacker(context)?, &band, coded, &texture)?;
-    let inputs = WaveletInputs::Band {
-        band: band.clone(),
-        offsets: offsets.clone(),
-        payload: payload.clone(),
-    };
+    let describer = describe::band(band.clone(), offsets.clone(), payload.clone(), image.format);
     let mut job = builder.finish(vec![dispatch], move |[texels], execution| {
         let layer = &mut cast_slice_mut::<_, T>(texels)[band.kind * width * height..];
         let output = PlaneMut::packed(layer, width, height)?;
         dequant::band(&offsets[band.blocks.clone()], &payload, output, execution)
     });
-    job.wavelet_inputs = Some(inputs);
+    job.describer = Some(describer);
     Ok(job)
 }
 
@@ -142,7 +137,8 @@ fn level_job<T: Coefficient + Pod>(
         idwt::level([band(0)?, band(1)?, band(2)?, band(3)?], shift, output, execution)
     });
     let shift = if shift == Shift::Dc { 0.5 } else { 0.0 };
-    job.wavelet_inputs = inputs.map(|bands| WaveletInputs::Level { bands, shift, novelty });
+    let size = (picture.width, picture.height);
+    job.describer = inputs.map(|bands| describe::level(bands, size, shift, novelty));
     Ok(job)
 }
 

@@ -1,16 +1,16 @@
 //! A whole frame, from blocks to planes, with nothing leaving the device in between.
 
+use super::describe::layers;
 use super::dispatch::{synthesise, unpack, unpacker, with_tail};
-use super::inputs::{WaveletInputs, layers};
 use super::recipes::{VIDEO_LIKE, defined};
 use crate::bitstream::layout::LEVELS;
 use crate::cases::block::Recipe;
 use crate::gpu::device::{Dispatch, Format, Image, Memory, Work};
 use crate::gpu::frames::{NamedFrame, bundled};
-use crate::gpu::job::{Job, JobContext};
+use crate::gpu::job::{Describer, Job, JobContext};
 use crate::idwt::Shift;
 use crate::oracle::pattern::UNWRITTEN;
-use crate::oracle::{Stage, StageId};
+use crate::oracle::{self, Stage, StageId};
 use crate::pyrowave::{Chroma, Decoder, Frame, Options, Picture, PixelFormat, Shape};
 use crate::{Execution, Result};
 
@@ -100,6 +100,15 @@ pub(in crate::gpu) fn stages(context: JobContext, frame: &Frame<'_>) -> Result<V
     Ok(stages)
 }
 
+/// Describes a wrong frame by decoding it again, and finding the first kernel that is wrong.
+fn describer(named: NamedFrame) -> Describer {
+    Box::new(move |context, arithmetic, _, _| {
+        let (frame, execution) = (&named.frame(), Execution::default().with_arithmetic(arithmetic));
+        let diagnosis = oracle::diagnose(frame, &stages(context, frame)?, 0, execution)?;
+        Ok(diagnosis.patterns.into_iter().next().map(|(_, pattern)| pattern))
+    })
+}
+
 fn job(
     context: JobContext,
     named: NamedFrame,
@@ -118,7 +127,7 @@ fn job(
         planes.push(builder.output_texture(name, Image::new(format, width, height))?);
     }
     let dispatches = pipeline(context, shape, coded, &planes)?.dispatches;
-    let inputs = WaveletInputs::Frame(named.clone());
+    let describer = describer(named.clone());
 
     // A decoder keeps its working memory from frame to frame, as the device keeps its textures.
     let mut kept: Option<(Execution, Decoder)> = None;
@@ -132,7 +141,7 @@ fn job(
         decoder.decode_frame(&named.frame(), Picture::strided(pixels, shape, planes)?)
     });
     job.has_fixed = true;
-    job.wavelet_inputs = Some(inputs);
+    job.describer = Some(describer);
     Ok(job)
 }
 
