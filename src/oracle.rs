@@ -28,7 +28,7 @@
 
 mod coding;
 mod difference;
-mod dispatch;
+pub(crate) mod dispatch;
 mod explain;
 mod history;
 mod kit;

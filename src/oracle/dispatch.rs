@@ -1,15 +1,13 @@
 //! What each dispatch of PyroWave's two GPU kernels is given.
 
-use super::stage::{Part, StageId};
+use super::stage::StageId;
+use super::wavelet::TILE;
 use crate::bitstream::layout::{Band, LEVELS};
 use crate::dequant::BLOCK;
 use crate::pyrowave::{Frame, Shape};
 
 /// The original kernel reads this many bytes past the last block, and counts on zeros being there.
-const PAYLOAD_TAIL: usize = 16;
-
-/// A threadgroup of `idwt` covers this many coefficients of each band, along each axis.
-const TILE: usize = 16;
+pub(crate) const PAYLOAD_TAIL: usize = 16;
 
 /// Everything that the GPU is given to decode one frame.
 #[derive(Clone, Debug, PartialEq)]
@@ -88,58 +86,69 @@ pub fn dispatch_inputs(frame: &Frame<'_>) -> DispatchInputs {
 }
 
 fn dequantisation(band: &Band) -> Dispatch {
+    let Launch { threadgroups, threads, parameters } =
+        Launch::dequant((band.width, band.height), band.kind, band.blocks.start);
     Dispatch {
         kernel: "wavelet_dequant",
         reads: Vec::new(),
         writes: StageId::of(band),
         dc_shift: false,
-        threadgroups: [band.width, band.height].map(|side| side.div_ceil(BLOCK)),
-        threads: 128,
-        parameters: dequant_parameters((band.width, band.height), band.kind, band.blocks.start),
+        threadgroups,
+        threads,
+        parameters,
     }
 }
 
 fn synthesis(shape: Shape, plane: usize, level: usize) -> Dispatch {
-    let output_of = |level| StageId { plane, level, part: Part::Output };
-    let mut reads: Vec<_> = (0..4).map(|kind| StageId::band(plane, level, kind)).collect();
-    if level + 1 < LEVELS {
-        reads[0] = output_of(level + 1);
-    }
-    let (width, height) = shape.band_size(level);
+    let Launch { threadgroups, threads, parameters } = Launch::idwt(shape.band_size(level));
     Dispatch {
         kernel: "idwt",
-        reads,
-        writes: output_of(level),
+        reads: StageId::inputs(plane, level).into(),
+        writes: StageId::output(plane, level),
         dc_shift: level == shape.last_level(plane),
-        threadgroups: [height, width].map(|side| side.div_ceil(TILE)),
-        threads: 64,
-        parameters: idwt_parameters((width, height)),
+        threadgroups,
+        threads,
+        parameters,
     }
 }
 
-/// The parameter block of `wavelet_dequant`, for a band that goes into `layer` of its texture.
-pub(super) fn dequant_parameters(
-    (width, height): (usize, usize),
-    layer: usize,
-    first_block: usize,
-) -> Vec<(&'static str, Word)> {
-    let members = [
-        ("width", width),
-        ("height", height),
-        ("layer", layer),
-        ("first_block", first_block),
-        ("blocks_per_row", width.div_ceil(BLOCK)),
-        ("padding", 0),
-    ];
-    members.map(|(name, value)| (name, Word::Signed(value as i32))).into()
+/// The fields of a [`Dispatch`] that need no frame. The kit and the GPU check take theirs from here
+/// too, so what a dump tells a port is what runs the original kernels.
+pub(crate) struct Launch {
+    pub(crate) threadgroups: [usize; 2],
+    pub(crate) threads: usize,
+    pub(crate) parameters: Vec<(&'static str, Word)>,
 }
 
-/// The parameter block of `idwt`, which takes the size of its bands transposed.
-pub(super) fn idwt_parameters((width, height): (usize, usize)) -> Vec<(&'static str, Word)> {
-    vec![
-        ("band_height", Word::Signed(height as i32)),
-        ("band_width", Word::Signed(width as i32)),
-        ("reciprocal_height", Word::Float(1.0 / height as f32)),
-        ("reciprocal_width", Word::Float(1.0 / width as f32)),
-    ]
+impl Launch {
+    /// The launch of `wavelet_dequant` for a band that goes into `layer` of its texture.
+    pub(crate) fn dequant(
+        (width, height): (usize, usize),
+        layer: usize,
+        first_block: usize,
+    ) -> Self {
+        let threadgroups = [width, height].map(|side| side.div_ceil(BLOCK));
+        let members = [
+            ("width", width),
+            ("height", height),
+            ("layer", layer),
+            ("first_block", first_block),
+            ("blocks_per_row", threadgroups[0]),
+            ("padding", 0),
+        ];
+        let parameters = members.map(|(name, value)| (name, Word::Signed(value as i32))).into();
+        Self { threadgroups, threads: 128, parameters }
+    }
+
+    /// The launch of `idwt`, which takes the size of its bands and its grid transposed.
+    pub(crate) fn idwt((width, height): (usize, usize)) -> Self {
+        let threadgroups = [height, width].map(|side| (2 * side).div_ceil(TILE));
+        let parameters = vec![
+            ("band_height", Word::Signed(height as i32)),
+            ("band_width", Word::Signed(width as i32)),
+            ("reciprocal_height", Word::Float(1.0 / height as f32)),
+            ("reciprocal_width", Word::Float(1.0 / width as f32)),
+        ];
+        Self { threadgroups, threads: 64, parameters }
+    }
 }

@@ -53,6 +53,15 @@ impl StageId {
         Self { plane, level, part: [Part::Ll, Part::Hl, Part::Lh, Part::Hh][kind] }
     }
 
+    /// The stages that `idwt` reads as LL, HL, LH and HH at `level` of `plane`. Only the coarsest
+    /// level has a coded LL band, and the others read the output of the level before.
+    pub(crate) fn inputs(plane: usize, level: usize) -> [Self; 4] {
+        [0, 1, 2, 3].map(|kind| match kind == 0 && level + 1 < LEVELS {
+            true => Self::output(plane, level + 1),
+            false => Self::band(plane, level, kind),
+        })
+    }
+
     pub(super) fn of(band: &Band) -> Self {
         Self::band(band.component, band.level, band.kind)
     }
@@ -233,7 +242,7 @@ pub fn planes(shape: Shape, format: PixelFormat, picture: &[u8]) -> Result<[Stag
     let coding = Coding::new(format)?;
     let planes = coding.unpack(shape, picture)?;
     Ok([0, 1, 2].map(|plane| Stage {
-        id: StageId { plane, level: shape.last_level(plane), part: Part::Output },
+        id: StageId::output(plane, shape.last_level(plane)),
         shape,
         image: map(&planes[plane], |sample| sample / coding.top()),
     }))

@@ -4,6 +4,9 @@ use crate::bitstream::wavelet::{ALPHA, BETA, DELTA, GAMMA, INV_K, K};
 use crate::pyrowave::Shape;
 use crate::pyrowave::decode::reference::Image;
 
+/// The side of the tiles in which a GPU makes a level's output.
+pub(super) const TILE: usize = 32;
+
 /// How far a pass reads beyond the samples that it makes.
 pub(super) const APRON: usize = 4;
 

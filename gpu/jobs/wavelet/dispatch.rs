@@ -2,17 +2,16 @@
 
 use crate::Result;
 use crate::bitstream::layout::Band;
-use crate::dequant::BLOCK;
 use crate::gpu::device::{Dispatch, Format, Image, Kernel, Memory};
 use crate::gpu::job::JobContext;
-use crate::gpu::jobs::sizes::words;
 use crate::gpu::jobs::subject::{DEQUANT, IDWT};
 use crate::idwt::Shift;
+use crate::oracle::dispatch::{Launch, PAYLOAD_TAIL};
 
 /// The original reads a little past the last block, and counts on zeros being there.
 pub(super) fn with_tail(payload: &[u8]) -> Vec<u8> {
     let mut padded = payload.to_vec();
-    padded.resize(payload.len().next_multiple_of(4) + 16, 0);
+    padded.resize(payload.len().next_multiple_of(4) + PAYLOAD_TAIL, 0);
     padded
 }
 
@@ -52,25 +51,29 @@ pub(super) fn unpack(
     coded: [&Memory; 2],
     bands: &Memory,
 ) -> Result<Dispatch> {
-    let (across, down) = (band.width.div_ceil(BLOCK), band.height.div_ceil(BLOCK));
-    let parameters = words([band.width, band.height, band.kind, band.blocks.start, across, 0]);
-    let dispatch = Dispatch::covering(kernel.clone(), [128 * across, down, 1], [128, 1, 1]);
-    Ok(dispatch.bind(&[coded[0], coded[1], &context.constants(&parameters)?], &[bands]))
+    let launch = Launch::dequant((band.width, band.height), band.kind, band.blocks.start);
+    let (dispatch, parameters) = prepare(context, kernel.clone(), launch)?;
+    Ok(dispatch.bind(&[coded[0], coded[1], &parameters], &[bands]))
 }
 
 /// Synthesises one level from the four layers of `bands`, each of `size`.
 pub(super) fn synthesise(
     context: JobContext,
-    (width, height): (usize, usize),
+    size: (usize, usize),
     bands: &Memory,
     shift: Shift,
     output: &Memory,
 ) -> Result<Dispatch> {
-    // The kernel takes its size and its grid transposed. A group covers 16x16 of each band.
-    let reciprocals = [height, width].map(|side| (1.0 / side as f32).to_bits());
-    let parameters = context.constants(&[words([height, width]), reciprocals])?;
     let kernel =
         context.shader(IDWT).compiled(context.device, shift == Shift::Dc, context.precision)?;
-    let threads = [64 * height.div_ceil(16), width.div_ceil(16), 1];
-    Ok(Dispatch::covering(kernel, threads, [64, 1, 1]).bind(&[&parameters], &[bands, output]))
+    let (dispatch, parameters) = prepare(context, kernel, Launch::idwt(size))?;
+    Ok(dispatch.bind(&[&parameters], &[bands, output]))
+}
+
+/// The dispatch of `launch` with nothing bound yet, and the buffer of its parameters.
+fn prepare(context: JobContext, kernel: Kernel, launch: Launch) -> Result<(Dispatch, Memory)> {
+    let Launch { threadgroups: [across, down], threads, parameters } = launch;
+    let words: Vec<_> = parameters.iter().map(|(_, word)| word.to_bits()).collect();
+    let dispatch = Dispatch::covering(kernel, [threads * across, down, 1], [threads, 1, 1]);
+    Ok((dispatch, context.constants(&words)?))
 }

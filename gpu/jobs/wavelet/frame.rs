@@ -80,12 +80,8 @@ pub(in crate::gpu) fn stages(context: JobContext, frame: &Frame<'_>) -> Result<V
         planes.push(context.device.filled(Some(image), &vec![UNWRITTEN; image.bytes()])?);
     }
     let Pipeline { dispatches, textures } = pipeline(context, shape, coded, &planes)?;
-    let bands = textures.iter().flat_map(|&(component, level, _)| {
-        (0..4).map(move |kind| match kind == 0 && level + 1 < LEVELS {
-            true => StageId::output(component, level + 1),
-            false => StageId::band(component, level, kind),
-        })
-    });
+    let bands =
+        textures.iter().flat_map(|&(component, level, _)| StageId::inputs(component, level));
     let ids = bands.chain((0..3).map(|plane| StageId::output(plane, shape.last_level(plane))));
     let downloads: Vec<_> = textures.iter().map(|(.., texture)| texture).chain(&planes).collect();
     let images = downloads.iter().filter_map(|texture| texture.image);

@@ -12,14 +12,15 @@ use crate::bitstream::layout::{Band, LEVELS};
 use crate::dequant::{self, ABSENT, BLOCK};
 use crate::oracle::coding::PLANE_NAMES;
 use crate::oracle::stage::StageId;
+use crate::oracle::wavelet;
 use crate::pyrowave::{Frame, Options, Reader};
 use crate::{Execution, PlaneMut, Result, Threading};
 
 /// A threadgroup of the transform covers this many coefficients of a band, along each axis.
-const TILE: usize = 16;
+const TILE: usize = wavelet::TILE / 2;
 
 /// The transform reads this many coefficients beyond a tile or a border.
-const APRON: usize = 2;
+const APRON: usize = wavelet::APRON / 2;
 
 #[derive(Default)]
 pub(super) struct Features {

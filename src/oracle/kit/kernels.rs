@@ -10,7 +10,7 @@ use crate::cases::sample::{Sampling, samplings};
 use crate::cases::{self, values};
 use crate::detile::Tables;
 use crate::idwt::Shift;
-use crate::oracle::dispatch::{Word, dequant_parameters, idwt_parameters};
+use crate::oracle::dispatch::{Launch, Word};
 use crate::sample::{Dialect, Filter, Lookup, Texels, Texture};
 use crate::{
     Execution, Plane, PlaneMut, Result, convert, dequant, detile, idwt, mct, present, sample,
@@ -65,7 +65,7 @@ fn bands(execution: Execution) -> Result<Vec<Vector>> {
         Ok(Vector::new("dequant::band", name, proves)
             .input("offsets", &[3, 4], &offsets)
             .input("payload", &[payload.len()], &payload)
-            .parameter_block(&dequant_parameters((width, height), 0, 0))
+            .parameter_block(&Launch::dequant((width, height), 0, 0).parameters)
             .optional_by(&floats)
             .output("band", &[height, width], &floats)
             .output("band", &[height, width], &halves))
@@ -93,7 +93,7 @@ fn levels(execution: Execution) -> Result<Vec<Vector>> {
             Vector::new("idwt::level", name, proves).choice("shift", &format!("{shift:?}"));
         let vector = vector
             .input("bands", &[4, height, width], &samples)
-            .parameter_block(&idwt_parameters((width, height)))
+            .parameter_block(&Launch::idwt((width, height)).parameters)
             .optional_by(samples.iter().chain(&output));
         vectors.push(vector.output("output", &[2 * height, 2 * width], &output));
     }

@@ -5,10 +5,9 @@ use half::f16;
 use super::band::{self, SeenBand};
 use super::level::{self, SeenLevel};
 use super::{Pattern, PatternKind};
-use crate::bitstream::layout::LEVELS;
 use crate::idwt::{self, Shift};
 use crate::oracle::difference::{Difference, f16_steps};
-use crate::oracle::stage::{Part, Stage, StageId};
+use crate::oracle::stage::{Part, Stage, StageId, stages};
 use crate::pyrowave::Frame;
 use crate::pyrowave::decode::reference::Image;
 use crate::{Execution, Result};
@@ -59,7 +58,7 @@ fn is_beyond(expected: &Image, found: &Image, shift: f32, tolerance: u32) -> boo
     expected.samples.iter().zip(&found.samples).any(|(&a, &b)| f16_steps(a, b, shift) > tolerance)
 }
 
-/// Describes where a port's `candidates`, any of the [`stages`](crate::oracle::stages) of `frame`,
+/// Describes where a port's `candidates`, any of the [`stages`] of `frame`,
 /// are more than `tolerance` f16 steps off. [`Stage::with_samples`] makes a candidate.
 ///
 /// Each level is judged on the port's own inputs, so that an earlier fault does not hide in it.
@@ -72,7 +71,7 @@ pub fn diagnose(
     tolerance: u32,
     execution: Execution,
 ) -> Result<Diagnosis> {
-    let (shape, stages) = (frame.header.shape, crate::oracle::stages(frame, execution)?);
+    let (shape, stages) = (frame.header.shape, stages(frame, execution)?);
     let mut given: Vec<(&Stage, &Image)> = Vec::new();
     for stage in &stages {
         if let Some(candidate) = candidates.iter().find(|other| other.id() == stage.id()) {
@@ -99,10 +98,7 @@ pub fn diagnose(
     let mut wrong = Vec::new();
     for &(stage, found) in given.iter().filter(|(stage, _)| stage.id().part == Part::Output) {
         let id @ StageId { plane, level, .. } = stage.id();
-        let inputs = [0, 1, 2, 3].map(|kind| match kind == 0 && level + 1 < LEVELS {
-            true => StageId { level: level + 1, ..id },
-            false => StageId::band(plane, level, kind),
-        });
+        let inputs = StageId::inputs(plane, level);
         let right = |id| stages.iter().find(|stage| stage.id() == id).map(Stage::image);
         let [Some(ll), Some(hl), Some(lh), Some(hh)] = inputs.map(|id| own(id).or(right(id)))
         else {

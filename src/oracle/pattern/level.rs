@@ -11,9 +11,6 @@ use super::{Pattern, PatternKind, Step};
 use crate::oracle::difference::error;
 use crate::pyrowave::decode::reference::Image;
 
-/// The side of the tiles in which the kernel makes its output.
-const TILE: usize = 32;
-
 /// One run of the kernel.
 pub(crate) struct SeenLevel<'a> {
     /// LL, HL, LH and HH, as the port's kernel got them.

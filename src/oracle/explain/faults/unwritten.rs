@@ -8,8 +8,8 @@ use crate::oracle::difference::error;
 use crate::oracle::explain::cause::Cause;
 use crate::oracle::explain::evidence;
 use crate::oracle::explain::fault::{Fault, Source, Suspects, suspects};
-use crate::oracle::explain::model::edges::TILE;
 use crate::oracle::explain::trial::Trial;
+use crate::oracle::wavelet::TILE;
 
 const ADVICE: &str = "Too few groups were dispatched: round their number up, on both axes.";
 

@@ -1,10 +1,7 @@
 //! Which texels a level reads, inside its bands and beyond them.
 
 use crate::bitstream::wavelet::{INV_K, K};
-use crate::oracle::wavelet::APRON;
-
-/// The side of the tiles in which a GPU makes a level's output.
-pub(in crate::oracle) const TILE: usize = 32;
+use crate::oracle::wavelet::{APRON, TILE};
 
 /// What a pass reads beyond the end of its interleaved samples.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,11 +1,10 @@
 //! Fitting other lifting passes to a level's output.
 
-use super::TILE;
 use super::patch::{self, Line, Patch, Square, lift, pass, synthesise};
 pub(crate) use super::patch::{Constants, RIGHT};
 use crate::oracle::pattern::fit::{dot, minimise};
 use crate::oracle::pattern::{Pattern, PatternKind, Step, list};
-use crate::oracle::wavelet::APRON;
+use crate::oracle::wavelet::{APRON, TILE};
 
 /// The mean squared residual, in units of the noise, up to which a model leaves only rounding. Two
 /// independent roundings leave 2.

@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::{SeenLevel, TILE};
+use super::SeenLevel;
 use crate::oracle::pattern::{Pattern, PatternKind, Step, spread};
+use crate::oracle::wavelet::TILE;
 use crate::pyrowave::decode::reference::Image;
 
 /// How many tiles are compared, at most and at least.

@@ -3,9 +3,9 @@
 //! A patch is the top left 24x24 of a tile's output, with the 32x32 inputs that it depends on. The
 //! kernel loads and lifts the rest of a tile with other code, which may not share a fault.
 
-use super::{SeenLevel, TILE};
+use super::SeenLevel;
 use crate::bitstream::wavelet::{ALPHA, BETA, DELTA, GAMMA, INV_K, K};
-use crate::oracle::wavelet::APRON;
+use crate::oracle::wavelet::{APRON, TILE};
 
 /// The side of a patch's output.
 pub(super) const CORE: usize = TILE - 2 * APRON;

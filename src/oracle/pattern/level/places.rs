@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use super::{SeenLevel, TILE};
+use super::SeenLevel;
 use crate::oracle::pattern::{Pattern, PatternKind, Step, is_unwritten, list, ranges};
-use crate::oracle::wavelet::APRON;
+use crate::oracle::wavelet::{APRON, TILE};
 
 /// A gather that is mirrored wrongly spoils at most this many samples from a border.
 const BORDER: usize = 2 * APRON;
