@@ -8,10 +8,10 @@ use std::fs::File;
 use std::io::{self, BufReader, Cursor, Read, Seek, SeekFrom};
 use std::path::Path;
 
-use self::array::sample_len;
 use self::layout::Layout;
 pub use self::layout::RawLayout;
 pub use self::stride::Stride;
+use super::coding::Coding;
 use super::count;
 use super::difference::Difference;
 use super::padding::Padding;
@@ -34,7 +34,7 @@ const SAME_DB: f64 = 40.0;
 
 /// A file of pictures that is being read beside a stream.
 pub(super) struct Candidate {
-    pub(super) format: PixelFormat,
+    pub(super) coding: Coding,
     /// What messages call the file.
     name: String,
     /// The file's first bytes, which tell its kind.
@@ -95,7 +95,7 @@ impl Candidate {
         };
         let usual = PixelFormat::planes_for(info.bit_depth.unwrap_or(8));
         Ok(Self {
-            format: layout.format(path, raw.format, usual)?,
+            coding: layout.coding(path, raw.format, usual)?,
             name,
             start,
             input,
@@ -141,12 +141,12 @@ impl Candidate {
 
     fn padding(&self, shape: Shape) -> Result<Option<Padding>> {
         let Layout::Padded(stride) = self.layout else { return Ok(None) };
-        stride.padding(shape, self.format, self.len_per_frame).map(Some)
+        stride.padding(shape, self.coding.format, self.len_per_frame).map(Some)
     }
 
     fn picture_len(&self, shape: Shape) -> Result<usize> {
         let padded = self.padding(shape)?.map(|padding| padding.picture_len()).transpose()?;
-        Ok(padded.unwrap_or(self.format.packed_len(shape)))
+        Ok(padded.unwrap_or(self.coding.format.packed_len(shape)))
     }
 
     fn read(&mut self, shape: Shape) -> Result<Option<Vec<u8>>> {
@@ -175,7 +175,7 @@ impl Candidate {
         let reserved = picture.try_reserve_exact(len);
         reserved.map_err(|_| Error::limit(format!("no memory for a picture of {len} bytes")))?;
         if let Layout::Array(array) = &self.layout {
-            return array::read_picture(array, &mut self.input, shape, self.format, picture);
+            return array::read_picture(array, &mut self.input, shape, self.coding, picture);
         }
         self.input.by_ref().take(len as u64).read_to_end(&mut picture)?;
         Ok(picture)
@@ -263,7 +263,7 @@ impl Candidate {
 
     /// The formats in which the stream would have just the length of a raw candidate.
     fn other_depth(&self) -> Option<&'static str> {
-        let samples = self.needed / sample_len(self.format) as u64;
+        let samples = self.needed / self.coding.sample_len() as u64;
         let names = [(1, "yuv8"), (2, "yuv10 or yuv16"), (4, "yuvf32")];
         let found =
             names.into_iter().find(|(bytes, _)| samples.checked_mul(*bytes) == Some(self.bytes));
@@ -275,7 +275,7 @@ impl Candidate {
         let frames = format!("the stream's {}{shape}", count(self.frames, "frame"));
         if let Layout::Array(array) = &self.layout {
             let [needed, found] =
-                [self.needed, self.bytes].map(|n| n / sample_len(self.format) as u64);
+                [self.needed, self.bytes].map(|n| n / self.coding.sample_len() as u64);
             return format!(
                 "wrong size: {frames} would be {needed} samples of Y, Cb and Cr, but the .npy array \
                  of shape {:?} has {found}; a single plane goes in a folder, as a stage",
@@ -294,7 +294,7 @@ impl Candidate {
         let stride = padding.map(|padding| format!(" with --stride {padding}")).unwrap_or_default();
         format!(
             "wrong size: {frames} as {}{stride} would be {} bytes, but the candidate has {}{hint}",
-            self.format, self.needed, self.bytes
+            self.coding.format, self.needed, self.bytes
         )
     }
 }

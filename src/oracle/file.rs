@@ -75,7 +75,7 @@ impl FileComparer {
         options: CompareOptions,
     ) -> Result<Self> {
         let candidate = Candidate::open(candidate, layout, info)?;
-        let comparer = Comparer::new(candidate.format, options)?;
+        let comparer = Comparer::new(candidate.coding.format, options)?;
         Ok(Self { candidate, comparer, options, frames: 0, waiting: vec![], padding_probe: None })
     }
 
@@ -120,7 +120,7 @@ impl FileComparer {
         let comparison = match mismatch {
             None | Some(Mismatch::FrameCount(_)) => self.comparer.finish()?,
             // The samples were read from the wrong places, so their errors say nothing.
-            Some(_) => StreamComparison::empty(self.candidate.format, self.options),
+            Some(_) => StreamComparison::empty(self.candidate.coding.format, self.options),
         };
         Ok(StreamComparison { mismatch, ..comparison })
     }
@@ -130,7 +130,7 @@ impl FileComparer {
         let Some((frame, len)) = self.padding_probe.take().zip(self.candidate.oversized()) else {
             return Ok(None);
         };
-        let (format, execution) = (self.candidate.format, self.options.execution);
+        let (format, execution) = (self.candidate.coding.format, self.options.execution);
         if len > format.packed_len(frame.frame().header.shape) as u64 + MOST_PADDING {
             return Ok(None);
         }

@@ -1,7 +1,5 @@
 //! What earlier frames left in a decoder's textures.
 
-use crate::bitstream::block::Block;
-use crate::dequant::ABSENT;
 use crate::pyrowave::{Frame, Shape};
 
 /// The last copy of each block that a stream has sent, so that [`explain_after`] can recognise
@@ -27,14 +25,11 @@ impl History {
         if self.shape.replace(frame.header.shape) != Some(frame.header.shape) {
             self.blocks = vec![Sent::default(); frame.offsets.len()];
         }
-        for (sent, &offset) in self.blocks.iter_mut().zip(frame.offsets) {
-            sent.in_last_frame = false;
-            if offset != ABSENT
-                && let Ok(block) = Block::at(frame.payload, offset)
-            {
-                let end = frame.payload.len() - block.body.len() + block.body_len;
-                frame.payload[4 * offset as usize..end].clone_into(&mut sent.record);
-                sent.in_last_frame = true;
+        for (index, sent) in self.blocks.iter_mut().enumerate() {
+            let record = frame.record(index);
+            sent.in_last_frame = record.is_some();
+            if let Some(record) = record {
+                record.bytes().clone_into(&mut sent.record);
             }
         }
     }

@@ -34,3 +34,8 @@ fn for_each_frame(stream: &Path, mut work: impl FnMut(&Frame<'_>)) {
 fn small(name: &str) -> std::path::PathBuf {
     common::data(&format!("pyrowave/small/{name}.wave"))
 }
+
+/// A number below 256 that looks random, and is always the same for one position.
+fn dice(x: usize, y: usize) -> u64 {
+    common::scatter((y as u64) << 20 | x as u64) >> 56
+}

@@ -5,7 +5,7 @@ use bitmirror::pyrowave::{Frame, PixelFormat};
 use bitmirror::{Execution, Plane};
 
 use crate::port::{Port, Rows, SOUND};
-use crate::{for_each_frame, small};
+use crate::{dice, for_each_frame, small};
 
 const TEXT: &str = "text-322x202-420";
 
@@ -71,8 +71,7 @@ fn assert_described(pattern: &Pattern, (kind, step, words): (&str, &str, &str)) 
 }
 
 fn noise(x: usize, y: usize) -> f32 {
-    let mixed = ((y as u64) << 20 | x as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    ((mixed ^ mixed >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 56) as f32 / 256.0
+    dice(x, y) as f32 / 256.0
 }
 
 type Redraw = fn(&Rows, usize, usize) -> f32;

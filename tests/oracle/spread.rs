@@ -5,7 +5,7 @@ use bitmirror::pyrowave::{Decoder, Frame, Options, Picture, PixelFormat};
 use bitmirror::{Arithmetic, Execution, Precision};
 
 use crate::port::{Port, SOUND};
-use crate::{for_each_frame, small};
+use crate::{dice, for_each_frame, small};
 
 const ROCKET: &str = "rocket-200x130-444-16bit";
 
@@ -15,10 +15,6 @@ fn compare(frame: &Frame<'_>, picture: &[u8]) -> Difference {
 
 #[test]
 fn errors_of_one_code_pass_only_if_they_are_scattered() {
-    fn dice(x: usize, y: usize) -> u64 {
-        let mixed = ((y as u64) << 20 | x as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        (mixed ^ mixed >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 56
-    }
     type Error = fn(usize, usize) -> i8;
     let errors: [(Error, Spread); 6] = [
         (|x, y| (dice(x, y) % 3) as i8 - 1, Spread::Scattered),

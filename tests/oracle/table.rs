@@ -5,7 +5,7 @@ use bitmirror::pyrowave::{Frame, PixelFormat};
 use bitmirror::{Arithmetic, Execution, Precision};
 
 use crate::port::{Port, Rows, SOUND, samples};
-use crate::{for_each_frame, small};
+use crate::{dice, for_each_frame, small};
 
 /// All three overshoot black or white.
 const STREAMS: [&str; 3] = ["checker-160x96-444", "noise-128x128-444", "text-322x202-420"];
@@ -47,10 +47,6 @@ fn each_coefficient(mut band: Rows, change: impl Fn(usize, usize, f32) -> f32) -
         row.iter_mut().enumerate().for_each(|(x, value)| *value = change(x, y, *value));
     }
     band
-}
-
-fn hash(x: usize, y: usize) -> u64 {
-    crate::common::scatter((y as u64) << 20 | x as u64) >> 56
 }
 
 #[test]
@@ -170,7 +166,7 @@ fn signs() {
             each_coefficient(band(id.part), |x, y, value| match number {
                 0 => value.abs(),
                 1 => -value,
-                _ if id.level < 3 && hash(x, y) < 128 => -value,
+                _ if id.level < 3 && dice(x, y) < 128 => -value,
                 _ => value,
             })
         })
@@ -267,7 +263,7 @@ fn faults_outside_the_table_get_their_evidence_and_no_cause() {
         (|rows, x, y| (rows[y][x] + rows[y][x.saturating_sub(1)]) / 2.0, "all over Y"),
         (|rows, x, y| rows[y ^ 1][x], "all over Y"),
         (|rows, x, y| if y == 50 { 0.0 } else { rows[y][x] }, "y 50 to 50"),
-        (|rows, x, y| if y == 0 { hash(x, y) as f32 / 255.0 } else { rows[y][x] }, "y 0 to 0"),
+        (|rows, x, y| if y == 0 { dice(x, y) as f32 / 255.0 } else { rows[y][x] }, "y 0 to 0"),
         (|rows, x, y| rows[y][x.min(156)], "to 159"),
         (|rows, x, y| rows[y][x] * if y % 16 == 0 { 0.5 } else { 1.0 }, "y is 0 modulo 16"),
     ];

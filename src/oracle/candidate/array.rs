@@ -8,21 +8,13 @@ use std::io::Read;
 use crate::Result;
 use crate::base::error::ensure;
 use crate::files::npy::Array;
+use crate::oracle::coding::Coding;
 use crate::pyrowave::{Chroma, PixelFormat, Shape};
 
-/// The bytes of one sample.
-pub(super) fn sample_len(format: PixelFormat) -> usize {
-    match format {
-        PixelFormat::Yuv8 | PixelFormat::Nv12 => 1,
-        PixelFormat::YuvF32 => 4,
-        _ => 2,
-    }
-}
-
-/// Whether the elements can be samples of `format`. Wide integers can be any codes.
-pub(super) fn holds(array: &Array, format: PixelFormat) -> bool {
-    array.is_float == (format == PixelFormat::YuvF32)
-        && (array.is_float || array.element_len >= sample_len(format))
+/// Whether the elements can be samples of `coding`. Wide integers can be any codes.
+pub(super) fn holds(array: &Array, coding: Coding) -> bool {
+    array.is_float == coding.bits.is_none()
+        && (array.is_float || array.element_len >= coding.sample_len())
 }
 
 /// The format that the elements' type suggests, where `usual` is the stream's.
@@ -35,16 +27,17 @@ pub(super) fn format(array: &Array, usual: PixelFormat) -> PixelFormat {
     }
 }
 
-/// Fills the empty `picture` with up to one picture's elements, as the samples of `format`.
+/// Fills the empty `picture` with up to one picture's elements, as the samples of `coding`.
 pub(super) fn read_picture(
     array: &Array,
     input: &mut impl Read,
     shape: Shape,
-    format: PixelFormat,
+    coding: Coding,
     mut picture: Vec<u8>,
 ) -> Result<Vec<u8>> {
     const BATCH: usize = 1 << 12;
-    let (len, size) = (format.packed_len(shape), sample_len(format));
+    let format = coding.format;
+    let (len, size) = (format.packed_len(shape), coding.sample_len());
     let mut batch = Vec::new();
     while picture.len() < len {
         let wanted = BATCH.min((len - picture.len()) / size) * array.element_len;

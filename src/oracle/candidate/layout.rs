@@ -47,12 +47,12 @@ pub(super) enum Layout {
 impl Layout {
     /// The format of the samples in the file at `path`. The first that says anything decides: the
     /// caller's `asked`, the file's header or name, and the stream's `usual` format.
-    pub(super) fn format(
+    pub(super) fn coding(
         &self,
         path: &Path,
         asked: Option<PixelFormat>,
         usual: PixelFormat,
-    ) -> Result<PixelFormat> {
+    ) -> Result<Coding> {
         let named_by = |path: &Path| path.extension()?.to_str()?.to_lowercase().parse().ok();
         let format = match self {
             Self::Y4m(header) => asked.unwrap_or(header.format),
@@ -62,18 +62,18 @@ impl Layout {
             }
             _ => asked.or(named_by(path)).unwrap_or(usual),
         };
+        let coding = Coding::new(format).map_err(|_| {
+            Error::argument(format!("compare takes Y'CbCr as the codec makes it, not {format}"))
+        })?;
         let name = input_name(path);
         let contradiction = match self {
-            _ if Coding::new(format).is_err() => {
-                format!("compare takes Y'CbCr as the codec makes it, not {format}")
-            }
             Self::Y4m(header) if header.format != format => {
                 format!("--format is {format}, but {name} is y4m of {}", header.format)
             }
-            Self::Array(array) if !array::holds(array, format) => {
+            Self::Array(array) if !array::holds(array, coding) => {
                 format!("the format is {format}, but {name} holds {}", array::format(array, usual))
             }
-            _ => return Ok(format),
+            _ => return Ok(coding),
         };
         Err(Error::argument(contradiction))
     }
