@@ -53,9 +53,9 @@ mod own_files;
 #[cfg(feature = "files")]
 mod padding;
 
-pub use difference::{Comparison, Difference, compare};
+pub use difference::{Comparison, Difference, Spread};
 pub use dispatch::{Dispatch, DispatchInputs, Word, dispatch_inputs};
-pub use explain::{BandError, Cause, Explanation, Ranked, Spread, explain, explain_after};
+pub use explain::{BandError, Cause, Explanation, Ranked, compare, explain, explain_after};
 pub use history::History;
 pub use kit::{Field, Parameter, Vector, VectorFile, kit};
 pub use pattern::frame::{Diagnosis, diagnose};

@@ -5,8 +5,7 @@ use std::fmt;
 use half::f16;
 
 use super::coding::Coding;
-use super::explain::{Spread, spread};
-use crate::pyrowave::{Frame, PixelFormat};
+use crate::pyrowave::Frame;
 use crate::{Execution, Result};
 
 /// The errors of some samples. An error is the candidate's sample minus the reference's.
@@ -27,8 +26,9 @@ pub struct Difference {
     pub f16_steps: Option<u32>,
     /// The x and y of the first sample that differs, row by row.
     pub first: Option<[usize; 2]>,
-    /// Whether the errors are scattered like rounding, or structured like a fault. [`compare`] sets
-    /// it for a plane that differs, unless its errors are too large to be taken for rounding.
+    /// Whether the errors are scattered like rounding, or structured like a fault.
+    /// [`compare`](super::compare) sets it for a plane that differs, unless its errors are too
+    /// large to be taken for rounding.
     pub spread: Option<Spread>,
     sum: f64,
     pub(super) squares: f64,
@@ -139,6 +139,49 @@ pub(super) fn f16_steps(a: f32, b: f32, shift: f32) -> u32 {
     }
 }
 
+/// How small errors lie in a picture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Spread {
+    /// They are what rounding makes, or lie anywhere without a pattern.
+    Scattered,
+    /// They are beyond rounding, and form patches or lean one way.
+    Patches,
+    /// They are beyond rounding, and keep to some columns or rows of each 32x32 tile.
+    Tiles,
+    /// They keep to the picture's borders.
+    Border,
+}
+
+impl Spread {
+    /// Whether the errors have a structure, which means that they come from a fault.
+    pub fn is_structured(self) -> bool {
+        self != Self::Scattered
+    }
+
+    /// Its name in JSON: `scattered`, `patches`, `tiles` or `border`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Scattered => "scattered",
+            Self::Patches => "patches",
+            Self::Tiles => "tiles",
+            Self::Border => "border",
+        }
+    }
+}
+
+impl fmt::Display for Spread {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let how = match self {
+            Self::Scattered => return f.write_str("scattered, like rounding"),
+            Self::Patches => "form patches or lean one way",
+            Self::Tiles => "recur at the same places of each tile",
+            Self::Border => "keep to the borders",
+        };
+        write!(f, "structured, not rounding: they {how}")
+    }
+}
+
 /// How a picture differs from the reference's.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
@@ -154,20 +197,17 @@ impl Comparison {
     }
 }
 
-/// Measures `candidate`, another decoder's picture of `frame`, against `execution`'s.
-///
-/// # Errors
-/// `format` is not Y'CbCr, `candidate` is not exactly one picture, or `execution` cannot run.
-pub fn compare(
+/// The errors of each plane of `candidate` against `execution`'s picture, without their spread.
+pub(super) fn measure(
     frame: &Frame<'_>,
-    format: PixelFormat,
+    coding: Coding,
     candidate: &[u8],
     execution: Execution,
-) -> Result<Comparison> {
-    let (coding, shape) = (Coding::new(format)?, frame.header.shape);
+) -> Result<[Difference; 3]> {
+    let shape = frame.header.shape;
     coding.check(shape, candidate)?;
     let expected = coding.decode(frame, execution)?;
-    let mut planes = [0, 1, 2].map(|plane| {
+    Ok([0, 1, 2].map(|plane| {
         let mut difference = Difference::empty_in(coding);
         let rows = coding.rows(shape, plane, &expected).zip(coding.rows(shape, plane, candidate));
         for (y, (expected, found)) in rows.enumerate() {
@@ -181,8 +221,5 @@ pub fn compare(
             }
         }
         difference
-    });
-    drop(expected);
-    spread::assess(frame, coding, candidate, execution, &mut planes)?;
-    Ok(Comparison { planes })
+    }))
 }

@@ -1,4 +1,4 @@
-//! The search for the cause of a difference.
+//! Judging one picture: whether its errors are rounding ([`spread`]), and what caused them.
 //!
 //! A cause is named on one of two kinds of evidence. Either a [`model`] of a decoder with one of
 //! the [`faults`] reproduces the candidate ([`search`] says how closely), or the errors lie where
@@ -17,17 +17,18 @@ mod region;
 mod score;
 mod search;
 mod spectrum;
-pub(super) mod spread;
+mod spread;
 mod trial;
 mod views;
 
 use std::fmt;
 
-use super::difference::Difference;
+use super::coding::Coding;
+use super::difference::{Comparison, Difference, measure};
 use super::history::History;
-use super::pattern::Pattern;
 #[cfg(feature = "files")]
-use super::{coding::Coding, padding::Padding};
+use super::padding::Padding;
+use super::pattern::Pattern;
 use crate::pyrowave::{Frame, PixelFormat, Shape};
 use crate::{Arithmetic, Error, Execution, Result};
 use cause::Finding;
@@ -35,7 +36,6 @@ use trial::Trial;
 
 pub use cause::Cause;
 pub use spectrum::BandError;
-pub use spread::Spread;
 
 /// A little more than 4096x2304 in 4:4:4. The search holds about 30 bytes for each.
 const MOST_SAMPLES: usize = 1 << 25;
@@ -79,6 +79,22 @@ impl fmt::Display for Explanation {
         f.write_str(&self.summary)?;
         self.remainder.map_or(Ok(()), |remainder| write!(f, " Remainder: {remainder}."))
     }
+}
+
+/// Measures `candidate`, another decoder's picture of `frame`, against `execution`'s.
+///
+/// # Errors
+/// `format` is not Y'CbCr, `candidate` is not exactly one picture, or `execution` cannot run.
+pub fn compare(
+    frame: &Frame<'_>,
+    format: PixelFormat,
+    candidate: &[u8],
+    execution: Execution,
+) -> Result<Comparison> {
+    let coding = Coding::new(format)?;
+    let mut planes = measure(frame, coding, candidate, execution)?;
+    spread::assess(frame, coding, candidate, execution, &mut planes)?;
+    Ok(Comparison { planes })
 }
 
 /// Whether [`explain`] takes frames of `shape`.
@@ -165,7 +181,7 @@ pub fn explain_after(
     }
     explanation.summary = format!("No known cause fits. {}", evidence::describe(&trial));
     if trial.base.gross == 0 {
-        let spread = super::compare(frame, format, candidate, execution)?.total().spread;
+        let spread = compare(frame, format, candidate, execution)?.total().spread;
         explanation.summary.extend(spread.map(|spread| format!(" The errors are {spread}.")));
     }
     Ok(explanation)
@@ -217,7 +233,6 @@ mod tests {
     use super::*;
     use crate::base::rng::Rng;
     use crate::cases::{self, block::Recipe};
-    use crate::oracle::coding::Coding;
     use crate::pyrowave::decode::reference::{dequantise, synthesise};
     use crate::pyrowave::{Chroma, receive::frame::Parser};
 

@@ -6,8 +6,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::coding::PLANE_NAMES;
-use super::difference::Difference;
-use super::explain::{Cause, Spread};
+use super::difference::{Difference, Spread};
+use super::explain::Cause;
 use super::folder::StageComparison;
 use super::pattern::Pattern;
 use super::stage::StageId;

@@ -4,8 +4,8 @@ use std::fmt;
 
 use super::coding::{Coding, PLANE_NAMES};
 use super::count;
-use super::difference::{Comparison, Difference, compare};
-use super::explain::{Explanation, check_explainable, explain_after};
+use super::difference::{Comparison, Difference};
+use super::explain::{Explanation, check_explainable, compare, explain_after};
 use super::history::History;
 use super::stream_frame::StreamFrame;
 use crate::pyrowave::{Frame, PixelFormat};

@@ -5,7 +5,6 @@
 //! ordinary rounding of that value gives are looked at. `docs/internals/diagnosis.md` has the limits.
 
 use std::collections::HashSet;
-use std::fmt;
 
 use super::arithmetic;
 use super::fault::Sound;
@@ -13,7 +12,7 @@ use super::model::Model;
 use super::model::blocks::Blocks;
 use super::region::Regions;
 use crate::oracle::coding::{Coding, Planes, zip};
-use crate::oracle::difference::Difference;
+use crate::oracle::difference::{Difference, Spread};
 use crate::pyrowave::decode::reference::Image;
 use crate::pyrowave::{Frame, PixelFormat};
 use crate::{Arithmetic, Execution, Precision, Result, UnormStore};
@@ -23,49 +22,6 @@ const LARGEST: f32 = 16.0;
 
 /// Fewer samples than this show no structure.
 const FEWEST: usize = 8;
-
-/// How small errors lie in a picture.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
-pub enum Spread {
-    /// They are what rounding makes, or lie anywhere without a pattern.
-    Scattered,
-    /// They are beyond rounding, and form patches or lean one way.
-    Patches,
-    /// They are beyond rounding, and keep to some columns or rows of each 32x32 tile.
-    Tiles,
-    /// They keep to the picture's borders.
-    Border,
-}
-
-impl Spread {
-    /// Whether the errors have a structure, which means that they come from a fault.
-    pub fn is_structured(self) -> bool {
-        self != Self::Scattered
-    }
-
-    /// Its name in JSON: `scattered`, `patches`, `tiles` or `border`.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Scattered => "scattered",
-            Self::Patches => "patches",
-            Self::Tiles => "tiles",
-            Self::Border => "border",
-        }
-    }
-}
-
-impl fmt::Display for Spread {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let how = match self {
-            Self::Scattered => return f.write_str("scattered, like rounding"),
-            Self::Patches => "form patches or lean one way",
-            Self::Tiles => "recur at the same places of each tile",
-            Self::Border => "keep to the borders",
-        };
-        write!(f, "structured, not rounding: they {how}")
-    }
-}
 
 /// How far `found` is beyond any ordinary rounding of `value`, with its sign, or else 0.
 fn excess(value: f32, found: f32, coding: Coding, arithmetic: Arithmetic) -> f32 {
@@ -193,7 +149,7 @@ fn is_other_arithmetic(
 }
 
 /// Sets the spread of each of a comparison's `planes` that has small errors.
-pub(in crate::oracle) fn assess(
+pub(super) fn assess(
     frame: &Frame<'_>,
     coding: Coding,
     picture: &[u8],
