@@ -95,7 +95,7 @@ pub(super) struct Job {
     pub case: String,
     pub dispatches: Vec<Dispatch>,
     pub outputs: Vec<Output>,
-    /// Replaces the demand for equal bits.
+    /// Where the results may lie, for a kernel that is not held to equal bits.
     pub intervals: Option<Intervals>,
     /// Which of several accepted forms of its kernel this is, as a clause for the verdict.
     pub form: Option<&'static str>,

@@ -57,7 +57,7 @@ pub fn translated(msl: &str) -> Result<String> {
 /// A device, and the shaders to run on it. It prints as the device's description.
 pub struct Gpu {
     kind: DeviceKind,
-    // Before the device, since what it compiled must go first.
+    // The shaders come before the device, because what it compiled must be dropped first.
     shaders: Shaders,
     device: Box<dyn Device>,
     frames: Vec<NamedFrame>,

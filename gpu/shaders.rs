@@ -39,7 +39,7 @@ type Variant = (Vec<bool>, &'static str);
 /// A kernel function in a file.
 struct Function {
     name: String,
-    /// `None` if its parameters are beyond our reading. It is then bound as our shader is.
+    /// Its parameters, or `None` if they cannot be read. It is then bound as our shader is.
     entry: Option<Entry>,
     file: Rc<File>,
 }
@@ -164,7 +164,7 @@ impl Shader {
 
 pub(super) struct Shaders {
     bundled: Vec<Shader>,
-    /// Other people's. If there are any, they are run instead of ours.
+    /// Other people's shaders. If there are any, they are run instead of ours.
     foreign: Vec<Shader>,
 }
 

@@ -108,7 +108,8 @@ impl Recording for HostRecording {
     }
 }
 
-/// Always the last dispatch that may start, so that a missing dependency changes the result.
+/// The order in which the host runs `dispatches`. It always takes the last one that may start, so
+/// that a missing dependency changes the result.
 fn last_first(dispatches: &[Dispatch]) -> impl Iterator<Item = usize> {
     let mut ended = vec![false; dispatches.len()];
     std::iter::from_fn(move || {

@@ -53,7 +53,7 @@ pub(in crate::gpu) struct Image {
     pub format: Format,
     pub width: usize,
     pub height: usize,
-    /// `None` for a `texture2d`, or the length of a `texture2d_array`.
+    /// The length of a `texture2d_array`, or `None` for a `texture2d`.
     pub layers: Option<usize>,
 }
 

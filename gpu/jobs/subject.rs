@@ -12,9 +12,9 @@ pub(in crate::gpu) struct Subject {
     pub name: &'static str,
     /// The entry points that it needs.
     pub entries: &'static [&'static str],
-    /// Small, hard inputs.
+    /// Makes the small, hard jobs on which it is checked.
     pub cases: fn(JobContext) -> Result<Vec<Job>>,
-    /// Large, ordinary ones.
+    /// Makes the large, ordinary jobs on which it is timed.
     pub workloads: fn(JobContext) -> Result<Vec<Job>>,
 }
 

@@ -1,4 +1,4 @@
-//! Between a picture's bytes and its samples.
+//! Converting between a picture's bytes and its samples.
 
 use std::slice::ChunksExact;
 
@@ -8,14 +8,14 @@ use crate::{Arithmetic, Error, Execution, Result};
 
 pub(super) const PLANE_NAMES: [&str; 3] = ["Y", "Cb", "Cr"];
 
-/// Y, Cb and Cr.
+/// The samples of Y, Cb and Cr.
 pub(super) type Planes = [Image; 3];
 
 /// A Y'CbCr pixel format. A *sample* is a code, or a float as it stands.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Coding {
     pub(super) format: PixelFormat,
-    /// `None` for floats.
+    /// The bits of a code, or `None` for floats.
     pub(super) bits: Option<u32>,
 }
 
@@ -70,7 +70,7 @@ impl Coding {
         matches!(self.format, PixelFormat::Nv12 | PixelFormat::P010)
     }
 
-    /// Whether the format can hold a picture of `shape`.
+    /// Refuses a `shape` that the format cannot hold.
     pub(super) fn check_shape(self, shape: Shape) -> Result<()> {
         if self.is_paired() && shape.chroma() != Chroma::Yuv420 {
             let format = self.format;
@@ -81,7 +81,7 @@ impl Coding {
         Ok(())
     }
 
-    /// Whether `picture` is exactly one picture of `shape`.
+    /// Refuses a `picture` that is not exactly one picture of `shape`.
     pub(super) fn check(self, shape: Shape, picture: &[u8]) -> Result<()> {
         self.check_shape(shape)?;
         let (format, needed) = (self.format, self.format.packed_len(shape));

@@ -36,7 +36,7 @@ pub struct Difference {
 }
 
 impl Difference {
-    /// Of no samples yet. `peak` is the sample that stands for 1.
+    /// The difference of no samples yet. `peak` is the sample that stands for 1.
     pub(super) fn empty(peak: f32, is_float: bool) -> Self {
         Self { peak: peak.into(), f16_steps: is_float.then_some(0), ..Self::default() }
     }
@@ -125,7 +125,8 @@ pub(super) fn error(expected: f32, found: f32) -> f32 {
     }
 }
 
-/// The distance before `shift` was added. It is 0 only if there is no [`error`].
+/// The distance of two samples in f16 steps, before `shift` was added to them. It is 0 only if
+/// there is no [`error`].
 pub(super) fn f16_steps(a: f32, b: f32, shift: f32) -> u32 {
     let ordinal = |shifted: f32| {
         let value = shifted - shift;
@@ -186,7 +187,7 @@ impl fmt::Display for Spread {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Comparison {
-    /// Those of Y, Cb and Cr.
+    /// The errors of Y, Cb and Cr.
     pub planes: [Difference; 3],
 }
 

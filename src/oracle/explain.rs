@@ -37,14 +37,15 @@ use trial::Trial;
 pub use cause::Cause;
 pub use spectrum::BandError;
 
-/// A little more than 4096x2304 in 4:4:4. The search holds about 30 bytes for each.
+/// The most samples of a frame that is explained, which is a little more than 4096x2304 in 4:4:4.
+/// The search holds about 30 bytes for each.
 const MOST_SAMPLES: usize = 1 << 25;
 
 /// How well one arithmetic alone accounts for a candidate.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Ranked {
-    /// Its choice of subnormals is moot, because no picture depends on it.
+    /// The arithmetic. Its choice of subnormals is moot, because no picture depends on that.
     pub arithmetic: Arithmetic,
     /// What differs under it.
     pub difference: Difference,
@@ -54,7 +55,7 @@ pub struct Ranked {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Explanation {
-    /// `None` if nothing differs or nothing fits.
+    /// Why the candidate differs, or `None` if nothing differs or no known cause fits.
     pub cause: Option<Cause>,
     /// Whether a model of the cause reproduces the candidate, so that only rounding is left. If
     /// not, the cause is what the evidence suggests.
@@ -97,7 +98,7 @@ pub fn compare(
     Ok(Comparison { planes })
 }
 
-/// Whether [`explain`] takes frames of `shape`.
+/// Refuses a `shape` that is too large for [`explain`].
 ///
 /// # Errors
 /// Its three planes have more than 2^25 samples, as from 4096x2731 in 4:4:4.

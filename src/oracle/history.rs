@@ -14,7 +14,7 @@ pub struct History {
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Sent {
-    /// Empty if the block was never sent.
+    /// The block's latest record, which is empty if it was never sent.
     pub(super) record: Vec<u8>,
     pub(super) in_last_frame: bool,
 }
@@ -34,7 +34,7 @@ impl History {
         }
     }
 
-    /// By block index, or nothing if the last frame had another shape.
+    /// What was sent of each block, by its index. It is empty if the last frame had another shape.
     pub(super) fn blocks(&self, shape: Shape) -> &[Sent] {
         if self.shape == Some(shape) { &self.blocks } else { &[] }
     }

@@ -29,7 +29,7 @@ pub(super) fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
         .map_err(|error| Error::malformed(error.to_string()))
 }
 
-/// An arithmetic as JSON and tables spell it.
+/// An arithmetic as JSON and the command's tables spell it. Only the feature `internal` exports it.
 #[derive(Serialize, Deserialize)]
 #[doc(hidden)]
 pub struct ArithmeticNames {
@@ -39,7 +39,7 @@ pub struct ArithmeticNames {
     pub half_store: String,
     pub unorm_store: String,
     pub subnormals: String,
-    /// `None` for the fixed arithmetic, which has no precision.
+    /// The name of the precision, or `None` for the fixed arithmetic, which has none.
     pub precision: Option<String>,
 }
 

@@ -19,7 +19,7 @@ const NAMED: usize = 3;
 
 /// A file to write.
 pub(super) struct NewFile {
-    /// From the folder, with `/` between its parts.
+    /// Its path from the folder, with `/` between its parts.
     pub(super) path: String,
     pub(super) bytes: Vec<u8>,
 }

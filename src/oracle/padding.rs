@@ -20,12 +20,14 @@ pub(super) struct Padding {
     pub(super) strides: [usize; 2],
     /// The rows from one plane to the next, likewise.
     pub(super) rows: [usize; 2],
+    /// The strides, and then the rows, that the picture has without any padding.
     tight: [[usize; 2]; 2],
+    /// The number of planes after luma: 1 if Cb and Cr are paired, and otherwise 2.
     chroma_planes: usize,
 }
 
 impl Padding {
-    /// That of a tightly packed picture, whose fields can then be raised.
+    /// The padding of a tightly packed picture, whose strides and rows can then be raised.
     ///
     /// # Errors
     /// `format` is not Y'CbCr, or cannot hold `shape`.

@@ -33,14 +33,14 @@ pub enum Part {
 pub struct StageId {
     /// 0 for Y, 1 for Cb, 2 for Cr.
     pub plane: usize,
-    /// From 4, the coarsest, to 0.
+    /// The level, from 4, the coarsest, to 0.
     pub level: usize,
     /// Which of the level's textures.
     pub part: Part,
 }
 
 impl StageId {
-    /// Sorts stages in the order in which a GPU makes them.
+    /// A key that sorts stages in the order in which a GPU makes them.
     pub(crate) fn rank(self) -> impl Ord {
         (self.part == Part::Output, LEVELS - self.level, self.plane, self.part as usize)
     }
@@ -115,7 +115,7 @@ impl Stage {
         self.image.height
     }
 
-    /// Row by row, without padding.
+    /// The samples, row by row and without padding.
     pub fn samples(&self) -> &[f32] {
         &self.image.samples
     }
@@ -146,7 +146,7 @@ impl Stage {
             .then(|| band.blocks.start + y / BLOCK * band.width.div_ceil(BLOCK) + x / BLOCK)
     }
 
-    /// The same after a conversion to f16, for holding against a texture that was read back so.
+    /// The same stage rounded to f16, to be compared with a texture that was read back as f16.
     #[must_use]
     pub fn rounded_to_f16(&self) -> Self {
         Self { image: map(&self.image, |value| half::f16::from_f32(value).to_f32()), ..*self }

@@ -4,7 +4,7 @@ use crate::cases::block::Recipe;
 use crate::gpu::job::JobContext;
 use crate::gpu::jobs::subject::DEQUANT;
 
-/// About as sparse as video at 1.5 bits a pixel.
+/// Blocks that are about as sparse as video at 1.5 bits a pixel.
 pub(super) const VIDEO_LIKE: Recipe =
     Recipe { base_planes: 0..=0, blocks: 70, cells: 50, coefficients: 40, ..Recipe::ORDINARY };
 

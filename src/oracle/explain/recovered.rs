@@ -15,13 +15,14 @@ use crate::pyrowave::decode::reference::Image;
 /// About the root mean square error that the transform's roundings to f16 leave in a picture.
 pub(super) const HALF_NOISE: f32 = 2e-4;
 
-/// The same with the rounding to the picture's codes, as a value from 0 to 1.
+/// [`HALF_NOISE`] together with the rounding to the picture's codes, as a value from 0 to 1.
 fn noise(coding: Coding) -> f32 {
     let of_codes = if coding.bits.is_some() { 12f32.sqrt().recip() / coding.top() } else { 0.0 };
     of_codes.hypot(HALF_NOISE)
 }
 
-/// A coefficient that a clamped sample or the cropped margin touches is unknown, and becomes NaN.
+/// Recovers the port's bands, and describes them if they show a pattern. A coefficient that a
+/// clamped sample or the cropped margin touches is unknown, and becomes NaN.
 pub(super) fn describe(trial: &Trial<'_>) -> Option<Pattern> {
     const DEVIATIONS: f32 = 5.5;
     let (shape, coding, mut recovered) = (trial.shape, trial.coding, Vec::new());

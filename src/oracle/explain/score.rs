@@ -47,11 +47,12 @@ pub(super) struct Score {
 /// How closely a model must reproduce the candidate.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Bar {
-    /// It removes 95 % of the differences, and leaves none above rounding.
+    /// The model removes 95 % of the differences, and leaves none above rounding.
     Exact,
-    /// Or, since the candidate may round in a way that we cannot, it leaves what looks like rounding.
+    /// The model is exact, or it leaves what looks like rounding, since the candidate may round in a
+    /// way that we cannot.
     Usual,
-    /// The same, even of a single error, for a fault that predicts rare and large ones.
+    /// This is `Usual` for a fault that predicts rare and large errors, so a single one is enough.
     Rare,
     /// A model with a choice at each block or coefficient. Clamping and the crop hide some of those,
     /// so it is suggested even if it leaves a quarter of the large errors.

@@ -46,6 +46,8 @@ fn left(finding: &Finding) -> u64 {
     finding.remainder.map_or(0, |remainder| remainder.differing)
 }
 
+/// The first of the leading `suspects` that reproduces the candidate, or comes close.
+///
 /// `rival` is what a plain offset leaves, if one fits. On a smooth picture many a fault comes close
 /// to an offset, so a model must then be exact, and leave no more than that.
 fn try_family(trial: &Trial<'_>, suspects: &Suspects, rival: Option<u64>) -> Option<Finding> {

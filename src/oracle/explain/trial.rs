@@ -30,12 +30,13 @@ pub(super) struct Trial<'a> {
     /// The score of the arithmetic that the caller compared with, and its error by band.
     pub(super) asked: Score,
     pub(super) bands: Vec<BandError>,
-    /// That and the closest others, without any fault, best first.
+    /// The scores of that arithmetic and of the closest others, without any fault, best first.
     pub(super) ranking: Vec<Score>,
-    /// The one that a fault has to beat: the asked one, unless another is clearly closer.
+    /// The score that a fault has to beat: `asked`, unless another arithmetic is clearly closer.
     pub(super) base: Score,
-    /// In that arithmetic: the planes before their store, and the candidate's errors in samples.
+    /// The right planes before their store, in the arithmetic of `base`.
     pub(super) values: Planes,
+    /// The candidate's errors in that arithmetic, in codes or as values.
     pub(super) errors: Planes,
     pub(super) regions: Regions,
 }

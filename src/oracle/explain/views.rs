@@ -16,7 +16,7 @@ pub(super) struct View {
     pub(super) plane: usize,
     /// How often the plane has been halved.
     depth: usize,
-    /// Without what the crop removes.
+    /// The width and height at this scale, without what the crop removes.
     pub(super) size: [usize; 2],
     /// How much evidence each sample is: 0 for none, NaN where it cannot be seen.
     pub(super) weights: Image,

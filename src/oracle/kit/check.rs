@@ -27,13 +27,13 @@ pub struct KitReport {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct CaseReport {
-    /// As in [`Vector`](super::Vector).
+    /// The kernel under test, as in [`Vector`](super::Vector).
     pub kernel: String,
-    /// As in [`Vector`](super::Vector).
+    /// The name of the case, as in [`Vector`](super::Vector).
     pub name: String,
     /// What a port that passes has got right.
     pub proves: String,
-    /// Whether this port has.
+    /// How the port did on the case.
     pub verdict: CaseVerdict,
     /// What is wrong with each of its outputs that is wrong.
     pub faults: Vec<String>,

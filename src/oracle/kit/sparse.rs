@@ -27,7 +27,7 @@ pub(super) struct Sparse {
     quant_code: u8,
 }
 
-/// Its coefficient comes to 0.375, which is plain in 8 bits and does not clamp.
+/// The plainest case. Its coefficient comes to 0.375, which is plain in 8 bits and does not clamp.
 const PLAINEST: Sparse = Sparse {
     name: "single-plain",
     proves: "One coefficient of +1, in the middle of a tile of Y's finest HH band, is decoded.",

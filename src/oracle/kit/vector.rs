@@ -47,7 +47,7 @@ pub struct VectorFile {
     pub name: String,
     /// For an array, the length of each axis, outermost first. Empty for streams and pictures.
     pub shape: Vec<usize>,
-    /// Little-endian, with one NaN for each type.
+    /// The contents. Numbers are little-endian, and all NaNs of one type have the same bits.
     pub bytes: Vec<u8>,
     /// The members of a parameter block. Empty for other files.
     pub fields: Vec<Field>,
@@ -61,7 +61,7 @@ pub struct Field {
     pub name: &'static str,
     /// `u32`, `i32` or `f32`.
     pub scalar: &'static str,
-    /// In bytes.
+    /// Its offset from the start of the block, in bytes.
     pub offset: usize,
 }
 

@@ -13,7 +13,7 @@ pub(super) fn dot(a: &[f64], b: &[f64]) -> f64 {
 /// Minimises the squares of `residuals` over `count` parameters, which start at 0.
 pub(super) fn minimise(count: usize, residuals: impl Fn(&[f64]) -> Vec<f64>) -> Fit {
     const ROUNDS: usize = 25;
-    // Large enough for a model that computes in f32.
+    // The step by which a slope is measured. It is large enough for a model that computes in f32.
     const PROBE: f64 = 1e-4;
     let mut parameters = vec![0.0; count];
     let mut present = residuals(&parameters);

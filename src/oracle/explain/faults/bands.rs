@@ -9,7 +9,7 @@ use crate::oracle::explain::trial::Trial;
 use crate::oracle::stage::{Part, StageId};
 use crate::pyrowave::Shape;
 
-/// `None` for every level, then each alone.
+/// The levels that a fault may strike: `None`, which stands for all, and then each by itself.
 pub(super) fn levels() -> impl Iterator<Item = Option<usize>> {
     [None].into_iter().chain((0..LEVELS).map(Some))
 }

@@ -37,7 +37,7 @@ impl Curve {
 
 #[derive(Clone, Copy)]
 enum Slip {
-    /// `stored` if the curve starts from rounded codes.
+    /// The samples went through a curve. With `stored`, it starts from rounded codes.
     Converted {
         curve: Curve,
         luma_only: bool,

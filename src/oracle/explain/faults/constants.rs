@@ -13,7 +13,7 @@ use crate::{Arithmetic, Precision};
 
 struct OtherConstants {
     constants: Constants,
-    /// `None` while the constants are being fitted.
+    /// The description of the constants, or `None` while they are being fitted.
     pattern: Option<Pattern>,
 }
 

@@ -18,13 +18,14 @@ const COEFFICIENTS: usize = BLOCK * BLOCK;
 
 #[derive(Clone, Copy)]
 enum Slip {
-    /// The lanes in a simdgroup.
+    /// The header scan is split between simdgroups of this many lanes.
     Narrow(usize),
     /// What is added to a magnitude in place of 0.5.
     Bias(f32),
     BiasAfterSign,
     BiasOnZeros,
-    /// Every magnitude taken as 1, without a bias: what a bias of 1 more adds.
+    /// Every coefficient other than 0 is one step. It is no suspect: it gives what a bias that is
+    /// larger by 1 adds, from which the port's bias is estimated.
     Steps,
     IgnoredSigns,
     InvertedSigns,

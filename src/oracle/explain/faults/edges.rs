@@ -8,7 +8,7 @@ use crate::oracle::explain::model::edges::{Edges, Extension};
 use crate::oracle::explain::trial::Trial;
 use crate::oracle::pattern::{Pattern, PatternKind, Step};
 
-/// The right one, and then the wrong ones.
+/// Each extension with its words. The first is the right one.
 const EXTENSIONS: [(Extension, &str); 10] = [
     (Extension::Mirror, "a mirror"),
     (Extension::BandRepeatingMirror, "each band's own mirror, which always repeats the edge texel"),
@@ -37,7 +37,7 @@ const SIDES: [([[bool; 2]; 2], &str); 9] = [
 #[derive(Clone, Copy)]
 struct WrongEdges {
     edges: Edges,
-    /// `None` for every level.
+    /// The level that has the fault, or `None` if every level has it.
     level: Option<usize>,
 }
 

@@ -56,7 +56,7 @@ impl Replaced {
         (0..self.blocks.len()).filter(|&i| self.blocks[i] != *trial.blocks.right(i)).collect()
     }
 
-    /// The same, described as blocks that are missing or left over.
+    /// Offers this decoder as a suspect whose changed blocks are missing or left over, if it has any.
     fn blame_blocks(self, trial: &Trial<'_>) -> Suspects {
         let changed = self.changed(trial).into_iter();
         let (missing, stale): (Vec<_>, Vec<_>) = changed.partition(|&i| self.blocks[i] == *ZEROS);
@@ -132,7 +132,7 @@ fn fit(
     fault
 }
 
-/// One round on one plane. It tells whether any block changed.
+/// Does one round of the fit on one plane, and tells whether any block changed.
 fn refit(
     shape: Shape,
     plane: usize,

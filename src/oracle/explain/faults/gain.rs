@@ -57,7 +57,7 @@ impl Group {
     }
 }
 
-/// Nothing but a group.
+/// As a fault, a group decodes only its own bands, which gives what they add to the picture.
 impl Fault for Group {
     fn describe(&self, _: Coding) -> (Cause, String) {
         (Cause::Gain { bands: Vec::new(), factor: 0.0 }, self.name())

@@ -6,15 +6,18 @@ use crate::oracle::wavelet::{APRON, TILE};
 /// What a pass reads beyond the end of its interleaved samples.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::oracle) enum Extension {
-    /// The right one.
+    /// Index -1 reads 1, which is right.
     Mirror,
+    /// Index -1 reads 0, and -2 reads 1.
     RepeatingMirror,
+    /// Every index below 0 reads 0.
     Clamp,
-    /// The same two, applied after the scaling by K.
+    /// The `Late` rules apply after the scaling by K, so a sample keeps the scale of its source.
     LateRepeatingMirror,
     LateClamp,
     Zero,
     Wrap,
+    /// The `Band` rules apply to each band by itself, before the bands are interleaved.
     BandMirror,
     BandRepeatingMirror,
     BandClamp,

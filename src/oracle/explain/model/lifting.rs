@@ -33,7 +33,7 @@ fn each(values: &mut [f32], change: impl Fn(f32) -> f32) {
 
 pub(super) struct Lifting {
     arithmetic: Arithmetic,
-    /// Those of the four lifting steps, in their order.
+    /// The factors of the four lifting steps, in their order.
     factors: [f32; 4],
 }
 
@@ -42,7 +42,7 @@ impl Lifting {
         Self { arithmetic, factors }
     }
 
-    /// From dequantised values to what the textures of `level` hold.
+    /// Rounds dequantised values as the textures of `level` store them.
     pub(super) fn store_band(&self, texels: &mut [f32], level: usize) {
         match self.arithmetic.half_store {
             _ if !self.arithmetic.precision.has_half_bands(level) => {}
@@ -51,14 +51,14 @@ impl Lifting {
         }
     }
 
-    /// From a texture into the tile.
+    /// Rounds texels as the load from a texture into the tile does.
     pub(super) fn fetch(&self, texels: &mut [f32]) {
         if self.arithmetic.precision != Precision::Single || self.arithmetic.has_h200_compiler() {
             each(texels, half);
         }
     }
 
-    /// From the last level's output to the picture.
+    /// Adds the 0.5 that turns the last level's output into the picture.
     pub(super) fn shift(&self, values: &mut [f32]) {
         match self.arithmetic.precision.lifts_in_half() {
             true => each(values, |value| half(value + 0.5)),

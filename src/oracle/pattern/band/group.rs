@@ -126,7 +126,7 @@ pub(super) fn has_step(cell: &[Group], step: f32) -> bool {
     cell.iter().flat_map(Group::coefficients).all(|c| c.magnitude_at(step).is_some())
 }
 
-/// Whether that holds at the block's quantiser with some scale code.
+/// Whether [`has_step`] holds at the block's quantiser with some scale code.
 pub(super) fn has_any_scale(cell: &[Group]) -> bool {
     (0..16).any(|code| has_step(cell, quantiser(cell[0].quant_code) * cell_scale(code << 4)))
 }

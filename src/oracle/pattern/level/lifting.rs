@@ -84,7 +84,8 @@ pub(crate) fn fit_constants(
     Some((constants, pattern))
 }
 
-/// `None` if the constants differ from the right ones only as a rounding toward zero would.
+/// Says how `constants` differ from the right ones, unless a store that rounds toward zero would
+/// look the same.
 fn describe(constants: &Constants) -> Option<Pattern> {
     let change = |index: usize| constants[index] - RIGHT[index];
     let largest = (0..6).map(|index| change(index).abs()).fold(0.0, f64::max);

@@ -25,7 +25,7 @@ pub(super) type Square = [Line; TILE];
 pub(super) struct Patch {
     /// Where its output begins in the level.
     pub(super) origin: [usize; 2],
-    /// By row. The output begins an apron further in, in these and in `output`.
+    /// The interleaved inputs, by row. Here and in `output`, `origin` lies an apron from the corner.
     pub(super) input: Square,
     /// The port's output, less the DC shift and what the reference's own rounding adds.
     pub(super) output: Square,
@@ -63,7 +63,7 @@ pub(super) fn core() -> impl Iterator<Item = [usize; 2]> {
 }
 
 impl Patch {
-    /// `None` if it holds a value that is not finite, or nothing but zeros.
+    /// The patch at `origin`, unless it holds a value that is not finite, or nothing but zeros.
     fn new(level: &SeenLevel<'_>, origin: [usize; 2]) -> Option<Self> {
         let [left, top] = origin.map(|at| at as isize - APRON as isize);
         let input: Square = std::array::from_fn(|y| {
