@@ -28,8 +28,11 @@ impl StreamFrame {
     /// Reads on to frame `number`, counted from 0. Damage in the frames before it does not matter.
     ///
     /// # Errors
-    /// Reading fails, that frame is damaged, or the stream ends before it.
+    /// Reading fails, that frame is damaged, the stream ends before it, or `reader` is past it.
     pub fn read(reader: &mut Reader<impl Read>, number: u64) -> Result<Self> {
+        if reader.frames_read() > number {
+            return Err(Error::argument(format!("the reader is already past frame {number}")));
+        }
         let mut history = History::default();
         while reader.frames_read() < number {
             match reader.salvage_frame() {

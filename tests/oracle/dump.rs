@@ -5,7 +5,9 @@ use std::path::Path;
 use std::process::Output;
 use std::time::{Duration, SystemTime};
 
-use bitmirror::{Execution, PlaneMut, dequant};
+use bitmirror::oracle::StreamFrame;
+use bitmirror::pyrowave::{Options, Reader};
+use bitmirror::{ErrorKind, Execution, PlaneMut, dequant};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -59,6 +61,14 @@ fn the_inputs_of_a_dispatch_give_its_stage() {
     assert_eq!(level["reads"], json!(reads.map(|name| format!("cb-{name}.npy"))));
     assert_eq!((&level["dc_shift"], &level["threadgroups"]), (&json!(true), &json!([3, 5])));
     assert_eq!(level["parameters"]["band_height"], 48);
+}
+
+#[test]
+fn a_frame_that_the_reader_has_passed_is_refused() {
+    let mut reader = Reader::new(fs::File::open(small(PAN)).unwrap(), Options::default()).unwrap();
+    assert_eq!(StreamFrame::read(&mut reader, 2).unwrap().number(), 2);
+    assert_eq!(StreamFrame::read(&mut reader, 2).unwrap_err().kind(), ErrorKind::InvalidArgument);
+    assert_eq!(StreamFrame::read(&mut reader, 3).unwrap().number(), 3);
 }
 
 #[test]
