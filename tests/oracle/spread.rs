@@ -2,7 +2,7 @@
 
 use bitmirror::oracle::{self, Difference, Spread};
 use bitmirror::pyrowave::{Decoder, Frame, Options, Picture, PixelFormat};
-use bitmirror::{Arithmetic, Execution, Precision};
+use bitmirror::{Arithmetic, Backend, Execution, Precision};
 
 use crate::port::{Port, SOUND};
 use crate::{dice, for_each_frame, small};
@@ -63,6 +63,10 @@ fn every_arithmetic_is_scattered_even_on_flat_and_regular_pictures() {
                 Decoder::new(options).unwrap().decode_frame(frame, target).unwrap();
                 let difference = compare(frame, &picture);
                 assert!(difference.is_within(2), "{name}, {arithmetic:?}: {difference}");
+                // A fast backend lacks most arithmetics, but must excuse their rounding all the same.
+                let portable = execution.with_backend(Backend::Portable);
+                let on_portable = oracle::compare(frame, PixelFormat::Yuv8, &picture, portable);
+                assert_eq!(on_portable.unwrap().total(), difference, "{name}, {arithmetic:?}");
             });
         }
     }

@@ -5,7 +5,7 @@ use super::score::Score;
 use crate::oracle::coding::Coding;
 use crate::{Arithmetic, Contraction, HalfStore, Precision, UnormStore};
 
-const PRESETS: [(Arithmetic, &str); 4] = [
+pub(super) const PRESETS: [(Arithmetic, &str); 4] = [
     (Arithmetic::SPEC, "the spec arithmetic"),
     (Arithmetic::NVIDIA, "NVIDIA's rounding"),
     (Arithmetic::APPLE, "the rounding reported of Apple's GPUs"),

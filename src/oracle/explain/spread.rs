@@ -15,7 +15,7 @@ use crate::oracle::coding::{Coding, Planes, zip};
 use crate::oracle::difference::{Difference, Spread};
 use crate::pyrowave::decode::reference::Image;
 use crate::pyrowave::{Frame, PixelFormat};
-use crate::{Arithmetic, Execution, Precision, Result, UnormStore};
+use crate::{Arithmetic, Backend, Execution, Precision, Result, UnormStore};
 
 /// Errors above this many 8-bit codes are not assessed: nobody takes them for rounding.
 const LARGEST: f32 = 16.0;
@@ -160,6 +160,8 @@ pub(super) fn assess(
     if largest == 0.0 || largest > f64::from(LARGEST * coding.rounding()) {
         return Ok(());
     }
+    // The backend that the caller chose may lack the other arithmetics that are tried below.
+    let execution = execution.with_backend(Backend::Auto);
     let (shape, floats) = (frame.header.shape, Coding::new(PixelFormat::YuvF32)?);
     let arithmetic =
         if execution.arithmetic.fixed_point { Arithmetic::SPEC } else { execution.arithmetic };
@@ -190,7 +192,7 @@ pub(super) fn assess(
         })
     };
     let is_known = || {
-        let presets = [Arithmetic::SPEC, Arithmetic::NVIDIA, Arithmetic::H200, Arithmetic::APPLE];
+        let presets = arithmetic::PRESETS.map(|(preset, _)| preset);
         let precisions = Precision::ALL.iter();
         let mut known =
             precisions.flat_map(|&own| presets.map(|preset| preset.with_precision(own)));
