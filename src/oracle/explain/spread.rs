@@ -204,6 +204,7 @@ pub(super) fn assess(
         && let Some(plane) =
             (0..3).find(|&plane| planes[plane].differing > 0 && is_faint_border(plane))
         && !is_known()
+        && !is_fixed()
     {
         spreads[plane] = Spread::Border;
     }
