@@ -21,6 +21,7 @@ export class Clip {
   readonly #cursor: Cursor;
   #statedRate: [frames: number, seconds: number] | undefined;
   #last: { index: number; frame: EncodedFrame } | undefined;
+  #ahead: { index: number; frame: Promise<EncodedFrame | undefined> } | undefined;
   #closed = false;
 
   constructor(private readonly file: Blob) {
@@ -100,16 +101,32 @@ export class Clip {
 
   async frame(index: number): Promise<EncodedFrame> {
     if (this.#last?.index !== index) {
-      const bookmark = this.#frames[index]?.bookmark;
-      if (!bookmark) throw new RangeError(`There is no frame ${index + 1}.`);
-      this.#last = { index, frame: await this.#cursor.read(bookmark) };
+      const ahead = this.#ahead;
+      this.#ahead = undefined;
+      // The cursor reads one frame at a time, so even an unwanted one is waited for.
+      const early = await ahead?.frame;
+      const frame = early && ahead?.index === index ? early : await this.#read(index);
+      this.#last = { index, frame };
     }
     return this.#last.frame;
+  }
+
+  /** Begins to read the frame after `index`. If that fails, `frame` tries again and throws. */
+  readAhead(index: number): void {
+    const next = this.isIndexed ? (index + 1) % this.length : index + 1;
+    if (this.#closed || next === index) return;
+    this.#ahead ??= { index: next, frame: this.#read(next).catch(() => undefined) };
   }
 
   close(): void {
     this.#closed = true;
     this.#cursor.close();
+  }
+
+  async #read(index: number): Promise<EncodedFrame> {
+    const bookmark = this.#frames[index]?.bookmark;
+    if (!bookmark) throw new RangeError(`There is no frame ${index + 1}.`);
+    return this.#cursor.read(bookmark);
   }
 
   /** Adds the frame that the cursor has just read. */

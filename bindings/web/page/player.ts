@@ -119,6 +119,7 @@ export class Player {
     const encoded = await this.#clip.frame(this.#index);
     // If nothing of a frame arrives, the last picture stays, as on any receiver.
     this.#show(encoded, this.#network.send(encoded, this.controls));
+    this.#clip.readAhead(this.#index);
   }
 
   async #showAgain(): Promise<void> {
