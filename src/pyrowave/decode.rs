@@ -34,7 +34,7 @@ impl Decoder {
             Engine::Reference(_) => {
                 Ok(Self::with_form(Form::Reference(reference::decode), options))
             }
-            Engine::Fast(_) => Self::without_reference(options),
+            Engine::Fast(isa) => Ok(Self::fast(isa, options)),
         }
     }
 
@@ -43,6 +43,7 @@ impl Decoder {
     ///
     /// # Errors
     /// As `new`, or only the reference has what the options ask for.
+    #[cfg(feature = "internal")]
     #[doc(hidden)]
     pub fn without_reference(options: Options) -> Result<Self> {
         let Engine::Fast(isa) = options.execution.engine_among(FLOAT_AND_FIXED)? else {
@@ -50,10 +51,11 @@ impl Decoder {
                 "this decoder lacks the reference, so it has only the spec and fixed arithmetics",
             ));
         };
-        Ok(Self::with_form(
-            Form::Fast(isa, fast::decoder(isa, options.execution.arithmetic)),
-            options,
-        ))
+        Ok(Self::fast(isa, options))
+    }
+
+    fn fast(isa: Isa, options: Options) -> Self {
+        Self::with_form(Form::Fast(isa, fast::decoder(isa, options.execution.arithmetic)), options)
     }
 
     fn with_form(form: Form, options: Options) -> Self {

@@ -193,7 +193,6 @@ fn long_blocks_are_shortened_for_the_packets_alone() {
         let error = frame.try_packets(size).err().unwrap();
         assert_eq!(error.kind(), ErrorKind::InvalidArgument);
         assert!(error.to_string().contains(&format!("a packet of {size}")), "{error}");
-        #[expect(deprecated, reason = "this call cannot report the error, and must lose no frame")]
         let packets = frame.packets(size);
         assert!(packets.eq(frame.try_packets(512).unwrap()));
         assert_eq!(frame.coarse_packets(size, 2), frame.coarse_packets(512, 2));

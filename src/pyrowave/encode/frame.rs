@@ -49,7 +49,6 @@ impl<'a> EncodedFrame<'a> {
     }
 
     /// Like [`try_packets`](Self::try_packets), but a size that cannot be met is raised to 512 bytes.
-    #[deprecated = "use `try_packets`, which reports a size that cannot be met"]
     pub fn packets(&self, packet_bytes: usize) -> impl Iterator<Item = &'a [u8]> + use<'a> {
         self.nearest_packets(packet_bytes)
     }
