@@ -110,3 +110,13 @@ fn one_frame_of_a_fast_stream_makes_a_gif() {
     scratch.run("decode in.pwv1 -o out.gif");
     assert_eq!(scratch.probe("out.gif")["nb_read_frames"], "1");
 }
+
+#[test]
+fn an_ordinary_avi_is_refused_with_its_codecs() {
+    let Some(scratch) = Scratch::with_ffmpeg() else { return };
+    scratch.ffmpeg("-f lavfi -i testsrc=32x32:d=0.2 -c:v mjpeg in.avi");
+    for input in ["in.avi", "- <in.avi"] {
+        let cause = "an AVI container: it has no PyroWave track, only mjpeg";
+        scratch.fails(&format!("decode -o out.y4m {input}"), 1, cause);
+    }
+}

@@ -5,6 +5,9 @@ use serde::Deserialize;
 use super::Source;
 use crate::{Error, Result};
 
+/// The FourCCs of a PyroWave track.
+const PYROWAVE_TAGS: [&str; 2] = ["PWV1", "PYRW"];
+
 /// FFmpeg draws any text file, or any file called `.bin`, as a video in one of these codecs.
 const TEXT_ART: [&str; 4] = ["ansi", "bintext", "xbin", "idf"];
 
@@ -112,6 +115,32 @@ struct Container {
     format_name: String,
 }
 
+impl Report {
+    fn of(source: &mut Source, sections: &str) -> Result<Self> {
+        let json = source.probe(&format!("{sections} -of json"))?;
+        serde_json::from_str(&String::from_utf8_lossy(&json))
+            .map_err(|error| Error::malformed(format!("cannot read ffprobe's report: {error}")))
+    }
+}
+
+impl Stream {
+    fn is_pyrowave(&self) -> bool {
+        PYROWAVE_TAGS.contains(&self.codec_tag_string.as_str())
+    }
+}
+
+/// The index of the first PyroWave track. Without one, the error names the codecs that there are.
+pub(super) fn find_pyrowave(source: &mut Source) -> Result<usize> {
+    let streams = Report::of(source, "-show_streams")?.streams;
+    if let Some(stream) = streams.iter().find(|stream| stream.is_pyrowave()) {
+        return Ok(stream.index);
+    }
+    let names = streams.iter().map(|stream| stream.codec_name.as_str());
+    let names: Vec<_> = names.filter(|name| !name.is_empty()).take(8).collect();
+    let only = if names.is_empty() { "" } else { ", only " };
+    Err(Error::malformed(format!("it has no PyroWave track{only}{}", names.join(", "))))
+}
+
 /// The video track of an input that is to be encoded.
 pub(super) struct Track {
     pub(super) stream: Stream,
@@ -125,10 +154,7 @@ pub(super) struct Track {
 impl Track {
     pub(super) fn probe(source: &mut Source) -> Result<Self> {
         let sections = "-show_pixel_formats -show_format -show_streams -show_frames";
-        let json = source.probe(&format!("{sections} -read_intervals %+#1 -of json"))?;
-        let report = serde_json::from_str(&String::from_utf8_lossy(&json));
-        let unreadable = |error| Error::malformed(format!("cannot read ffprobe's report: {error}"));
-        Self::choose(report.map_err(unreadable)?)
+        Self::choose(Report::of(source, &format!("{sections} -read_intervals %+#1"))?)
     }
 
     fn choose(Report { pixel_formats, frames, streams, format }: Report) -> Result<Self> {
@@ -154,7 +180,7 @@ impl Track {
             )
         });
         let mut stream = stream.ok_or_else(|| Error::malformed("FFmpeg finds no video in it"))?;
-        if ["PWV1", "PYRW"].contains(&stream.codec_tag_string.as_str()) {
+        if stream.is_pyrowave() {
             return Err(Error::malformed("it already holds PyroWave; decode it first"));
         }
         let layout = pixel_formats.into_iter().find(|layout| layout.name == stream.pix_fmt);

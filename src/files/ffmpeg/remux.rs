@@ -5,6 +5,7 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::process::ChildStdout;
 
+use super::probe::find_pyrowave;
 use super::{Process, Source};
 use crate::files::path::{Peeked, input_name, is_plain_file, open, peek};
 use crate::pyrowave::{Framing, Options, Reader};
@@ -23,29 +24,33 @@ pub fn open_stream(
     options: Options,
 ) -> Result<Reader<StreamInput>> {
     let file = open(path)?;
-    let read_header =
-        || {
-            let (kind, content) = peek(file)?;
-            let remux = |kind, content| {
-                let input = StreamInput::remuxed(Source::new(path, Some(kind), content)?);
-                Reader::new(input.map_err(|error| error.context(format!("it is {kind}")))?, options)
-            };
-            match (framing, kind) {
-                (Some(framing), _) => {
-                    Reader::framed(StreamInput(Bytes::Plain(content)), framing, options)
-                }
-                (None, Some(kind @ (FileKind::Nut | FileKind::Avi))) => remux(kind, content),
-                _ => Reader::new(StreamInput(Bytes::Plain(content)), options).or_else(|error| {
-                    match error.reason() {
-                        Reason::OtherFormat(kind @ FileKind::Matroska) if is_plain_file(path) => {
-                            remux(kind, peek(open(path)?)?.1)
-                        }
-                        _ => Err(error),
-                    }
-                }),
+    read_header(path, file, framing, options).map_err(|error| error.context(input_name(path)))
+}
+
+fn read_header(
+    path: &Path,
+    file: File,
+    framing: Option<Framing>,
+    options: Options,
+) -> Result<Reader<StreamInput>> {
+    let (kind, content) = peek(file)?;
+    let remux = |kind, content| {
+        let input = StreamInput::remuxed(Source::new(path, Some(kind), content)?);
+        Reader::new(input.map_err(|error| error.context(format!("it is {kind}")))?, options)
+    };
+    match (framing, kind) {
+        (Some(framing), _) => Reader::framed(StreamInput(Bytes::Plain(content)), framing, options),
+        (None, Some(kind @ (FileKind::Nut | FileKind::Avi))) => remux(kind, content),
+        _ => match Reader::new(StreamInput(Bytes::Plain(content)), options) {
+            Err(error)
+                if error.reason() == Reason::OtherFormat(FileKind::Matroska)
+                    && is_plain_file(path) =>
+            {
+                remux(FileKind::Matroska, peek(open(path)?)?.1)
             }
-        };
-    read_header().map_err(|error| error.context(input_name(path)))
+            outcome => outcome,
+        },
+    }
 }
 
 /// The bytes that the reader from [`open_stream`] takes: the file's own, or FFmpeg's copy of them.
@@ -59,10 +64,11 @@ enum Bytes {
 }
 
 impl StreamInput {
-    fn remuxed(source: Source) -> Result<Self> {
+    fn remuxed(mut source: Source) -> Result<Self> {
+        let track = find_pyrowave(&mut source)?;
         // With a cluster for each frame, a live stream's frames are passed on as they come.
-        let copy = "-map 0:V -c copy -cluster_time_limit 0 -flush_packets 1 -f matroska";
-        let mut process = source.convert("", copy)?;
+        let copy = "-c copy -cluster_time_limit 0 -flush_packets 1 -f matroska";
+        let mut process = source.convert("", &format!("-map 0:{track} {copy}"))?;
         Ok(Self(Bytes::Remuxed(process.take_output(), process)))
     }
 }
