@@ -55,6 +55,7 @@ mod icc;
 mod note;
 mod output;
 mod path;
+mod pattern;
 mod pixels;
 mod reader;
 mod rgb;

@@ -2,18 +2,20 @@
 
 use std::fmt;
 use std::io::{BufRead, BufReader, Cursor, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::vec;
 
 use super::colour::ColourOverrides;
 use super::ffmpeg::{self, Import, Source};
 use super::note::Note;
 use super::path::{input_name, open, peek};
+use super::pattern::Pattern;
 use super::png::read::{self as png, Png};
 use super::video::{ReadOptions, Video};
 use super::y4m::read as y4m;
 use crate::base::error::ensure;
 use crate::pyrowave::{BitDepth, Chroma, Colour, PixelFormat, Range};
-use crate::{Error, FileContent, FileKind, Reason, Result};
+use crate::{Error, ErrorKind, FileContent, FileKind, Reason, Result};
 
 type Input = BufReader<Box<dyn Read + Send>>;
 
@@ -26,6 +28,9 @@ pub struct VideoReader {
     video: Video,
     frames_read: u64,
     notes: Vec<Note>,
+    options: ReadOptions,
+    /// The files of a numbered series that have not been opened yet.
+    later_files: vec::IntoIter<PathBuf>,
 }
 
 /// Where the pictures come from.
@@ -39,7 +44,6 @@ enum Frames {
     Png {
         input: Input,
         first: Option<Vec<u8>>,
-        options: ReadOptions,
     },
     Ffmpeg(Box<Import>),
 }
@@ -47,10 +51,25 @@ enum Frames {
 impl VideoReader {
     /// Opens a file, or standard input for `-`, and tells its format by its content.
     ///
+    /// A name with `%d` or `%04d` in it stands for a numbered series, unless a file has that name.
+    ///
     /// # Errors
     /// The file cannot be read, is over the limit or has colour that cannot be converted; the
     /// options do not suit it; or it needs FFmpeg, and that is missing or fails.
-    pub fn open(path: &Path, options: ReadOptions) -> Result<Self> {
+    pub fn open(path: &Path, mut options: ReadOptions) -> Result<Self> {
+        let pattern = Pattern::new(path);
+        if !pattern.is_numbered() || path.exists() {
+            return Self::open_file(path, options);
+        }
+        let context = |error: Error| error.context(format!("cannot open {}", path.display()));
+        let mut files = pattern.files().map_err(|error| context(error.into()))?.into_iter();
+        let missing = || context(Error::new(ErrorKind::Io, "no file has such a name and number"));
+        options.frame_rate = options.frame_rate.or(Some(Video::USUAL_RATE));
+        let first = Self::open_file(&files.next().ok_or_else(missing)?, options)?;
+        Ok(Self { later_files: files, ..first })
+    }
+
+    fn open_file(path: &Path, options: ReadOptions) -> Result<Self> {
         let (file, name) = (open(path)?, input_name(path));
         let opening = Opening { path: Some(path), options, notes: Vec::new() };
         opening.run(name.clone(), file).map_err(|error| error.context(name))
@@ -74,10 +93,21 @@ impl VideoReader {
     /// # Errors
     /// The input is cut or damaged, or FFmpeg fails.
     pub fn read(&mut self, pixels: &mut Vec<u8>) -> Result<bool> {
-        let found = self.read_picture(pixels);
-        let found = found.map_err(|error| error.in_frame(self.frames_read).context(&self.name))?;
-        self.frames_read += u64::from(found);
-        Ok(found)
+        loop {
+            let found = self.read_picture(pixels);
+            if found.map_err(|error| error.in_frame(self.frames_read).context(&self.name))? {
+                self.frames_read += 1;
+                return Ok(true);
+            }
+            let Some(path) = self.later_files.next() else { return Ok(false) };
+            let next = Self::open_file(&path, self.options)?;
+            ensure!(
+                next.video == self.video,
+                "{} differs from the first of the series in size, depth or colour",
+                next.name
+            );
+            (self.name, self.frames, self.frames_read) = (next.name, next.frames, 0);
+        }
     }
 
     /// What the user should hear of, since the last call.
@@ -114,9 +144,9 @@ impl VideoReader {
                     widen(pixels, *bits, video);
                 }
             }
-            Frames::Png { input, first, options } => match first.take() {
+            Frames::Png { input, first } => match first.take() {
                 Some(first) => *pixels = first,
-                None => return read_next_png(input, options, video, pixels),
+                None => return read_next_png(input, &self.options, video, pixels),
             },
             Frames::Ffmpeg(import) => {
                 if import.pictures().fill_buf()?.is_empty() {
@@ -150,7 +180,7 @@ struct Opening<'a> {
 
 impl Opening<'_> {
     fn run(mut self, name: String, input: impl Read + Send + 'static) -> Result<VideoReader> {
-        let (kind, input) = peek(input)?;
+        let (options, (kind, input)) = (self.options, peek(input)?);
         let mut input: Input = BufReader::new(Box::new(input));
         ensure!(!input.fill_buf()?.is_empty(), "it is empty");
         let (frames, mut video) = match (self.options.raw, kind) {
@@ -175,7 +205,8 @@ impl Opening<'_> {
             }
         };
         video.frame_rate = self.options.frame_rate.or(video.frame_rate);
-        Ok(VideoReader { name, frames, video, frames_read: 0, notes: self.notes })
+        let (notes, later_files) = (self.notes, vec::IntoIter::default());
+        Ok(VideoReader { name, frames, video, frames_read: 0, notes, options, later_files })
     }
 
     fn path(&self) -> Result<&Path> {
@@ -253,7 +284,7 @@ impl Opening<'_> {
     fn open_png(&mut self, mut input: Input) -> Result<(Frames, Video)> {
         match read_png(&mut input, &self.options)? {
             Png::Still { shape, format, colour, pixels } => {
-                let frames = Frames::Png { input, first: Some(pixels), options: self.options };
+                let frames = Frames::Png { input, first: Some(pixels) };
                 Ok((frames, Video { shape, format, colour, frame_rate: None }))
             }
             Png::Animated { start, space } => {

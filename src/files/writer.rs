@@ -1,6 +1,5 @@
 //! Writing decoded frames: y4m, bare pixels and PNG here, and the rest through FFmpeg.
 
-mod pattern;
 mod target;
 mod timeline;
 
@@ -8,13 +7,13 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use self::pattern::Pattern;
 use self::target::{Kind, Target};
 use self::timeline::{LONGEST_GAP, Timeline};
 use super::colour::ColourOverrides;
 use super::ffmpeg::{Export, Format, Frames};
 use super::note::Note;
 use super::output::Output;
+use super::pattern::Pattern;
 use super::pixels::Pixels;
 use super::rgb::{Conversion, Gamut, Space};
 use super::{png, y4m};

@@ -123,3 +123,22 @@ fn pictures_back_to_back_are_frames() {
     let planes = scratch.output("decode a.pwv1 -o - --raw");
     assert_eq!(planes.iter().step_by(192).collect::<Vec<_>>(), [&10, &20, &30]);
 }
+
+#[test]
+fn a_numbered_series_is_encoded_in_the_order_of_its_numbers() {
+    let scratch = Scratch::new();
+    let lumas: Vec<u8> = (0..12).map(|frame| 20 * frame).collect();
+    scratch.write("in.y4m", crate::scratch::greys("XCOLORRANGE=FULL XCICP=1,1,1", &lumas));
+    scratch.run("encode in.y4m -o in.pwv1");
+    scratch.run("decode in.pwv1 --skip 7 -o é-%d0.png");
+    std::fs::rename(scratch.path("é-90.png"), scratch.path("é-090.png")).unwrap();
+    assert_eq!(scratch.run("encode é-%d0.png -o a.pwv1"), "");
+    let found: Vec<_> =
+        scratch.output("decode a.pwv1 -o - --raw").into_iter().step_by(768).collect();
+    crate::patches::assert_near(&found, &[140, 160, 200, 220], 1, "the series");
+    assert_eq!(found.len(), 4);
+
+    scratch.run("decode in.pwv1 --frames 1 --downscale 2 -o é-120.png");
+    scratch.fails("encode é-%d0.png -o a.pwv1", 1, "é-120.png differs from the first");
+    scratch.fails("encode none-%04d.png -o a.pwv1", 1, "no file has such a name");
+}

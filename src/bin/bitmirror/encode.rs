@@ -21,8 +21,8 @@ use crate::shared::progress::Progress;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// y4m, PNG, any video or picture that FFmpeg reads, or raw frames with --size and --format;
-    /// - is standard input
+    /// y4m, PNG, any video or picture that FFmpeg reads, a series such as NAME-%04d.png, or raw
+    /// frames with --size and --format; - is standard input
     #[arg(value_name = "IN")]
     input: PathBuf,
     /// NAME.pwv1, or NAME.wave for the older container; - is standard output

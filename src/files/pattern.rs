@@ -1,5 +1,6 @@
 //! File names that number their frames, as FFmpeg's do.
 
+use std::io;
 use std::path::{Path, PathBuf};
 
 /// A path whose file name may hold `%d`, `%3d` or `%03d` for a number, and `%%` for a percent sign.
@@ -38,6 +39,26 @@ impl<'a> Pattern<'a> {
             Piece::Number { digits } => format!("{number:0digits$}"),
         };
         self.path.with_file_name(self.pieces.iter().map(text).collect::<String>())
+    }
+
+    /// The existing files that have such a name, in the order of their numbers.
+    pub(super) fn files(&self) -> io::Result<Vec<PathBuf>> {
+        let folder = self.path.parent().filter(|folder| !folder.as_os_str().is_empty());
+        let mut numbers = Vec::new();
+        for entry in folder.unwrap_or(Path::new(".")).read_dir()? {
+            numbers.extend(entry?.file_name().to_str().and_then(|name| self.number_in(name)));
+        }
+        numbers.sort_unstable();
+        Ok(numbers.into_iter().map(|number| self.path(number)).collect())
+    }
+
+    /// The number for which the pattern gives the file name `name`, if there is one.
+    fn number_in(&self, name: &str) -> Option<u64> {
+        let start = self.pieces.iter().position(|piece| matches!(piece, Piece::Number { .. }))?;
+        let rest = &name[name.char_indices().nth(start)?.0..];
+        // The name may go on with digits of its own, so every length of the number is tried.
+        let mut numbers = (1..).map_while(|len| rest.get(..len)?.parse().ok());
+        numbers.find(|&number| self.path(number).file_name() == Some(name.as_ref()))
     }
 }
 
