@@ -59,6 +59,7 @@ mod pattern;
 mod pixels;
 mod reader;
 mod rgb;
+mod timeline;
 mod video;
 mod writer;
 

@@ -1,14 +1,15 @@
 //! Writing decoded frames: y4m, bare pixels and PNG here, and the rest through FFmpeg.
 
+mod survey;
 mod target;
-mod timeline;
 
 use std::io::{self, Write};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
+use self::survey::survey;
 use self::target::{Kind, Target};
-use self::timeline::{LONGEST_GAP, Timeline};
 use super::colour::ColourOverrides;
 use super::ffmpeg::{Export, Format, Frames};
 use super::note::Note;
@@ -16,11 +17,11 @@ use super::output::Output;
 use super::pattern::Pattern;
 use super::pixels::Pixels;
 use super::rgb::{Conversion, Gamut, Space};
+use super::timeline::{Timeline, multiples, quotient};
 use super::{png, y4m};
 use crate::present::BT2020_TO_BT709;
 use crate::pyrowave::{
-    Colour, Decoder, Downscale, Frame, Matrix, Options, PixelFormat, Primaries, Shape, StreamInfo,
-    Transfer,
+    Colour, Decoder, Frame, Matrix, Options, PixelFormat, Primaries, Shape, StreamInfo, Transfer,
 };
 use crate::{Error, ErrorKind, Result};
 
@@ -89,9 +90,10 @@ impl Destination {
 #[derive(Debug)]
 pub struct VideoWriter {
     destination: Destination,
+    /// The stream's description, with the greatest depth that is known of it.
     info: StreamInfo,
     decoder: Decoder,
-    downscale: Downscale,
+    options: Options,
     pixels: Pixels,
     /// The description of the picture in `pixels`, once one has been written.
     last: Option<Frames>,
@@ -117,7 +119,7 @@ impl VideoWriter {
             destination,
             info,
             decoder: Decoder::new(options)?,
-            downscale: options.downscale,
+            options,
             pixels: Pixels::default(),
             last: None,
             frames_written: 0,
@@ -129,6 +131,21 @@ impl VideoWriter {
         })
     }
 
+    /// Reads ahead in the stream's file, so that the output gets a rate and a depth that suit all the
+    /// frames with these `numbers`. Without this, a stream whose rate or depth rises is refused there.
+    ///
+    /// It does nothing for a pipe, or once a frame has been written.
+    ///
+    /// # Errors
+    /// The file cannot be opened again.
+    pub fn look_ahead(&mut self, input: &Path, numbers: Range<u64>) -> Result<()> {
+        if self.last.is_none() && self.destination.target.needs_survey() {
+            survey(input, &mut self.info, numbers, self.options)?;
+            self.timeline = Timeline::new(self.info.frame_rate.unwrap_or(DEFAULT_RATE));
+        }
+        Ok(())
+    }
+
     /// Decodes and writes a frame. Its `number` in the stream goes into messages and numbered names.
     ///
     /// # Errors
@@ -136,14 +153,16 @@ impl VideoWriter {
     /// error's source is [`io::ErrorKind::BrokenPipe`].
     pub fn write(&mut self, frame: &Frame<'_>, number: u64) -> Result<()> {
         let (target, header) = (self.destination.target, frame.header());
-        let frames = self.describe(header.shape, header.colour);
         if self.last.is_some() && self.destination.is_one_picture() {
             return Err(Error::argument("the output holds only one picture").in_frame(number));
         }
-        if target.kind != Kind::Raw && !target.is_still() {
+        if target.has_rate() {
             self.keep_time(frame, number)?;
-            self.check_change(frames).map_err(|error| error.in_frame(number))?;
         }
+        let bits = header.colour.bit_depth.map(|depth| depth.bits());
+        self.info.bit_depth = self.info.bit_depth.max(bits);
+        let frames = self.describe(header.shape, header.colour);
+        self.check_change(frames).map_err(|error| error.in_frame(number))?;
         let picture = self.pixels.picture(frames.format, frames.shape, frames.colour);
         self.decoder.decode_frame(frame, picture.map_err(|error| error.in_frame(number))?)?;
         if target.is_srgb()
@@ -199,10 +218,10 @@ impl VideoWriter {
         let colour = overrides.apply(colour);
         let bits = overrides.bit_depth.map(|depth| depth.bits()).or(self.info.bit_depth);
         Frames {
-            shape: shape.downscaled(self.downscale),
-            format: target.format(colour, PixelFormat::planes_for(bits.unwrap_or(8))),
+            shape: shape.downscaled(self.options.downscale),
+            format: target.format(colour, bits.unwrap_or(8)),
             colour,
-            rate: self.info.frame_rate.unwrap_or(DEFAULT_RATE),
+            rate: self.timeline.rate(),
         }
     }
 
@@ -210,49 +229,53 @@ impl VideoWriter {
         self.destination.path.display().to_string()
     }
 
-    /// Repeats the last picture until `frame` is due.
+    /// Repeats the last picture until `frame` is due. If the frames come faster than the output's
+    /// rate, a file refuses them and a window doubles its rate.
     fn keep_time(&mut self, frame: &Frame<'_>, number: u64) -> Result<()> {
-        let was_behind = self.timeline.has_fallen_behind;
-        let empty_slots = self.timeline.place(frame.timestamp());
-        if self.timeline.has_fallen_behind && !was_behind {
-            self.destination.notes.push(Note::Converted(format!(
-                "before frame {number} the stream's rate rises above the output's; every frame is \
-                 kept, so that part plays too slowly"
-            )));
-        }
-        let Some(mut repeats) = empty_slots else {
-            let minutes = LONGEST_GAP.as_secs() / 60;
-            let text =
-                format!("the gap of over {minutes} minutes before frame {number} is left out");
-            self.destination.notes.push(Note::LeftOut(text));
-            return Ok(());
-        };
+        let time = frame.timestamp().map(|time| time.as_secs_f64());
+        let mut repeats = self.timeline.place(time, number, &mut self.destination.notes);
+        let (rate, is_too_slow) = (self.timeline.rate(), self.timeline.is_too_slow());
         if self.destination.target.kind == Kind::Window {
             // While a live stream was silent, the window has already been showing the last picture.
-            repeats = repeats.saturating_sub(self.timeline.slots_in(self.idle_since.elapsed()));
+            let shown = self.timeline.slots_in(self.idle_since.elapsed().as_secs_f64());
+            repeats = repeats.saturating_sub(shown);
+            if let Some(doubled) = multiples(rate).next().filter(|_| is_too_slow) {
+                self.timeline = Timeline::new(doubled);
+            }
+        } else if is_too_slow {
+            let cause = format!(
+                "the stream's rate rises above the output's {:.2} frames a second; decode it from \
+                 a file, whose rates are read first, or to bare pixels or numbered pictures",
+                quotient(rate)
+            );
+            return Err(Error::unsupported(cause).in_frame(number));
         }
         (0..repeats).try_for_each(|_| self.send())
     }
 
-    /// Refuses a frame that the header of the file no longer describes. A window is opened anew.
+    /// Refuses a frame that the output can no longer hold. A window is opened anew.
     fn check_change(&mut self, frames: Frames) -> Result<()> {
-        let Some(last) = self.last else { return Ok(()) };
+        let target = self.destination.target;
+        let Some(last) = self.last.filter(|_| !target.is_still()) else { return Ok(()) };
+        if target.kind == Kind::Window {
+            let is_same = (last.shape, last.rate) == (frames.shape, frames.rate);
+            return if is_same { Ok(()) } else { self.finish_export() };
+        }
         let label = |frames: Frames| Colour { bit_depth: None, ..frames.colour };
-        let change = match self.destination.target {
-            Target { kind: Kind::Window, .. } if last.shape != frames.shape => {
-                return self.finish_export();
-            }
-            _ if last.shape != frames.shape => {
-                format!("the size changes from {} to {}", last.shape, frames.shape)
-            }
-            target if target.is_srgb() => return Ok(()),
-            _ if label(last) != label(frames) => "the colour description changes".into(),
-            _ if last.format != frames.format => "the depth changes".into(),
-            _ => return Ok(()),
+        let unfit = "which one video file cannot hold; bare pixels and numbered pictures can";
+        let cause = if target.has_rate() && last.shape != frames.shape {
+            format!("the size changes from {} to {}, {unfit}", last.shape, frames.shape)
+        } else if target.has_rate() && !target.is_srgb() && label(last) != label(frames) {
+            format!("the colour description changes, {unfit}")
+        } else if last.format != frames.format {
+            format!(
+                "the depth changes from {} to {1}; ask for the format {1}, or decode the stream \
+                 from a file, whose depths are read first",
+                last.format, frames.format
+            )
+        } else {
+            return Ok(());
         };
-        let cause = format!(
-            "{change}, which one video file cannot hold; bare pixels and numbered pictures can"
-        );
         Err(Error::unsupported(cause))
     }
 

@@ -5,6 +5,7 @@
 mod common;
 
 mod from_ffmpeg;
+mod joined;
 mod outputs;
 mod patches;
 mod play;

@@ -92,6 +92,7 @@ impl FrameArgs {
         let mut reader = self.stream.open(execution)?;
         let options = self.stream.options(execution).with_downscale(self.downscale.get());
         let mut writer = VideoWriter::new(destination, reader.info(), options)?;
+        writer.look_ahead(&self.stream.input, self.skip..self.skip.saturating_add(limit))?;
         let (progress, mut written) = (Progress::new(Some(&self.stream.input)), 0);
 
         let mut copy_frames = || {

@@ -5,11 +5,11 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::process::{ChildStdin, Command, Stdio};
 
-use super::probe::quotient;
 use super::{ACCURATE, Process, command, format_name, matrix_name, range_name, url};
 use crate::Result;
 use crate::files::colour::code_points;
 use crate::files::note::Note;
+use crate::files::timeline::quotient;
 use crate::pyrowave::{Chroma, Colour, PixelFormat, Shape, Siting, Transfer};
 
 /// Viewers slow a GIF down if its frames come faster than this.

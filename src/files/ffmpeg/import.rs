@@ -7,13 +7,14 @@
 use std::io::BufReader;
 use std::process::ChildStdout;
 
-use super::probe::{Stream, Track, quotient, ratio};
+use super::probe::{Stream, Track, ratio};
 use super::rate::Timing;
 use super::{ACCURATE, Process, Source, format_name, matrix_name, range_name};
 use crate::files::colour::ColourOverrides;
 use crate::files::icc::Profile;
 use crate::files::note::Note;
 use crate::files::rgb::{Conversion, Curve, DISPLAY_P3_TO_BT709, Gamut, Space};
+use crate::files::timeline::quotient;
 use crate::files::video::{ReadOptions, Video};
 use crate::pyrowave::{
     BitDepth, Chroma, Colour, Matrix, PixelFormat, Primaries, Range, Siting, Transfer,

@@ -3,6 +3,7 @@
 use serde::Deserialize;
 
 use super::Source;
+use crate::files::timeline::quotient;
 use crate::{Error, Result};
 
 /// The FourCCs of a PyroWave track.
@@ -274,8 +275,4 @@ impl Layout {
 pub(super) fn ratio(text: &str) -> Option<(u32, u32)> {
     let (above, below) = text.split_once(['/', ':'])?;
     above.parse().ok().zip(below.parse().ok()).filter(|&(above, below)| above > 0 && below > 0)
-}
-
-pub(super) fn quotient((above, below): (u32, u32)) -> f64 {
-    f64::from(above) / f64::from(below)
 }

@@ -1,8 +1,9 @@
 //! Choosing one frame rate for a video whose own may vary, since PWV1 has no timestamps.
 
 use super::Source;
-use super::probe::{Track, quotient, ratio};
+use super::probe::{Track, ratio};
 use crate::Result;
+use crate::files::timeline::quotient;
 use crate::files::video::Video;
 
 /// A rate is not raised beyond this many frames a second to keep frames that are close together.

@@ -90,8 +90,8 @@ impl Target {
         Ok(Self { kind, format })
     }
 
-    /// The format for a frame of `colour`, in a stream whose own format is `planes`.
-    pub(super) fn format(self, colour: Colour, planes: PixelFormat) -> PixelFormat {
+    /// The format for a frame of `colour`, in a stream of up to `bits` bits.
+    pub(super) fn format(self, colour: Colour, bits: u8) -> PixelFormat {
         let is_deep =
             colour.reference_bit_depth() > BitDepth::EIGHT || colour.transfer == Transfer::Pq;
         self.format.unwrap_or(match self.kind {
@@ -99,14 +99,30 @@ impl Target {
             Kind::Png => PixelFormat::Rgba,
             _ if self.is_srgb() => PixelFormat::Rgba,
             // PQ is not defined in 8 bits, and the file will have 10.
-            Kind::Ffmpeg(_) => PixelFormat::planes_for(colour.reference_bit_depth().bits()),
-            _ => planes,
+            Kind::Ffmpeg(_) => {
+                PixelFormat::planes_for(bits.max(colour.reference_bit_depth().bits()))
+            }
+            _ => PixelFormat::planes_for(bits),
         })
     }
 
     /// Whether the pixels are taken for sRGB, since there is no way to label them.
     pub(super) fn is_srgb(self) -> bool {
         self.kind == Kind::Window || matches!(self.kind, Kind::Ffmpeg(format) if format.is_srgb())
+    }
+
+    /// Whether the output shows its pictures at a constant rate.
+    pub(super) fn has_rate(self) -> bool {
+        self.kind != Kind::Raw && !self.is_still()
+    }
+
+    /// Whether the output takes a rate or a depth from the stream that it cannot change later.
+    pub(super) fn needs_survey(self) -> bool {
+        match self.kind {
+            Kind::Raw => self.format.is_none(),
+            Kind::Window => false,
+            _ => self.has_rate(),
+        }
     }
 
     /// Whether each picture is a file of its own.
