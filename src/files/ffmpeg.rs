@@ -2,6 +2,8 @@
 
 mod export;
 mod import;
+mod log;
+mod pacing;
 mod probe;
 mod rate;
 mod remux;
@@ -16,18 +18,11 @@ use std::sync::mpsc::{self, Receiver};
 
 pub(super) use self::export::{Export, Format, Frames};
 pub(super) use self::import::Import;
+use self::log::Log;
 pub use self::remux::{StreamInput, open_stream};
 pub(super) use self::source::Source;
 use crate::pyrowave::{Chroma, Matrix, PixelFormat, Range};
 use crate::{Error, ErrorKind, Reason, Result};
-
-/// How much of what a program has printed is looked at, and how many of those lines are passed on.
-const MESSAGE_BYTES: u64 = 1 << 16;
-const MESSAGE_LINES: usize = 4;
-
-/// How the lines begin that FFmpeg logs as errors although nothing is wrong: when it copies a track
-/// that it has no decoder for, when it asks a pipe for its size, and when it has repeated itself.
-const NOISE: [&str; 3] = ["Unknown codec tag", "Inner protocol failed to seekback", "Last message"];
 
 /// What makes the `scale` filter exact, at some cost in speed.
 const ACCURATE: &str = "flags=bicubic+accurate_rnd+full_chroma_int+full_chroma_inp";
@@ -37,11 +32,11 @@ pub(super) fn is_installed() -> bool {
         .is_ok_and(|mut process| process.finish().is_ok())
 }
 
-/// A command that prints only errors, and has no standard input unless it is given one.
+/// A command that prints only warnings and errors, and has no standard input unless it is given one.
 /// `arguments` are split at spaces, so they must hold none of the user's text.
 fn command(program: &str, arguments: &str) -> Command {
     let mut command = Command::new(program);
-    command.args(["-hide_banner", "-v", "error"]).args(arguments.split_whitespace());
+    command.args(["-hide_banner", "-v", "level+warning"]).args(arguments.split_whitespace());
     command.stdin(Stdio::null());
     command
 }
@@ -83,8 +78,7 @@ fn range_name(range: Range) -> &'static str {
 struct Process {
     program: String,
     child: Child,
-    /// Its standard error. A file never fills up and blocks the program, as a pipe would.
-    messages: File,
+    log: Log,
     /// Receives the error, if reading fails in the thread that feeds the program.
     feeding_error: Option<Receiver<io::Error>>,
 }
@@ -92,15 +86,15 @@ struct Process {
 impl Process {
     fn start(command: &mut Command) -> Result<Self> {
         let program = command.get_program().display().to_string();
-        let messages = scratch_file()?;
-        let child = command.stderr(messages.try_clone()?).spawn().map_err(|error| {
+        let (log, messages) = Log::new().map_err(no_scratch_file)?;
+        let child = command.stderr(messages).spawn().map_err(|error| {
             if error.kind() == io::ErrorKind::NotFound {
                 let cause = format!("this needs FFmpeg, but {program} is not on the PATH");
                 return Error::unsupported(cause).because(Reason::NoFfmpeg);
             }
             Error::from(error).context(format!("cannot start {program}"))
         })?;
-        Ok(Self { program, child, messages, feeding_error: None })
+        Ok(Self { program, child, log, feeding_error: None })
     }
 
     fn take_input(&mut self) -> ChildStdin {
@@ -125,29 +119,18 @@ impl Process {
         Ok(())
     }
 
-    /// Waits for the program to end, and returns the lines that it has printed.
-    fn finish(&mut self) -> Result<Vec<String>> {
+    /// Waits for the program to end, and returns the errors that it has printed without failing.
+    fn finish(&mut self) -> Result<Option<String>> {
         let status = self.child.wait()?;
         if let Some(error) = self.feeding_error.as_ref().and_then(|errors| errors.try_recv().ok()) {
             return Err(error.into());
         }
-        let text = read_back(&mut self.messages, MESSAGE_BYTES)?;
-        let mut lines = Vec::new();
-        for line in String::from_utf8_lossy(&text).lines().map(without_source) {
-            let is_noise = NOISE.iter().any(|noise| line.starts_with(noise));
-            if !line.is_empty()
-                && !is_noise
-                && lines.len() < MESSAGE_LINES
-                && !lines.contains(&line)
-            {
-                lines.push(line);
-            }
-        }
+        let said = Some(self.log.errors()?).filter(|said| !said.is_empty());
         if !status.success() {
-            let why = if lines.is_empty() { status.to_string() } else { lines.join("; ") };
+            let why = said.unwrap_or_else(|| status.to_string());
             return Err(Error::new(ErrorKind::Io, format!("{} failed: {why}", self.program)));
         }
-        Ok(lines)
+        Ok(said)
     }
 }
 
@@ -156,15 +139,6 @@ impl Drop for Process {
         let _ = self.child.kill();
         let _ = self.child.wait();
     }
-}
-
-/// A line of FFmpeg's log without prefixes such as `[mov @ 0x55d0c0]`.
-fn without_source(line: &str) -> String {
-    let mut line = line.trim();
-    while let Some((_, rest)) = line.strip_prefix('[').and_then(|line| line.split_once("] ")) {
-        line = rest;
-    }
-    line.trim_end_matches('.').chars().filter(|c| !c.is_control()).collect()
 }
 
 /// Copies `input` to `record` and `pipe`, until it ends or the pipe's reader has gone.
@@ -188,7 +162,11 @@ fn copy_while_read(
 
 /// A file without a name, which goes when it is closed.
 fn scratch_file() -> Result<File> {
-    tempfile::tempfile().map_err(|error| Error::from(error).context("cannot make a temporary file"))
+    tempfile::tempfile().map_err(no_scratch_file)
+}
+
+fn no_scratch_file(error: io::Error) -> Error {
+    Error::from(error).context("cannot make a temporary file")
 }
 
 /// The first `limit` bytes of a file.

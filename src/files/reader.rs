@@ -127,7 +127,7 @@ impl VideoReader {
                 if input.fill_buf()?.is_empty() {
                     return Ok(false);
                 }
-                read_pixels(input, video, pixels)?;
+                video.read_pixels(input, pixels)?;
                 if video.format == PixelFormat::Yuv10 {
                     check_depth(pixels, 10)?;
                 }
@@ -136,7 +136,7 @@ impl VideoReader {
                 if !y4m::frame_begins(input)? {
                     return Ok(false);
                 }
-                read_pixels(input, video, pixels)?;
+                video.read_pixels(input, pixels)?;
                 if (9..16).contains(bits) {
                     check_depth(pixels, *bits)?;
                 }
@@ -148,16 +148,7 @@ impl VideoReader {
                 Some(first) => *pixels = first,
                 None => return read_next_png(input, &self.options, video, pixels),
             },
-            Frames::Ffmpeg(import) => {
-                if import.pictures().fill_buf()?.is_empty() {
-                    self.notes.extend(import.finish(self.frames_read)?);
-                    return Ok(false);
-                }
-                let outcome = read_pixels(import.pictures(), video, pixels);
-                // If FFmpeg has died inside a picture, its own message says more than ours.
-                outcome.or_else(|error| import.finish(self.frames_read).and(Err(error)))?;
-                import.convert(pixels);
-            }
+            Frames::Ffmpeg(import) => return import.read(video, pixels, &mut self.notes),
         }
         Ok(true)
     }
@@ -338,17 +329,6 @@ fn read_next_png(
         }
         _ => Err(Error::malformed("this PNG differs from the first in size, depth or colour")),
     }
-}
-
-fn read_pixels(input: &mut impl Read, video: Video, pixels: &mut Vec<u8>) -> Result<()> {
-    let len = video.format.packed_len(video.shape);
-    pixels.clear();
-    pixels
-        .try_reserve_exact(len)
-        .map_err(|_| Error::limit(format!("no memory for {len} bytes")))?;
-    let found = input.take(len as u64).read_to_end(pixels)?;
-    ensure!(found == len, "the input ends after {found} of the picture's {len} bytes");
-    Ok(())
 }
 
 /// Refuses samples of two bytes that do not fit in `bits`, which the encoder would clip.

@@ -1,6 +1,9 @@
 //! How to read the pictures of a file, and what they turn out to be.
 
+use std::io::Read;
+
 use super::colour::ColourOverrides;
+use crate::base::error::ensure;
 use crate::pyrowave::{Chroma, Colour, Options, PixelFormat, Shape, SourcePicture};
 use crate::{Error, Reason, Result};
 
@@ -71,5 +74,16 @@ impl Video {
     /// They are too few.
     pub fn picture(self, pixels: &[u8]) -> Result<SourcePicture<'_>> {
         Ok(SourcePicture::packed(self.format, self.shape, pixels)?.with_colour(self.colour))
+    }
+
+    /// Replaces `pixels` with the next packed picture of `input`.
+    pub(super) fn read_pixels(self, input: &mut impl Read, pixels: &mut Vec<u8>) -> Result<()> {
+        let len = self.format.packed_len(self.shape);
+        pixels.clear();
+        let reserved = pixels.try_reserve_exact(len);
+        reserved.map_err(|_| Error::limit(format!("no memory for {len} bytes")))?;
+        let found = input.take(len as u64).read_to_end(pixels)?;
+        ensure!(found == len, "the input ends after {found} of the picture's {len} bytes");
+        Ok(())
     }
 }

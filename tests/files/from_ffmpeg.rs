@@ -1,5 +1,8 @@
 //! Encoding the videos and pictures that FFmpeg reads.
 
+use std::io::Write;
+use std::process::Stdio;
+
 use serde_json::json;
 
 use crate::patches::{self, BT601, BT709, BT2020, PATCHES, assert_near, assert_row, assert_video};
@@ -160,6 +163,61 @@ fn time_is_kept_and_audio_is_mentioned_once() {
     scratch.ffmpeg("-i in.y4m -f apng moving.png");
     scratch.run(&format!("{ENCODE} moving.png"));
     assert_eq!(scratch.info("a.pwv1")["frames"], 12);
+}
+
+/// Writes `in.mkv`, with 100 rising greys at 10 frames a second and then 100 at 50.
+fn accelerating(scratch: &Scratch) -> Vec<u8> {
+    let lumas: Vec<u8> = (20..220).collect();
+    scratch.write("in.y4m", greys("F10:1", &lumas));
+    let times = "-vf settb=1/1000,setpts=if(lt(N\\,100)\\,100*N\\,8000+20*N) -enc_time_base 1:1000";
+    scratch.ffmpeg(&format!("-i in.y4m {times} -fps_mode passthrough -c:v ffv1 in.mkv"));
+    lumas
+}
+
+fn lumas(scratch: &Scratch) -> Vec<u8> {
+    scratch.output("decode a.pwv1 -o - --raw").into_iter().step_by(384).collect()
+}
+
+#[test]
+fn a_rising_rate_loses_no_frame_from_a_file_or_a_pipe() {
+    let Some(scratch) = Scratch::with_ffmpeg() else { return };
+    let expected = accelerating(&scratch);
+    for input in ["in.mkv", "- <in.mkv"] {
+        assert_eq!(scratch.run(&format!("{ENCODE} --matrix bt709 {input}")), "");
+        let mut found = lumas(&scratch);
+        assert!((600..605).contains(&found.len()), "{input}: {}", found.len());
+        found.dedup();
+        assert_eq!(found, expected, "{input}");
+    }
+
+    // One frame in 200 is too close to the next for the rate, and is delayed.
+    let times = "-vf settb=1/1000,setpts=100*N+97*eq(N\\,150) -enc_time_base 1:1000";
+    scratch.ffmpeg(&format!("-i in.y4m {times} -fps_mode passthrough -c:v ffv1 in.mkv"));
+    assert_eq!(scratch.run(&format!("{ENCODE} --matrix bt709 in.mkv")), "");
+    let mut found = lumas(&scratch);
+    found.dedup();
+    assert_eq!(found, expected);
+}
+
+#[test]
+fn a_live_pipe_is_encoded_as_it_comes_until_its_rate_rises() {
+    let Some(scratch) = Scratch::with_ffmpeg() else { return };
+    let expected = accelerating(&scratch);
+    let file = scratch.read("in.mkv");
+    let (start, rest) = file.split_at(file.len() * 9 / 20);
+    let mut command = scratch.command(&format!("{ENCODE} --matrix bt709 -"));
+    let mut child = command.stdin(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    child.stdin.as_mut().unwrap().write_all(start).unwrap();
+    while !scratch.path("a.pwv1").exists() {
+        assert!(child.try_wait().unwrap().is_none());
+        std::thread::sleep(std::time::Duration::from_millis(20));
+    }
+    child.stdin.as_mut().unwrap().write_all(rest).unwrap();
+    let output = child.wait_with_output().unwrap();
+    let said = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.code() == Some(1) && said.contains("rises above the 10.00"), "{said}");
+    let found = lumas(&scratch);
+    assert!(found.len() > 100 && expected.starts_with(&found), "{found:?}");
 }
 
 #[test]

@@ -176,8 +176,7 @@ impl Export {
     /// Ends the pictures, and waits for the program.
     pub(in crate::files) fn finish(&mut self) -> Result<Option<Note>> {
         self.pipe = None;
-        let lines = self.process.finish()?;
-        Ok((!lines.is_empty()).then(|| Note::FfmpegSaid(lines.join("; "))))
+        Ok(self.process.finish()?.map(Note::FfmpegSaid))
     }
 
     /// Ends the program at once.

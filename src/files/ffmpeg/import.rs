@@ -4,9 +4,11 @@
 //! BT.601. Anything else comes as RGBA, for a [`Conversion`]. FFmpeg never changes a matrix, a curve
 //! or primaries for us, because its versions and builds differ in what they can do there.
 
-use std::io::BufReader;
+use std::io::{BufRead, BufReader};
 use std::process::ChildStdout;
 
+use super::log::PRINT_TIMES;
+use super::pacing::Pacing;
 use super::probe::{Stream, Track, ratio};
 use super::rate::Timing;
 use super::{ACCURATE, Process, Source, format_name, matrix_name, range_name};
@@ -31,6 +33,12 @@ pub(in crate::files) struct Import {
     pictures: BufReader<ChildStdout>,
     process: Process,
     conversion: Option<Conversion>,
+    /// Absent if the pictures are known to have a constant rate already.
+    pacing: Option<Pacing>,
+    /// Whether FFmpeg has another picture, once that is known.
+    has_next: Option<bool>,
+    /// How many pictures have been given, with the repeats.
+    frames: u64,
     /// How many pictures there should be, going by the length that the file states.
     expected_frames: Option<f64>,
 }
@@ -52,20 +60,18 @@ impl Import {
         let shape = options.shape(size.width, size.height, options.chroma.unwrap_or(usual))?;
         let timing = Timing::of(&track, &mut source)?;
         let deinterlaces = track.is_interlaced && !options.as_stored;
-        notes.extend(describe(&track, &space, &size, &timing, deinterlaces));
+        notes.extend(describe(&track, &space, &size, deinterlaces));
 
         let mut filters = Vec::new();
         if deinterlaces {
             filters.push("bwdif=mode=send_frame:deint=interlaced".into());
-        }
-        if let Some((frames, seconds)) = timing.rate.filter(|_| !timing.is_steady) {
-            filters.push(format!("fps={frames}/{seconds}"));
         }
         filters.push(format!("scale={}:{}:{ACCURATE}", size.scale_options(), coding.scale_options));
         // The pad filter lacks `rgba64le`, so the format is asked for again after it.
         let name = format_name(coding.format, shape.chroma());
         filters
             .push(format!("format={name},pad={}:{}:-1:-1,format={name}", size.width, size.height));
+        filters.push(PRINT_TIMES.into());
         let decoder = track.decoder_for_alpha().map(|name| format!("-c:v {name}"));
         // With a fine clock, FFmpeg has no cause to complain that two frames have the same time.
         let output = format!(
@@ -77,36 +83,68 @@ impl Import {
 
         let Coding { format, colour, .. } = coding;
         let is_rgb = matches!(format, PixelFormat::Rgba | PixelFormat::Rgba16);
+        let pacing = timing.rate.filter(|_| !timing.is_steady);
         let import = Self {
             pictures: BufReader::new(process.take_output()),
             process,
             conversion: is_rgb.then(|| Conversion::new(&space, format, None)),
+            pacing: pacing.map(|rate| Pacing::new(rate, timing.last_duration)),
+            has_next: None,
+            frames: 0,
             expected_frames: track.stated_seconds().zip(timing.rate).map(|(s, r)| s * quotient(r)),
         };
         Ok((import, Video { shape, format, colour, frame_rate: timing.rate }))
     }
 
-    /// Packed pictures back to back, each of which needs [`convert`](Self::convert).
-    pub(in crate::files) fn pictures(&mut self) -> &mut BufReader<ChildStdout> {
-        &mut self.pictures
+    /// Replaces `pixels` with the next picture of `video`. It is false at the end.
+    pub(in crate::files) fn read(
+        &mut self,
+        video: Video,
+        pixels: &mut Vec<u8>,
+        notes: &mut Vec<Note>,
+    ) -> Result<bool> {
+        let has_next = self.has_next.map_or_else(|| self.wait_for_next(notes), Ok)?;
+        self.has_next = Some(has_next);
+        if !self.pacing.as_mut().is_some_and(|pacing| pacing.repeat(pixels)) {
+            if !has_next {
+                notes.extend(self.finish()?);
+                return Ok(false);
+            }
+            self.has_next = None;
+            // If FFmpeg has died inside a picture, its own message says more than ours.
+            let outcome = video.read_pixels(&mut self.pictures, pixels);
+            outcome.or_else(|error| self.process.finish().and(Err(error)))?;
+            self.conversion.iter().for_each(|conversion| conversion.apply(pixels));
+            self.pacing.iter_mut().for_each(|pacing| pacing.hold(pixels));
+        }
+        self.frames += 1;
+        Ok(true)
     }
 
-    pub(in crate::files) fn convert(&self, pixels: &mut [u8]) {
-        if let Some(conversion) = &self.conversion {
-            conversion.apply(pixels);
+    /// Waits until FFmpeg begins another picture or ends, and tells which.
+    fn wait_for_next(&mut self, notes: &mut Vec<Note>) -> Result<bool> {
+        if self.pictures.fill_buf()?.is_empty() {
+            self.pacing.iter_mut().for_each(Pacing::end);
+            return Ok(false);
         }
+        let time = self.process.log.next_time()?;
+        if let Some(pacing) = &mut self.pacing {
+            pacing.expect(time, self.frames, notes)?;
+        }
+        Ok(true)
     }
 
     /// Judges FFmpeg's work, once it has given its last picture.
-    pub(in crate::files) fn finish(&mut self, frames: u64) -> Result<Option<Note>> {
-        let said = self.process.finish()?.join("; ");
+    fn finish(&mut self) -> Result<Option<Note>> {
+        let said = self.process.finish()?;
         // FFmpeg succeeds on a file that is cut, and also complains of things that do no harm.
-        match self.expected_frames {
-            _ if said.is_empty() => Ok(None),
-            Some(expected) if frames as f64 + 3.0 < expected => Err(Error::malformed(format!(
-                "the video ends here, but should have {expected:.0} frames; FFmpeg says: {said}"
-            ))),
-            _ => Ok(Some(Note::FfmpegSaid(said))),
+        match (self.expected_frames, said) {
+            (Some(expected), Some(said)) if self.frames as f64 + 3.0 < expected => {
+                Err(Error::malformed(format!(
+                    "the video ends here, but should have {expected:.0} frames; FFmpeg says: {said}"
+                )))
+            }
+            (_, said) => Ok(said.map(Note::FfmpegSaid)),
         }
     }
 }
@@ -265,13 +303,7 @@ impl Size {
 }
 
 /// What the user would not expect of the conversion.
-fn describe(
-    track: &Track,
-    space: &Space,
-    size: &Size,
-    timing: &Timing,
-    deinterlaces: bool,
-) -> Vec<Note> {
+fn describe(track: &Track, space: &Space, size: &Size, deinterlaces: bool) -> Vec<Note> {
     let stretched = size.stretch.map(|(wide, high)| {
         let Size { width, height, .. } = size;
         format!("PyroWave has only square pixels, so those of {wide}:{high} are resampled to {width}x{height}")
@@ -284,14 +316,11 @@ fn describe(
         matches!(space.gamut, Gamut::Other(_))
             .then(|| format!("the colours are converted to the primaries of {target}")),
     ];
-    let (crowded, others) = (timing.crowded_frames, track.other_videos);
+    let others = track.other_videos;
     let left_out = [
         track.has_audio.then(|| "the audio is left out, since PyroWave holds only video".into()),
         (others > 0).then(|| {
             format!("of {} video tracks, only track {} is encoded", others + 1, track.stream.index)
-        }),
-        (crowded > 0).then(|| {
-            format!("frames too close to others for a constant rate are left out: {crowded}")
         }),
     ];
     let converted = converted.into_iter().flatten().map(Note::Converted);

@@ -207,6 +207,11 @@ impl Track {
         self.container == "image2" || self.container.ends_with("_pipe")
     }
 
+    /// Whether the container has no timestamps, but only a rate.
+    pub(super) fn is_y4m(&self) -> bool {
+        self.container == "yuv4mpegpipe"
+    }
+
     /// Whether the file is an animation, whose last picture may stay for longer than the others.
     pub(super) fn is_animation(&self) -> bool {
         ["gif", "apng"].contains(&self.container.as_str())

@@ -82,9 +82,8 @@ impl Read for StreamInput {
         let len = output.read(buffer)?;
         if len == 0 && !buffer.is_empty() {
             // FFmpeg passes over damage and still succeeds, so only its messages tell of lost frames.
-            let lines = process.finish().map_err(io::Error::other)?;
-            if !lines.is_empty() {
-                return Err(io::Error::other(format!("FFmpeg found damage: {}", lines.join("; "))));
+            if let Some(said) = process.finish().map_err(io::Error::other)? {
+                return Err(io::Error::other(format!("FFmpeg found damage: {said}")));
             }
         }
         Ok(len)

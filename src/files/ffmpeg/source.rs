@@ -1,13 +1,20 @@
 //! An input that FFmpeg reads: a file by its name, or else a pipe that we feed.
 
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{self, BufRead, BufReader, Cursor, Read, Seek, SeekFrom, Write};
+use std::mem;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::time::{Duration, Instant};
 
 use super::{Process, command, copy_while_read, read_back, scratch_file, url};
 use crate::files::path::is_plain_file;
 use crate::{FileContent, FileKind, Result};
+
+/// How long, and for how many bytes, a pipe is read ahead in the hope that it ends.
+const READ_AHEAD_TIME: Duration = Duration::from_secs(2);
+const READ_AHEAD_BYTES: u64 = 256 << 20;
 
 pub(in crate::files) enum Source {
     Named(PathBuf),
@@ -44,8 +51,40 @@ impl Source {
         Ok(Self::Piped { seen: scratch_file()?, rest: Box::new(content), is_cached })
     }
 
-    /// Runs `ffprobe`, and returns what it prints.
+    /// Stores what a pipe gives in a short time, and tells whether the input can be read to its end.
+    /// A live pipe cannot.
+    pub(super) fn read_ahead(&mut self) -> Result<bool> {
+        let Self::Piped { seen, rest, is_cached: false } = self else { return Ok(true) };
+        let chunks = Chunks::start(mem::replace(rest, Box::new(io::empty())))?;
+        let (start, mut len) = (Instant::now(), seen.seek(SeekFrom::End(0))?);
+        while let Some(wait) = READ_AHEAD_TIME.checked_sub(start.elapsed())
+            && len < READ_AHEAD_BYTES
+        {
+            match chunks.receiver.recv_timeout(wait) {
+                Ok(chunk) => {
+                    let chunk = chunk?;
+                    seen.write_all(&chunk)?;
+                    len += chunk.len() as u64;
+                }
+                Err(RecvTimeoutError::Timeout) => break,
+                Err(RecvTimeoutError::Disconnected) => return Ok(true),
+            }
+        }
+        *rest = Box::new(chunks);
+        Ok(false)
+    }
+
+    /// Runs `ffprobe` on as much as it wants of the input, and returns what it prints.
     pub(super) fn probe(&mut self, arguments: &str) -> Result<Vec<u8>> {
+        self.run_probe(arguments, true)
+    }
+
+    /// Like [`probe`](Self::probe), but a pipe is read no further than it has been.
+    pub(super) fn probe_start(&mut self, arguments: &str) -> Result<Vec<u8>> {
+        self.run_probe(arguments, false)
+    }
+
+    fn run_probe(&mut self, arguments: &str, reads_on: bool) -> Result<Vec<u8>> {
         let mut report = scratch_file()?;
         let mut command = command("ffprobe", arguments);
         let mut process = Process::start(self.add_to(&mut command).stdout(report.try_clone()?))?;
@@ -54,7 +93,9 @@ impl Source {
             seen.rewind()?;
             copy_while_read(seen, &mut pipe, &mut io::sink())?;
             seen.seek(SeekFrom::End(0))?;
-            copy_while_read(rest, &mut pipe, seen)?;
+            if reads_on {
+                copy_while_read(rest, &mut pipe, seen)?;
+            }
         }
         process.finish()?;
         Ok(read_back(&mut report, u64::MAX)?)
@@ -93,5 +134,41 @@ impl Source {
                 command.args(arguments).stdin(Stdio::piped())
             }
         }
+    }
+}
+
+/// An input that a thread reads, so that waiting for it can have a time limit.
+struct Chunks {
+    receiver: Receiver<io::Result<Vec<u8>>>,
+    current: Cursor<Vec<u8>>,
+}
+
+impl Chunks {
+    fn start(input: impl Read + Send + 'static) -> io::Result<Self> {
+        let (sender, receiver) = mpsc::sync_channel(4);
+        let mut input = BufReader::with_capacity(1 << 16, input);
+        std::thread::Builder::new().spawn(move || {
+            loop {
+                let chunk = match input.fill_buf() {
+                    Ok([]) => return,
+                    Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+                    chunk => chunk.map(<[u8]>::to_vec),
+                };
+                input.consume(input.buffer().len());
+                if sender.send(chunk).is_err() {
+                    return;
+                }
+            }
+        })?;
+        Ok(Self { receiver, current: Cursor::default() })
+    }
+}
+
+impl Read for Chunks {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.current.fill_buf()?.is_empty() {
+            self.current = Cursor::new(self.receiver.recv().unwrap_or(Ok(Vec::new()))?);
+        }
+        self.current.read(buffer)
     }
 }
