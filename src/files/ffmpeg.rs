@@ -1,5 +1,6 @@
 //! FFmpeg's programs as child processes. No shell is involved, and every name is a local file's.
 
+mod chunks;
 mod export;
 mod import;
 mod log;
@@ -112,7 +113,7 @@ impl Process {
         self.feeding_error = Some(receiver);
         std::thread::Builder::new().spawn(move || {
             // The error is sent before the pipe closes, so it is there when the program has ended.
-            if let Err(error) = copy_while_read(&mut input, &mut pipe, &mut io::sink()) {
+            if let Err(error) = copy_while_read(&mut input, &mut pipe) {
                 let _ = sender.send(error);
             }
         })?;
@@ -141,19 +142,14 @@ impl Drop for Process {
     }
 }
 
-/// Copies `input` to `record` and `pipe`, until it ends or the pipe's reader has gone.
-fn copy_while_read(
-    input: &mut impl Read,
-    pipe: &mut impl Write,
-    record: &mut impl Write,
-) -> io::Result<()> {
+/// Copies `input` to `pipe`, until it ends or the pipe's reader has gone.
+fn copy_while_read(input: &mut impl Read, pipe: &mut impl Write) -> io::Result<()> {
     let mut buffer = vec![0; 1 << 16];
     loop {
         let len = match input.read(&mut buffer) {
             Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
             outcome => outcome?,
         };
-        record.write_all(&buffer[..len])?;
         if len == 0 || pipe.write_all(&buffer[..len]).is_err() {
             return Ok(());
         }

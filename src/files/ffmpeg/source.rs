@@ -1,13 +1,12 @@
 //! An input that FFmpeg reads: a file by its name, or else a pipe that we feed.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Cursor, Read, Seek, SeekFrom, Write};
-use std::mem;
+use std::io::{Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
+use super::chunks::Chunks;
 use super::{Process, command, copy_while_read, read_back, scratch_file, url};
 use crate::files::path::is_plain_file;
 use crate::{FileContent, FileKind, Result};
@@ -16,12 +15,15 @@ use crate::{FileContent, FileKind, Result};
 const READ_AHEAD_TIME: Duration = Duration::from_secs(2);
 const READ_AHEAD_BYTES: u64 = 256 << 20;
 
+/// How often `ffprobe` is asked whether it has finished, while a pipe is silent.
+const POLL_TIME: Duration = Duration::from_millis(20);
+
 pub(in crate::files) enum Source {
     Named(PathBuf),
     Piped {
         /// What `ffprobe` has been given, which `ffmpeg` must get again.
         seen: File,
-        rest: Box<dyn Read + Send>,
+        rest: Chunks,
         /// The format is never live and may need seeking, so FFmpeg keeps a copy of what it reads.
         is_cached: bool,
     },
@@ -48,30 +50,29 @@ impl Source {
         content: impl Read + Send + 'static,
         is_cached: bool,
     ) -> Result<Self> {
-        Ok(Self::Piped { seen: scratch_file()?, rest: Box::new(content), is_cached })
+        Ok(Self::Piped { seen: scratch_file()?, rest: Chunks::start(content)?, is_cached })
     }
 
     /// Stores what a pipe gives in a short time, and tells whether the input can be read to its end.
     /// A live pipe cannot.
     pub(super) fn read_ahead(&mut self) -> Result<bool> {
         let Self::Piped { seen, rest, is_cached: false } = self else { return Ok(true) };
-        let chunks = Chunks::start(mem::replace(rest, Box::new(io::empty())))?;
-        let (start, mut len) = (Instant::now(), seen.seek(SeekFrom::End(0))?);
-        while let Some(wait) = READ_AHEAD_TIME.checked_sub(start.elapsed())
-            && len < READ_AHEAD_BYTES
+        let start = Instant::now();
+        while let Some(time) = READ_AHEAD_TIME.checked_sub(start.elapsed())
+            && seen.seek(SeekFrom::End(0))? < READ_AHEAD_BYTES
+            && !rest.has_ended
         {
-            match chunks.receiver.recv_timeout(wait) {
-                Ok(chunk) => {
-                    let chunk = chunk?;
-                    seen.write_all(&chunk)?;
-                    len += chunk.len() as u64;
-                }
-                Err(RecvTimeoutError::Timeout) => break,
-                Err(RecvTimeoutError::Disconnected) => return Ok(true),
-            }
+            seen.write_all(&rest.next_within(time)?)?;
         }
-        *rest = Box::new(chunks);
-        Ok(false)
+        Ok(rest.has_ended)
+    }
+
+    /// The bytes of the whole input, if they are known.
+    pub(super) fn whole_len(&self) -> Result<Option<u64>> {
+        Ok(match self {
+            Self::Named(path) => Some(path.metadata()?.len()),
+            Self::Piped { seen, rest, .. } => rest.has_ended.then_some(seen.metadata()?.len()),
+        })
     }
 
     /// Runs `ffprobe` on as much as it wants of the input, and returns what it prints.
@@ -91,10 +92,14 @@ impl Source {
         if let Self::Piped { seen, rest, .. } = self {
             let mut pipe = process.take_input();
             seen.rewind()?;
-            copy_while_read(seen, &mut pipe, &mut io::sink())?;
+            copy_while_read(seen, &mut pipe)?;
             seen.seek(SeekFrom::End(0))?;
-            if reads_on {
-                copy_while_read(rest, &mut pipe, seen)?;
+            while reads_on && !rest.has_ended && process.child.try_wait()?.is_none() {
+                let chunk = rest.next_within(POLL_TIME)?;
+                seen.write_all(&chunk)?;
+                if pipe.write_all(&chunk).is_err() {
+                    break;
+                }
             }
         }
         process.finish()?;
@@ -134,41 +139,5 @@ impl Source {
                 command.args(arguments).stdin(Stdio::piped())
             }
         }
-    }
-}
-
-/// An input that a thread reads, so that waiting for it can have a time limit.
-struct Chunks {
-    receiver: Receiver<io::Result<Vec<u8>>>,
-    current: Cursor<Vec<u8>>,
-}
-
-impl Chunks {
-    fn start(input: impl Read + Send + 'static) -> io::Result<Self> {
-        let (sender, receiver) = mpsc::sync_channel(4);
-        let mut input = BufReader::with_capacity(1 << 16, input);
-        std::thread::Builder::new().spawn(move || {
-            loop {
-                let chunk = match input.fill_buf() {
-                    Ok([]) => return,
-                    Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
-                    chunk => chunk.map(<[u8]>::to_vec),
-                };
-                input.consume(input.buffer().len());
-                if sender.send(chunk).is_err() {
-                    return;
-                }
-            }
-        })?;
-        Ok(Self { receiver, current: Cursor::default() })
-    }
-}
-
-impl Read for Chunks {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.current.fill_buf()?.is_empty() {
-            self.current = Cursor::new(self.receiver.recv().unwrap_or(Ok(Vec::new()))?);
-        }
-        self.current.read(buffer)
     }
 }
