@@ -1,6 +1,7 @@
 //! FFmpeg's programs as child processes. No shell is involved, and every name is a local file's.
 
 mod chunks;
+mod damage;
 mod export;
 mod import;
 mod log;

@@ -283,6 +283,32 @@ fn what_is_not_a_whole_video_is_an_error() {
 }
 
 #[test]
+fn a_cut_flv_transport_stream_or_gif_is_an_error() {
+    let Some(scratch) = Scratch::with_ffmpeg() else { return };
+    let clip = "-f lavfi -i testsrc=64x48:d=1";
+    for format in ["flv", "flv -flvflags no_duration_filesize", "mpegts", "gif"] {
+        scratch.ffmpeg(&format!("{clip} -f {format} whole"));
+        let whole = scratch.read("whole");
+        scratch.write("cut", &whole[..whole.len() - 9]);
+        for redirection in ["", "- <"] {
+            assert_eq!(scratch.run(&format!("{ENCODE} {redirection}whole")), "", "{format}");
+            scratch.fails(&format!("encode -o - {redirection}cut"), 1, "the file is cut");
+        }
+    }
+
+    // Neither a join nor a late start is damage.
+    let whole = scratch.ffmpeg(&format!("{clip} -g 5 -f mpegts -"));
+    scratch.write("joined.ts", [&whole[188 * 6..], &whole].concat());
+    scratch.run(&format!("{ENCODE} joined.ts"));
+    assert!(scratch.info("a.pwv1")["frames"].as_u64() >= Some(45));
+
+    // A cut between two transport packets shows in the picture.
+    let whole = scratch.ffmpeg("-f lavfi -i testsrc=320x240:d=1 -g 1 -f mpegts -");
+    scratch.write("cut.ts", &whole[..whole.len() - 188 * 5]);
+    scratch.fails("encode cut.ts -o -", 1, "corrupt decoded frame");
+}
+
+#[test]
 fn the_last_picture_of_a_gif_stays_for_its_own_delay() {
     let Some(scratch) = Scratch::with_ffmpeg() else { return };
     scratch.ffmpeg("-f lavfi -i testsrc=32x32:r=10:d=0.4 -final_delay 300 in.gif");

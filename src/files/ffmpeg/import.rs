@@ -7,6 +7,7 @@
 use std::io::{BufRead, BufReader};
 use std::process::ChildStdout;
 
+use super::damage::Promise;
 use super::log::PRINT_TIMES;
 use super::pacing::Pacing;
 use super::probe::{Stream, Track, ratio};
@@ -37,10 +38,10 @@ pub(in crate::files) struct Import {
     pacing: Option<Pacing>,
     /// Whether FFmpeg has another picture, once that is known.
     has_next: Option<bool>,
-    /// How many pictures have been given, with the repeats.
+    /// How many pictures FFmpeg has given, and how many frames those make with the repeats.
+    decoded: u64,
     frames: u64,
-    /// How many pictures there should be, going by the length that the file states.
-    expected_frames: Option<f64>,
+    promise: Promise,
 }
 
 impl Import {
@@ -59,6 +60,7 @@ impl Import {
         let usual = if is_halved && is_even { Chroma::Yuv420 } else { Chroma::Yuv444 };
         let shape = options.shape(size.width, size.height, options.chroma.unwrap_or(usual))?;
         let timing = Timing::of(&track, &mut source)?;
+        let promise = Promise::of(&track, &timing, &mut source)?;
         let deinterlaces = track.is_interlaced && !options.as_stored;
         notes.extend(describe(&track, &space, &size, deinterlaces));
 
@@ -91,7 +93,8 @@ impl Import {
             pacing: pacing.map(|rate| Pacing::new(rate, timing.last_duration)),
             has_next: None,
             frames: 0,
-            expected_frames: track.stated_seconds().zip(timing.rate).map(|(s, r)| s * quotient(r)),
+            decoded: 0,
+            promise,
         };
         Ok((import, Video { shape, format, colour, frame_rate: timing.rate }))
     }
@@ -110,7 +113,7 @@ impl Import {
                 notes.extend(self.finish()?);
                 return Ok(false);
             }
-            self.has_next = None;
+            (self.has_next, self.decoded) = (None, self.decoded + 1);
             // If FFmpeg has died inside a picture, its own message says more than ours.
             let outcome = video.read_pixels(&mut self.pictures, pixels);
             outcome.or_else(|error| self.process.finish().and(Err(error)))?;
@@ -137,15 +140,8 @@ impl Import {
     /// Judges FFmpeg's work, once it has given its last picture.
     fn finish(&mut self) -> Result<Option<Note>> {
         let said = self.process.finish()?;
-        // FFmpeg succeeds on a file that is cut, and also complains of things that do no harm.
-        match (self.expected_frames, said) {
-            (Some(expected), Some(said)) if self.frames as f64 + 3.0 < expected => {
-                Err(Error::malformed(format!(
-                    "the video ends here, but should have {expected:.0} frames; FFmpeg says: {said}"
-                )))
-            }
-            (_, said) => Ok(said.map(Note::FfmpegSaid)),
-        }
+        self.promise.check((self.decoded, self.frames), said.as_deref(), &self.process.log)?;
+        Ok(said.map(Note::FfmpegSaid))
     }
 }
 

@@ -18,12 +18,25 @@ const LONGEST_LINE: u64 = 1 << 12;
 const NOISE: [&str; 4] =
     ["Unknown codec tag", "Inner protocol failed to seekback", "Last message", "timed=1"];
 
+/// How FFmpeg says that a picture came out damaged, that a packet gave no picture, and that a packet
+/// is incomplete. It has no other way to tell us, short of stopping at the first damage.
+const BAD_PICTURE: [&str; 2] = ["corrupt decoded frame", "LZW decode failed"];
+const NO_PICTURE: [&str; 3] =
+    ["Error while decoding stream", "Error submitting packet to decoder", "Decoding error"];
+const BAD_PACKET: &str = "Packet corrupt";
+
 #[derive(Debug)]
 pub(super) struct Log {
     file: BufReader<File>,
     /// Whether the current message is only a warning. Its later lines do not say so again.
     is_warning: bool,
     errors: Vec<String>,
+    /// Whether a picture has come. Before that, a capture may have packets that cannot be decoded.
+    has_begun: bool,
+    /// The first message so far that tells of a damaged or lost picture.
+    pub(super) bad_picture: Option<String>,
+    /// The first message so far that tells of an incomplete packet.
+    pub(super) bad_packet: Option<String>,
 }
 
 /// A line of the log.
@@ -39,7 +52,15 @@ impl Log {
     pub(super) fn new() -> io::Result<(Self, File)> {
         let written = NamedTempFile::new()?;
         let file = BufReader::new(written.reopen()?);
-        Ok((Self { file, is_warning: false, errors: Vec::new() }, written.into_file()))
+        let log = Self {
+            file,
+            is_warning: false,
+            errors: Vec::new(),
+            has_begun: false,
+            bad_picture: None,
+            bad_packet: None,
+        };
+        Ok((log, written.into_file()))
     }
 
     /// The time of the next picture, which must have begun to arrive.
@@ -78,6 +99,7 @@ impl Log {
         if let Some((before, _)) = text.split_once(" pts_time:")
             && let Some((_, micros)) = before.rsplit_once(" pts:")
         {
+            self.has_begun = true;
             let micros = micros.trim().parse::<i64>().ok();
             return Ok(Some(Line::Time(micros.map(|micros| micros as f64 / 1e6))));
         }
@@ -86,6 +108,12 @@ impl Log {
     }
 
     fn note(&mut self, text: String) {
+        let says = |phrases: &[&str]| phrases.iter().any(|phrase| text.contains(phrase));
+        if says(&BAD_PICTURE) || self.has_begun && says(&NO_PICTURE) {
+            self.bad_picture.get_or_insert_with(|| text.clone());
+        } else if text.starts_with(BAD_PACKET) {
+            self.bad_packet.get_or_insert_with(|| text.clone());
+        }
         let is_noise = text.is_empty() || NOISE.iter().any(|noise| text.starts_with(noise));
         let is_new = self.errors.len() < MOST_ERRORS && !self.errors.contains(&text);
         if is_new && !is_noise && !self.is_warning {

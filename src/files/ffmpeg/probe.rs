@@ -74,7 +74,7 @@ pub(super) struct Stream {
     field_order: String,
     pub(super) r_frame_rate: String,
     pub(super) avg_frame_rate: String,
-    nb_frames: String,
+    pub(super) nb_frames: String,
     duration: String,
     disposition: Disposition,
     tags: Tags,
@@ -149,7 +149,8 @@ pub(super) struct Track {
     pub(super) is_interlaced: bool,
     pub(super) has_audio: bool,
     pub(super) other_videos: usize,
-    container: String,
+    /// FFmpeg's name for the file's format.
+    pub(super) container: String,
 }
 
 impl Track {
