@@ -1,12 +1,12 @@
 //! From the flags to a device with its shaders and frames.
 
-use std::fs::File;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail};
 use bitmirror::ErrorKind;
+use bitmirror::files::open_stream;
 use bitmirror::gpu::{DeviceKind, Gpu};
-use bitmirror::pyrowave::{Options, Reader};
+use bitmirror::pyrowave::Options;
 
 use super::setup::{DeviceName, Setup};
 use crate::shared::exit::usage;
@@ -35,8 +35,7 @@ pub fn gpu(setup: &Setup) -> Result<Gpu> {
         return Err(usage("--stream would go unused: no --msl file has wavelet_dequant or idwt"));
     }
     for path in &setup.streams {
-        let input = files::open(path)?;
-        add_first_frame(&mut gpu, path, input).with_context(|| files::input_name(path))?;
+        add_first_frame(&mut gpu, path)?;
     }
     Ok(gpu)
 }
@@ -55,9 +54,11 @@ fn borrowed(pairs: &[(String, String)]) -> Vec<(&str, &str)> {
     pairs.iter().map(|(first, second)| (&first[..], &second[..])).collect()
 }
 
-fn add_first_frame(gpu: &mut Gpu, path: &Path, input: File) -> Result<()> {
-    let mut reader = Reader::new(input, Options::default())?;
-    let frame = reader.next_frame()?.context("the stream has no frames")?;
+fn add_first_frame(gpu: &mut Gpu, path: &Path) -> Result<()> {
+    let mut reader = open_stream(path, None, Options::default())?;
+    let name = || files::input_name(path);
+    let frame = reader.next_frame().with_context(name)?;
+    let frame = frame.context("the stream has no frames").with_context(name)?;
     gpu.add_frame(&path.file_stem().unwrap_or_default().to_string_lossy(), &frame);
     Ok(())
 }
