@@ -61,7 +61,7 @@ fn header(texture: &Texture, format: &Format, cube: bool) -> Result<Vec<u8>> {
         )));
     }
     if cube && (width != height || !layers.is_multiple_of(6)) {
-        return Err(Error::argument("--cube needs a square size, and 6 layers for each cube"));
+        return Err(Error::argument("cubes need a square size, and 6 layers for each cube"));
     }
     let (across, down) = format.pixels();
     let factors = [width.div_ceil(across), height.div_ceil(down), depth.unwrap_or(1), format.bytes];

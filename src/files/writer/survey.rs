@@ -12,7 +12,7 @@ use crate::files::timeline::{HIGHEST_RATE, quotient, sufficient_rate};
 use crate::pyrowave::{Container, Options, Reader, StreamInfo};
 use crate::{ErrorKind, FileKind, Result};
 
-/// Raises the rate and the depth in `info` to what the frames with these `numbers` need. Only a
+/// Sets the rate and the depth in `info` to what the frames with these `numbers` need. Only a
 /// regular file can be read twice, so for any other input `info` stays as it is.
 pub(super) fn survey(
     path: &Path,

@@ -13,9 +13,9 @@ const LONGEST_LINE: u64 = 1 << 16;
 /// The first line of a file.
 #[derive(Clone, Copy, Debug)]
 pub struct Header {
-    /// In pixels.
+    /// The width of a picture, in pixels.
     pub width: usize,
-    /// In pixels.
+    /// The height of a picture, in pixels.
     pub height: usize,
     /// The planes that hold the samples. Those of `yuv16` may use fewer `bits`.
     pub format: PixelFormat,

@@ -10,7 +10,7 @@ pub fn url(pixels: &[[u8; 3]], width: usize, height: usize) -> Result<String> {
     Ok(format!("data:image/png;base64,{}", BASE64_STANDARD.encode(png)))
 }
 
-/// Always as full-range BT.709, so that a confused range shows.
+/// The planes in colour. They are always taken as full-range BT.709, so that a confused range shows.
 pub fn colour([luma, cb, cr]: &[Stage; 3]) -> Result<String> {
     let step = luma.width() / cb.width();
     let pixels = luma.samples().iter().enumerate().map(|(at, &y)| {
