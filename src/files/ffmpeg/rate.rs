@@ -118,13 +118,13 @@ fn half((frames, seconds): (u32, u32)) -> (u32, u32) {
 fn stated_rate(track: &Track) -> (u32, u32) {
     let (finest, average) =
         (ratio(&track.stream.r_frame_rate), ratio(&track.stream.avg_frame_rate));
+    let is_average = |rate| {
+        average.is_some_and(|average| (quotient(rate) / quotient(average) - 1.0).abs() < DRIFT)
+    };
     match (finest, average) {
-        (Some(finest), Some(average))
-            if (quotient(finest) / quotient(average) - 1.0).abs() < 0.01 =>
-        {
-            finest
-        }
+        (Some(finest), _) if is_average(finest) => finest,
         // FFmpeg's finest rate may be that of the fields, or just the clock of the timestamps.
+        (Some(finest), _) if !track.is_interlaced && is_average(half(finest)) => half(finest),
         (Some(finest), _) if track.is_interlaced && quotient(finest) <= 30.0 => finest,
         (Some(finest), _) if track.is_interlaced && quotient(finest) <= 60.0 => half(finest),
         (Some(finest), _) if quotient(finest) <= HIGHEST_USUAL_RATE => finest,
