@@ -26,10 +26,8 @@ const LOCKSTEP: usize = 2;
 pub(super) struct HdrRows<N: RgbOps> {
     number: N,
     rows: [Vec<[Value<N>; 3]>; 2],
-    /// A run of pixels between two steps: as 16-bit integers, and as the bits of linear light in
-    /// f32. Integers are looked up and stored faster than floats.
+    /// A run of pixels between two steps, as 16-bit integers.
     shorts: Vec<[I16<N::Simd>; 3]>,
-    light: Vec<[[u32; 8]; 3]>,
 }
 
 impl<N: RgbOps> HdrRows<N> {
@@ -37,7 +35,7 @@ impl<N: RgbOps> HdrRows<N> {
     const SHORTS: usize = <N::Simd>::BYTES / 2;
 
     pub(super) fn new(number: N) -> Self {
-        Self { number, rows: Default::default(), shorts: Vec::new(), light: Vec::new() }
+        Self { number, rows: Default::default(), shorts: Vec::new() }
     }
 
     /// The bytes to which the colour matrix writes two rows of `width` pixels.
@@ -101,41 +99,26 @@ impl<N: RgbOps> HdrRows<N> {
         ahead: &mut Lookahead,
     ) {
         let (n, s, table) = (self.number, self.number.simd(), light_of_levels::<N>(task.isa));
-        self.light.resize(RUN / 8, Zeroable::zeroed());
-        let (row, levels, light) = (&self.rows[y][..], &mut self.shorts[..], &mut self.light[..]);
+        let (row, levels) = (&self.rows[y][..], &mut self.shorts[..]);
         s.vectorised(
             #[inline(always)]
             move || {
-                let values = Self::SHORTS / N::LANES;
+                let (values, mut lookahead) = (Self::SHORTS / N::LANES, *ahead);
                 for (run, target) in row.chunks(RUN / N::LANES).zip(target.chunks_mut(8 * RUN)) {
                     let levels = &mut levels[..run.len() / values];
                     for (levels, source) in levels.iter_mut().zip(run.chunks_exact(values)) {
                         *levels = n.levels(source, N::DEEP_WHITE);
                     }
-                    for (levels, light) in
-                        levels.iter().zip(light.chunks_exact_mut(Self::SHORTS / 8))
-                    {
-                        for (eighth, light) in light.iter_mut().enumerate() {
-                            ahead.fetch(1);
-                            for channel in 0..3 {
-                                let levels: &[[u16; 8]] = cast_slice(&levels[channel..=channel]);
-                                for (light, level) in light[channel].iter_mut().zip(levels[eighth])
-                                {
-                                    *light = table[usize::from(level)];
-                                }
-                            }
-                        }
-                    }
-                    // Whole pixels go straight from registers. Through `store_clipped` they would pass
-                    // the stack, and be read back wider than they were written, which stalls.
                     let (whole, rest) = target.as_chunks_mut();
-                    for (light, target) in light.iter().zip(&mut *whole) {
-                        *target = scrgb_pixels(s.width256(), light);
+                    for (eighth, target) in whole.iter_mut().enumerate() {
+                        lookahead.fetch(1);
+                        *target = scrgb_pixels(s, levels, eighth, table);
                     }
-                    if let (Some(light), false) = (light.get(whole.len()), rest.is_empty()) {
-                        store_clipped(&scrgb_pixels(s.width256(), light), rest);
+                    if !rest.is_empty() {
+                        store_clipped(&scrgb_pixels(s, levels, whole.len(), table), rest);
                     }
                 }
+                *ahead = lookahead;
             },
         );
     }
@@ -156,11 +139,25 @@ fn light_of_levels<N: RgbOps>(isa: Isa) -> &'static [u32; 1 << 16] {
     &cast_slice(table).as_chunks().0[0]
 }
 
-/// Eight pixels of scRGB, from their linear light in BT.2020 primaries.
+/// Eight pixels of scRGB, from pixel `8 * eighth` of `levels` on. `table` has the bits of each level's
+/// linear light, which is in BT.2020 primaries.
 #[inline(always)]
-fn scrgb_pixels<D: Width256>(s: D, light: &[[u32; 8]; 3]) -> [u8; 64] {
-    let (q, [red, green, blue]) =
-        (s.quad(), [s.load(&light[0]).cast(), s.load(&light[1]).cast(), s.load(&light[2]).cast()]);
+fn scrgb_pixels<S: FullWidth>(
+    simd: S,
+    levels: &[[I16<S>; 3]],
+    eighth: usize,
+    table: &[u32; 1 << 16],
+) -> [u8; 64] {
+    let (s, q, eighths) = (simd.width256(), simd.width256().quad(), S::BYTES / 16);
+    let levels: &[[u16; 8]] = cast_slice(&levels[eighth / eighths]);
+    let mut light = [[0; 8]; 3];
+    for (channel, light) in light.iter_mut().enumerate() {
+        for (light, level) in light.iter_mut().zip(levels[channel * eighths + eighth % eighths]) {
+            *light = table[usize::from(level)];
+        }
+    }
+    let [red, green, blue] =
+        [s.load(&light[0]).cast(), s.load(&light[1]).cast(), s.load(&light[2]).cast()];
     let mut halves = [q.splat16(f16::ONE.to_bits() as i16); 4];
     for (halves, weights) in halves.iter_mut().zip(BT2020_TO_BT709) {
         let sum = s.add(s.mul(red, s.splat(weights[0])), s.mul(green, s.splat(weights[1])));
