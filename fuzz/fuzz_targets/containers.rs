@@ -1,10 +1,12 @@
 //! Any bytes as a file, Matroska too: reading ends, faults have a place, time never goes back, salvage
 //! finds what strictness does, and pushing the bytes in pieces finds what reading does.
+//!
+//! Decoding would take nearly all of the time, so it is left to the other targets.
 #![no_main]
 
 use bitmirror::Backend;
 use bitmirror::pyrowave::{Reader, StreamParser};
-use bitmirror_fuzz::{decode, options};
+use bitmirror_fuzz::options;
 
 libfuzzer_sys::fuzz_target!(|file: &[u8]| {
     let open = || Reader::new(file, options(Backend::Auto));
@@ -26,7 +28,7 @@ libfuzzer_sys::fuzz_target!(|file: &[u8]| {
             assert!(fault.frame().is_some() && fault.byte().unwrap() <= file.len() as u64);
             is_sound = false;
         }
-        if let Some(time) = frame.inspect(decode).and_then(|frame| frame.timestamp()) {
+        if let Some(time) = frame.and_then(|frame| frame.timestamp()) {
             assert!(latest.replace(time) <= Some(time));
         }
         assert!(story.len() <= file.len());

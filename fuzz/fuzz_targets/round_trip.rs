@@ -56,7 +56,9 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         encoder.set_block_limit((flags & 4 != 0).then_some(512)).unwrap();
         encoder
     };
-    let mut encoders: Vec<_> = Backend::available().map(new_encoder).collect();
+    // The reference is too slow for more than the smallest pictures.
+    let backends = Backend::available().skip(usize::from(width.max(height) > 32));
+    let mut encoders: Vec<_> = backends.map(new_encoder).collect();
     let mut decoder = Decoder::new(options(Backend::Auto)).unwrap();
     let mut decoded = vec![0; pixels.len()];
     for edit in edits.as_chunks().0.iter().map(Edit::new) {

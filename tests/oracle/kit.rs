@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
-use bitmirror::Execution;
 use bitmirror::oracle::{self, Vector};
-use bitmirror::pyrowave::{Frame, Options, PixelFormat, Reader};
+use bitmirror::pyrowave::{Decoder, Frame, Options, Picture, PixelFormat, Reader};
+use bitmirror::{Arithmetic, Execution};
 
 use crate::port::{Port, SOUND};
 
@@ -90,4 +90,23 @@ fn a_sparse_case_has_as_many_coefficients_as_its_name_says_and_shows_in_8_bits()
         assert!((8..127).contains(&farthest.unwrap()) && !vector.optional, "{}", vector.name);
     }
     assert!(counts[0] > 30 && counts[1] > 3);
+}
+
+#[test]
+fn an_unknown_rounding_is_no_border_where_only_the_border_has_detail() {
+    let vector = KIT.iter().find(|vector| vector.name == "odd-border-top").unwrap();
+    let mut reader = Reader::new(&vector.inputs[0].bytes[..], Options::default()).unwrap();
+    let (frame, execution) = (reader.next_frame().unwrap().unwrap(), Execution::default());
+    let shape = frame.header().shape;
+    for arithmetic in [Arithmetic::APPLE, Arithmetic::NVIDIA] {
+        let options = Options::default().with_execution(execution.with_arithmetic(arithmetic));
+        let mut picture = vec![0; PixelFormat::Yuv8.packed_len(shape)];
+        let target = Picture::packed(PixelFormat::Yuv8, shape, &mut picture).unwrap();
+        Decoder::new(options).unwrap().decode_frame(&frame, target).unwrap();
+        // With this tie rounded the other way, the picture is that of no known arithmetic.
+        let grey = picture.last_mut().unwrap();
+        *grey = 255 - *grey;
+        let comparison = oracle::compare(&frame, PixelFormat::Yuv8, &picture, execution).unwrap();
+        assert!(comparison.total().is_within(1), "{arithmetic:?}: {}", comparison.total());
+    }
 }

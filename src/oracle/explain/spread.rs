@@ -184,12 +184,18 @@ pub(super) fn assess(
     {
         spreads = [Spread::Scattered; 3];
     }
-    // A port may store its codes in any of the known ways.
+    // A port may store its codes in any of the known ways. Held against another way than its own, a
+    // picture that is flat but for its borders would differ only there.
     let is_faint_border = |plane: usize| {
-        [UnormStore::NearestEven, UnormStore::FixedPoint].into_iter().any(|unorm_store| {
-            let arithmetic = Arithmetic { unorm_store, ..arithmetic };
-            spares_the_inside(&values[plane], &candidate[plane], coding, arithmetic)
-        })
+        let (values, found) = (&values[plane], &candidate[plane]);
+        let differing = |&arithmetic: &Arithmetic| {
+            let pairs = values.samples.iter().zip(&found.samples);
+            pairs.filter(|&(&value, &sample)| coding.store(value, arithmetic) != sample).count()
+        };
+        let stores = [UnormStore::NearestEven, UnormStore::FixedPoint];
+        let stores = stores.map(|unorm_store| Arithmetic { unorm_store, ..arithmetic });
+        let nearest = stores.into_iter().min_by_key(differing);
+        nearest.is_some_and(|nearest| spares_the_inside(values, found, coding, nearest))
     };
     let is_known = || {
         let presets = arithmetic::PRESETS.map(|(preset, _)| preset);
