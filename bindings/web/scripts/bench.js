@@ -7,6 +7,7 @@ import { Decoder, StreamParser } from "../dist/lib/node.js";
 
 const SAMPLE = fileURLToPath(new URL("../../../samples/photo-1080p.pwv1", import.meta.url));
 const RUNS = 200;
+const PAGE_SECONDS = 10;
 
 /** @type {(file: string) => void} */
 function timeDecoder(file) {
@@ -29,16 +30,31 @@ function timeDecoder(file) {
   }
 }
 
+/**
+ * Runs in the page, and counts how often its frame counter changes.
+ * @type {(seconds: number) => Promise<number>}
+ */
+async function countFrames(seconds) {
+  let frames = 0;
+  const observer = new MutationObserver(() => frames++);
+  observer.observe(document.querySelector("#counter") ?? document, { childList: true });
+  await new Promise((done) => setTimeout(done, 1000 * seconds));
+  observer.disconnect();
+  return frames;
+}
+
 /** @type {(file: string) => Promise<void>} */
 async function timePage(file) {
   const { browser, url, close } = await (await import("./browser.js")).launch();
   const page = await browser.newPage();
   await page.goto(url);
   await page.setInputFiles("#file", file);
-  for (let second = 0; second < 8; second++) {
-    await page.waitForTimeout(1000);
-    const [decoding, shown] = await page.locator("#milliseconds, #rate").allTextContents();
-    console.log(`${decoding} ms a frame, ${shown} frames/s`);
+  // Opening the file and compiling the module disturb the first frames.
+  await page.waitForTimeout(2000);
+  for (let round = 0; round < 3; round++) {
+    const shown = await page.evaluate(countFrames, PAGE_SECONDS);
+    const decoding = await page.locator("#milliseconds").textContent();
+    console.log(`${decoding} ms a frame, ${(shown / PAGE_SECONDS).toFixed(1)} frames/s`);
   }
   await close();
 }
