@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use same_file::Handle;
 
 use self::replacement::Replacement;
+pub(super) use self::replacement::is_interrupted;
 #[cfg(feature = "internal")]
 pub use self::replacement::{describe_unfinished, interruption};
 use super::path::{duplicate, identity, is_plain_file, is_standard};

@@ -65,3 +65,35 @@ fn a_piped_stream_takes_its_own_time_and_ends() {
     succeed(player);
     assert!(start.elapsed() >= Duration::from_secs(1));
 }
+
+#[cfg(unix)]
+#[test]
+fn ending_the_command_closes_the_window_of_a_still() {
+    if !is_installed("ffplay") || !is_installed("pgrep") {
+        return;
+    }
+    let scratch = Scratch::new();
+    patches::write_stream(&scratch, "still.pwv1", 1);
+    let mut player = scratch.command("play still.pwv1");
+    let player = Running(player.env("SDL_VIDEODRIVER", "dummy").spawn().unwrap());
+    let output_of = |program, arguments: String| {
+        String::from_utf8(scratch.program(program, &arguments).output().unwrap().stdout).unwrap()
+    };
+    let wait_for = |is_done: &mut dyn FnMut() -> bool| {
+        let start = Instant::now();
+        while !is_done() {
+            assert!(start.elapsed().as_secs() < 60);
+            std::thread::sleep(Duration::from_millis(100));
+        }
+    };
+    let mut window = String::new();
+    wait_for(&mut || {
+        window = output_of("pgrep", format!("-P {} ffplay", player.0.id()));
+        !window.is_empty()
+    });
+    drop(player);
+    // A process that has ended may stay listed as a zombie.
+    wait_for(&mut || {
+        matches!(output_of("ps", format!("-o state= -p {}", window.trim())).trim(), "" | "Z")
+    });
+}

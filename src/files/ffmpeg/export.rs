@@ -4,11 +4,13 @@ use std::env;
 use std::io::{self, Write};
 use std::path::Path;
 use std::process::{ChildStdin, Command, Stdio};
+use std::time::Duration;
 
 use super::{ACCURATE, Process, command, format_name, matrix_name, range_name, url};
 use crate::Result;
 use crate::files::colour::code_points;
 use crate::files::note::Note;
+use crate::files::output::is_interrupted;
 use crate::files::timeline::quotient;
 use crate::pyrowave::{Chroma, Colour, PixelFormat, Shape, Siting, Transfer};
 
@@ -122,6 +124,8 @@ pub(in crate::files) struct Export {
     /// Absent once the pictures have ended.
     pipe: Option<ChildStdin>,
     process: Process,
+    /// Whether the program goes on after the last picture, until the user ends it.
+    stays: bool,
 }
 
 impl Export {
@@ -143,7 +147,7 @@ impl Export {
         // An empty output must be a failure, or it would replace an existing file.
         let arguments =
             format!("-nostdin -y -abort_on empty_output {} {output}", frames.input_arguments());
-        Self::start(command("ffmpeg", &arguments).arg(url(path)))
+        Self::start(command("ffmpeg", &arguments).arg(url(path)), false)
     }
 
     /// Opens a window. If it `stays`, it shows the last picture until the user closes it.
@@ -155,12 +159,12 @@ impl Export {
         if cfg!(target_os = "linux") && hints.iter().all(|name| env::var_os(name).is_none()) {
             command.env("SDL_VIDEODRIVER", "kmsdrm");
         }
-        Self::start(command.args(["-window_title", title]))
+        Self::start(command.args(["-window_title", title]), stays)
     }
 
-    fn start(command: &mut Command) -> Result<Self> {
+    fn start(command: &mut Command, stays: bool) -> Result<Self> {
         let mut process = Process::start(command.stdin(Stdio::piped()).stdout(Stdio::null()))?;
-        Ok(Self { pipe: Some(process.take_input()), process })
+        Ok(Self { pipe: Some(process.take_input()), process, stays })
     }
 
     /// Passes on one picture. It is false if the program has ended without a failure, as `ffplay`
@@ -176,6 +180,14 @@ impl Export {
     /// Ends the pictures, and waits for the program.
     pub(in crate::files) fn finish(&mut self) -> Result<Option<Note>> {
         self.pipe = None;
+        // A signal to this process alone would leave such a window open.
+        while self.stays && self.process.child.try_wait()?.is_none() {
+            if is_interrupted() {
+                self.process.child.kill()?;
+                return Ok(None);
+            }
+            std::thread::sleep(Duration::from_millis(10));
+        }
         Ok(self.process.finish()?.map(Note::FfmpegSaid))
     }
 

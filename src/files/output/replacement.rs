@@ -19,6 +19,10 @@ fn unfinished() -> MutexGuard<'static, BTreeMap<PathBuf, PathBuf>> {
     UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+pub(in crate::files) fn is_interrupted() -> bool {
+    INTERRUPTION.load(Ordering::SeqCst) != 0
+}
+
 /// Where a signal handler stores the number of its signal. After that, no file is replaced.
 ///
 /// Ctrl-C also ends the program that feeds our input, which must not pass for the input's end.
@@ -77,7 +81,7 @@ impl Replacement {
     /// Puts the partial file, which must be closed, in the place of the old one.
     pub(super) fn commit(self) -> io::Result<()> {
         let mut files = unfinished();
-        if INTERRUPTION.load(Ordering::SeqCst) != 0 {
+        if is_interrupted() {
             return Err(io::Error::other("the program was interrupted"));
         }
         fs::rename(&self.partial, &self.old)?;

@@ -86,9 +86,14 @@ impl EncodeArgs {
             usize::try_from(bytes).unwrap_or(usize::MAX)
         };
         match self.frame_bytes.or(self.bitrate.map(of_bitrate)) {
-            Some(bytes @ ..LEAST_BUDGET) => Err(usage(format!(
-                "the budget is {bytes} bytes a frame, but a frame's header alone takes {LEAST_BUDGET}"
-            ))),
+            Some(bytes @ ..LEAST_BUDGET) => {
+                let hint =
+                    self.bitrate.map_or("", |_| "; --bitrate is in bits a second, as in 30M");
+                Err(usage(format!(
+                    "the budget is {bytes} bytes a frame, but a frame's header alone takes \
+                     {LEAST_BUDGET}{hint}"
+                )))
+            }
             budget => Ok(budget.unwrap_or(video.shape.default_frame_bytes())),
         }
     }

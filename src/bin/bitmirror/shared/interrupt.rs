@@ -9,16 +9,20 @@ use anyhow::Result;
 use bitmirror::files::{describe_unfinished, interruption};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
+const PERIOD: Duration = Duration::from_millis(50);
+
 /// Catches the signals. A thread looks for them, since the main one may be waiting for a pipe.
 pub fn watch() -> Result<()> {
     for signal in [SIGINT, SIGTERM] {
         signal_hook::flag::register_usize(signal, interruption(), signal as usize)?;
     }
     thread::Builder::new().spawn(|| {
-        loop {
-            thread::sleep(Duration::from_millis(50));
-            end_if_interrupted();
+        while interruption().load(Ordering::SeqCst) == 0 {
+            thread::sleep(PERIOD);
         }
+        // The main thread gets a moment to close a window that it is waiting for.
+        thread::sleep(2 * PERIOD);
+        end_if_interrupted();
     })?;
     Ok(())
 }
