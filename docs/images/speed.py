@@ -22,7 +22,7 @@ def main() -> None:
     y = 0
     for column, picture in enumerate(pictures, 1):
         y += ROW + 8
-        title = f"{escape(picture)} a 1080p frame on one Zen 3 core; less is better"
+        title = f"{escape(picture)} a 1080p frame on one Xeon core; less is better"
         shapes.append(f'<text x="10" y="{y}" font-weight="bold">{title}</text>')
         for row in rows:
             y += ROW
