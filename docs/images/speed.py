@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Draw speed.svg from the first table of performance.md."""
+"""Draw speed.svg from the table that follows it in performance.md."""
 
 from html import escape
 from itertools import dropwhile, takewhile
@@ -16,7 +16,8 @@ def first_table(page: str) -> list[list[str]]:
 
 
 def main() -> None:
-    (_, *pictures), _, *rows = first_table((HERE.parent / "reference/performance.md").read_text())
+    page = (HERE.parent / "reference/performance.md").read_text()
+    (_, *pictures), _, *rows = first_table(page.split("speed.svg")[1])
     scale = BARS / max(float(cell) for row in rows for cell in row[1:])
     shapes: list[str] = []
     y = 0
