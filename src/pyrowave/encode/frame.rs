@@ -50,11 +50,6 @@ impl<'a> EncodedFrame<'a> {
 
     /// Like [`try_packets`](Self::try_packets), but a size that cannot be met is raised to 512 bytes.
     pub fn packets(&self, packet_bytes: usize) -> impl Iterator<Item = &'a [u8]> + use<'a> {
-        self.nearest_packets(packet_bytes)
-    }
-
-    /// Cuts the frame to `packet_bytes` if it can, and otherwise to the size that is always safe.
-    fn nearest_packets(&self, packet_bytes: usize) -> impl Iterator<Item = &'a [u8]> + use<'a> {
         let fitting = |size| Some((self.shortened.fitting(self.bytes, size).ok()?, size));
         let fitted = fitting(packet_bytes).or_else(|| fitting(packet_bytes.max(LEAST_SAFE_PACKET)));
         let (frame, size) = fitted.unwrap_or((self.bytes, packet_bytes));
@@ -78,6 +73,6 @@ impl<'a> EncodedFrame<'a> {
             Some(Ok((_, Record::Block(block)))) => block.index() < end,
             _ => true,
         };
-        self.nearest_packets(packet_bytes).take_while(is_coarse).count()
+        self.packets(packet_bytes).take_while(is_coarse).count()
     }
 }
