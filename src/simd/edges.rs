@@ -7,23 +7,27 @@ pub(crate) fn window<'a, T: Copy + Default, const N: usize>(
     start: usize,
     spare: &'a mut Option<[T; N]>,
 ) -> &'a [T; N] {
-    // In this form the test is one comparison with a number that a loop computes once.
-    if start < source.len().saturating_sub(N - 1) {
-        // SAFETY: `start + N` is at most the length.
-        unsafe { &*source.as_ptr().add(start).cast() }
-    } else {
-        padded(source, start, spare)
+    match whole(source, start) {
+        Some(whole) => whole,
+        None => padded(source, start, spare),
     }
 }
 
 /// `N` bytes of `source` from `start` on, or zeros if it has fewer. Unlike [`window`], it calls nothing.
 #[inline(always)]
 pub(crate) fn inside<const N: usize>(source: &[u8], start: usize) -> &[u8; N] {
+    whole(source, start).unwrap_or(&[0; N])
+}
+
+/// `N` elements of `source` from `start` on, if it has them.
+#[inline(always)]
+fn whole<T, const N: usize>(source: &[T], start: usize) -> Option<&[T; N]> {
+    // In this form the test is one comparison with a number that a loop computes once.
     if start < source.len().saturating_sub(N - 1) {
         // SAFETY: `start + N` is at most the length.
-        unsafe { &*source.as_ptr().add(start).cast() }
+        Some(unsafe { &*source.as_ptr().add(start).cast() })
     } else {
-        &[0; N]
+        None
     }
 }
 
