@@ -21,6 +21,15 @@ impl Drop for Running {
     }
 }
 
+#[track_caller]
+fn wait_for(mut is_done: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !is_done() {
+        assert!(start.elapsed().as_secs() < 60);
+        std::thread::sleep(Duration::from_millis(100));
+    }
+}
+
 #[test]
 fn the_window_shows_the_right_colours() {
     if !is_installed("ffplay") || !is_installed("Xvfb") {
@@ -45,11 +54,11 @@ fn the_window_shows_the_right_colours() {
             patch.iter().rev().zip(&row[64 * index + 32..]).all(|(a, b)| a.abs_diff(*b) <= 3)
         })
     };
-    let start = Instant::now();
-    while !shows_patches() {
-        assert!(start.elapsed().as_secs() < 60 && player.0.try_wait().unwrap().is_none());
-        std::thread::sleep(Duration::from_millis(100));
-    }
+    wait_for(|| {
+        let is_shown = shows_patches();
+        assert!(is_shown || player.0.try_wait().unwrap().is_none());
+        is_shown
+    });
 }
 
 #[test]
@@ -79,21 +88,14 @@ fn ending_the_command_closes_the_window_of_a_still() {
     let output_of = |program, arguments: String| {
         String::from_utf8(scratch.program(program, &arguments).output().unwrap().stdout).unwrap()
     };
-    let wait_for = |is_done: &mut dyn FnMut() -> bool| {
-        let start = Instant::now();
-        while !is_done() {
-            assert!(start.elapsed().as_secs() < 60);
-            std::thread::sleep(Duration::from_millis(100));
-        }
-    };
     let mut window = String::new();
-    wait_for(&mut || {
+    wait_for(|| {
         window = output_of("pgrep", format!("-P {} ffplay", player.0.id()));
         !window.is_empty()
     });
     drop(player);
     // A process that has ended may stay listed as a zombie.
-    wait_for(&mut || {
+    wait_for(|| {
         matches!(output_of("ps", format!("-o state= -p {}", window.trim())).trim(), "" | "Z")
     });
 }
